@@ -1,0 +1,2 @@
+# Each key here overrides the same key of any --profile, so nothing else belongs in this file.
+cores: all

@@ -1,0 +1,15 @@
+# A gap in subject position.
+# Model-written, and not normed on people.
+table: words/transfer.tsv
+cross:
+  filler: [that, wh]
+  gap: [no, yes]
+factors: {construction: subject, level: control}
+regions:
+  prefix: "{prefix}"
+  filler: {filler=that: that, else: who}
+  subject: {gap=no: "{subject}"}
+  verb: "{verb}"
+  rest: "{object} to {goal} {continuation}"
+final_stop: attached
+roles: {filler: filler, site: subject, postgap: verb}

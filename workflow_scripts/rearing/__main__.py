@@ -1,0 +1,3 @@
+from rearing.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Text to sentences, splits, samples and parses."""

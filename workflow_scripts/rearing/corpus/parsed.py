@@ -1,0 +1,90 @@
+"""The stored parse: Parquet shards with a row for each sentence, and its words' annotations joined by tabs."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rearing.corpus.store import BATCH, numbers
+from rearing.errors import RearingError
+from rearing.io.stored import read_metadata
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+FIELDS = ("text", "words", "tags", "pos", "lemmas", "morphs", "deps", "heads")
+SCHEMA = pa.schema({"origin": pa.int64(), **dict.fromkeys(FIELDS, pa.string())})
+
+
+class Parsed:
+    """One sentence. A field is split only when it is read, which is what makes a pass over a corpus quick."""
+
+    def __init__(self, *fields: str) -> None:
+        self.fields = fields
+        self.text = fields[0]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.fields[1].split("\t")
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """Penn Treebank tags."""
+        return self.fields[2].split("\t")
+
+    @cached_property
+    def pos(self) -> list[str]:
+        return self.fields[3].split("\t")
+
+    @cached_property
+    def lemmas(self) -> list[str]:
+        return self.fields[4].split("\t")
+
+    @cached_property
+    def morphs(self) -> list[str]:
+        return self.fields[5].split("\t")
+
+    @cached_property
+    def deps(self) -> list[str]:
+        return self.fields[6].split("\t")
+
+    @cached_property
+    def heads(self) -> list[int]:
+        """Counted from 0. The root is its own head."""
+        return list(map(int, self.fields[7].split("\t")))
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """Each word's characters in the text."""
+        spans, end = [], 0
+        for word in self.words:
+            start = self.text.index(word, end)
+            spans.append((start, end := start + len(word)))
+        return spans
+
+    def ancestors(self, word: int) -> Iterator[int]:
+        while self.heads[word] != word:
+            yield (word := self.heads[word])
+
+    def phrase(self, start: int, end: int) -> str:
+        return self.text[self.spans[start][0] : self.spans[end - 1][1]] if start < end else ""
+
+
+def read_parsed(shards: Sequence[Path], sentences: "Dataset", chosen: np.ndarray | None = None) -> Iterator[Parsed]:
+    """The parses of a corpus or of a sample of it, in order; or only of the rows where `chosen` is true."""
+    origins = numbers(sentences, "origin") if chosen is None else numbers(sentences, "origin")[chosen]
+    wanted = np.zeros(origins.max(initial=0) + 2, bool)
+    wanted[origins] = True
+    found = 0
+    for shard in shards:
+        read_metadata(shard)
+        for batch in pq.ParquetFile(shard, pre_buffer=False).iter_batches(BATCH, use_threads=False):
+            kept = batch.filter(wanted[batch["origin"].to_numpy().clip(max=len(wanted) - 1)])
+            found += len(kept)
+            yield from map(Parsed, *(kept[name].to_pylist() for name in FIELDS))
+    if found != len(origins):
+        raise RearingError(f"The parse in {shards[0].parent} has {found:,} of the corpus's {len(origins):,} sentences.")

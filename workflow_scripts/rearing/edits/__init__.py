@@ -1,0 +1,1 @@
+"""Controlled rearing: detect a construction, edit it, audit the result."""

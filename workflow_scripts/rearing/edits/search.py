@@ -1,0 +1,45 @@
+"""Look for a construction with no tags, since a detector cannot certify itself."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from rearing.config.corpora import Detector
+from rearing.edits.constructions import SEARCHES
+
+WORD = re.compile(r"\w+")
+Search = Callable[[str], str | None]  # a sentence's first candidate
+
+
+def search_pattern(name: str, declared: Mapping[str, Detector]) -> str | None:
+    if name not in declared:
+        return SEARCHES.get(name)
+    detector = declared[name]
+    if detector.search or detector.where:
+        return detector.search
+    parts = [search_pattern(part, declared) for part in (*detector.union, *detector.difference[:1])]
+    return "|".join(f"(?:{part})" for part in parts) if parts and all(parts) else None
+
+
+def pattern_search(pattern: str) -> Search:
+    compiled = re.compile(pattern, re.IGNORECASE)
+    return lambda text: found[0] if (found := compiled.search(text)) else None
+
+
+def phrase_search(phrases: Iterable[str]) -> Search:
+    """For a detector with no search of its own: the very words of its hits, wherever else they stand."""
+    by_first_word = defaultdict(set)
+    for words in map(WORD.findall, map(str.lower, phrases)):
+        if words:
+            by_first_word[words[0]].add(tuple(words))
+    sizes = {first: sorted(set(map(len, known))) for first, known in by_first_word.items()}
+
+    def search(text: str) -> str | None:
+        words = WORD.findall(text.lower())
+        for index, word in enumerate(words):
+            for size in sizes.get(word, ()):
+                if tuple(words[index : index + size]) in by_first_word[word]:
+                    return " ".join(words[index : index + size])
+        return None
+
+    return search

@@ -1,0 +1,1 @@
+"""Tokenizers, architectures, the trainer and the n-gram models."""

@@ -1,0 +1,63 @@
+"""Build an untrained network. Transformers are ordinary Hugging Face models."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from rearing.config.models import Architecture
+from rearing.models.lstm import LstmModel
+
+Network = Any  # LstmModel or transformers.PreTrainedModel
+
+
+def build_network(shape: Architecture, vocabulary: int, start_id: int, dropout: float) -> Network:
+    if shape.family == "lstm":
+        return LstmModel(vocabulary, shape.layers, shape.width, dropout)
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    shared = {
+        "vocab_size": vocabulary,
+        "bos_token_id": start_id,
+        "eos_token_id": start_id,
+        "num_hidden_layers": shape.layers,
+        "num_attention_heads": shape.heads,
+        "hidden_size": shape.width,
+        "max_position_embeddings": shape.context,
+    }
+    if shape.family == "opt":
+        # No padding id: OPT would freeze that row of its embeddings, which is an ordinary token here.
+        config = transformers.OPTConfig(**shared, ffn_dim=4 * shape.width, dropout=dropout, pad_token_id=None)
+        return transformers.OPTForCausalLM(config)
+    dropouts = dict.fromkeys(("resid_pdrop", "embd_pdrop", "attn_pdrop"), dropout)
+    # GPT-2's own activation, in one fused kernel.
+    config = transformers.GPT2Config(**shared, **dropouts, activation_function="gelu_pytorch_tanh")
+    return transformers.GPT2LMHeadModel(config)
+
+
+def final_states(network: Network, ids: Tensor) -> Tensor:
+    """(batch, time, width): what the vocabulary projection reads."""
+    if isinstance(network, LstmModel):
+        return network(ids)
+    return network.base_model(input_ids=ids, use_cache=False).last_hidden_state
+
+
+def use_plain_attention(network: Network) -> None:
+    """For training on a CPU, where the backward pass of the fused kernel takes longer than the rest of the step."""
+    if not isinstance(network, LstmModel):
+        from transformers import AttentionInterface
+
+        AttentionInterface.register("plain_causal", _plain_attention)
+        network.set_attn_implementation("plain_causal")
+
+
+def _plain_attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: None, scaling: float, dropout: float = 0, **_: Any
+) -> tuple[Tensor, None]:
+    batch, heads, time, _width = query.shape
+    query, key, value = (part.flatten(0, 1) for part in (query, key, value))
+    future = torch.full((time, time), -torch.inf, dtype=query.dtype).triu(1)
+    weights = torch.baddbmm(future, query, key.mT, alpha=scaling).softmax(2)
+    mixed = torch.nn.functional.dropout(weights, dropout) @ value
+    return mixed.unflatten(0, (batch, heads)).transpose(1, 2), None

@@ -1,0 +1,46 @@
+"""Cross-entropy that never holds all the logits."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+# On a CPU a slice of logits should stay in cache. A GPU wants few, large kernels.
+LOGITS_PER_SLICE = {"cpu": 2**20, "cuda": 2**27}
+
+
+class _SlicedLoss(torch.autograd.Function):
+    """Takes each slice's gradient while its logits are at hand: d loss / d logits = softmax - one-hot."""
+
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, weight: Tensor, targets: Tensor, dtype: torch.dtype, learn: bool) -> Tensor:
+        rows = max(LOGITS_PER_SLICE[states.device.type] // len(weight), 256)
+        projection = weight.to(dtype)  # (vocabulary, width)
+        total = states.new_zeros((), dtype=torch.float32)
+        if learn:
+            state_gradient, weight_gradient = torch.empty_like(states), torch.zeros_like(weight)
+        for start in range(0, len(states), rows):
+            some, wanted = states[start : start + rows].to(dtype), targets[start : start + rows, None]
+            logits = some @ projection.T  # (rows, vocabulary)
+            # The kernel sums in fp32 either way. fp16 alone lacks the range to hold small probabilities.
+            probabilities = logits.softmax(1, dtype=torch.float32 if dtype == torch.float16 else dtype)
+            # The largest logit and its probability give the normaliser without a second pass of exponentials.
+            normaliser = logits.amax(1, keepdim=True).float() - probabilities.amax(1, keepdim=True).float().log()
+            total += (normaliser - logits.gather(1, wanted)).sum()
+            if learn:
+                error = probabilities.scatter_(1, wanted, probabilities.gather(1, wanted) - 1).to(dtype)
+                state_gradient[start : start + rows] = error @ projection
+                weight_gradient += error.T @ some
+        if learn:
+            ctx.save_for_backward(state_gradient, weight_gradient)
+        return total
+
+    @staticmethod
+    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor, Tensor, None, None, None]:
+        state_gradient, weight_gradient = ctx.saved_tensors
+        return state_gradient * scale, weight_gradient * scale, None, None, None
+
+
+def summed_loss(states: Tensor, weight: Tensor, targets: Tensor, dtype: torch.dtype) -> Tensor:
+    """The loss in nats, summed over tokens. The products are taken in `dtype`."""
+    return _SlicedLoss.apply(states.flatten(0, -2).float(), weight, targets.flatten(), dtype, torch.is_grad_enabled())

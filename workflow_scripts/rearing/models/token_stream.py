@@ -1,0 +1,27 @@
+"""A tokenized corpus on disk."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import tokenizers
+
+START = "<|endoftext|>"
+TOKEN_TYPE = np.uint32
+# A model's folder takes these along: its tokenizer, and the unigram counts of its own corpus for SLOR.
+MODEL_FILES = ("tokenizer.json", "tokenizer_config.json", "unigram.npy")
+
+
+def load_tokenizer(folder: Path) -> tokenizers.Tokenizer:
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.encode_special_tokens = True  # A text that spells the start token is still text.
+    return tokenizer
+
+
+def open_stream(tokens: Path, split: str = "train") -> np.ndarray:
+    return np.memmap(tokens / f"{split}.bin", TOKEN_TYPE, mode="r")
+
+
+def copy_model_files(tokens: Path, model: Path) -> None:
+    for name in MODEL_FILES:
+        shutil.copyfile(tokens / name, model / name)

@@ -1,0 +1,96 @@
+"""Train a byte-level BPE tokenizer, and turn a corpus into a stream of token ids."""
+
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import tokenizers
+from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
+
+from rearing.config.models import Tokenizer
+from rearing.corpus.store import Split, iter_texts, open_split
+from rearing.errors import RearingError
+from rearing.io.files import sha256, write_json, writing
+from rearing.io.stored import read_card, write_card
+from rearing.models.token_stream import START, TOKEN_TYPE, load_tokenizer
+from rearing.progress import Progress
+from rearing.sources.hub import locate, read_receipt
+
+
+def train_tokenizer(settings: Tokenizer, corpus: Path, model: Path | None, out: Path) -> None:
+    if model:
+        file = locate(read_receipt(model)) / "tokenizer.json"
+        if not file.exists() or (tokenizer := tokenizers.Tokenizer.from_file(str(file))).token_to_id(START) is None:
+            raise RearingError(f"The tokenizer of {settings.of_model} has no {START}, so it cannot be trained with.")
+    else:
+        tokenizer = tokenizers.Tokenizer(models.BPE())
+        if settings.lowercase:
+            tokenizer.normalizer = normalizers.Lowercase()
+        # With the prefix space a word has the same tokens at the start of a sentence as inside it.
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
+        tokenizer.decoder = decoders.ByteLevel()
+        trainer = trainers.BpeTrainer(
+            vocab_size=settings.vocabulary,
+            min_frequency=2,
+            special_tokens=[START],
+            initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+            show_progress=False,
+        )
+        tokenizer.train_from_iterator(iter_texts(open_split(corpus)), trainer)
+    with writing(out, folder=True) as draft:
+        tokenizer.save(str(draft / "tokenizer.json"))
+        special = {"bos_token": START, "eos_token": START, "pad_token": START}
+        write_json(draft / "tokenizer_config.json", {"tokenizer_class": "PreTrainedTokenizerFast", **special})
+        write_card(draft, {"trained_with_bos": settings.start_token == "sentence"})
+
+
+class SentenceEncoder:
+    """Sentences as they stand in the training stream: each after a start token, or else after a space."""
+
+    def __init__(self, folder: Path) -> None:
+        self.tokenizer = load_tokenizer(folder)
+        self.with_bos: bool = read_card(folder)["trained_with_bos"]
+        self.start: int = self.tokenizer.token_to_id(START)
+
+    def __call__(self, texts: list[str]) -> list[list[int]]:
+        lead = [self.start] if self.with_bos else []
+        spaced = texts if self.with_bos else [f" {text}" for text in texts]
+        return [lead + encoding.ids for encoding in self.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)]
+
+
+def tokenize_corpus(corpus: Path, tokenizer: Path, out: Path) -> None:
+    encode = SentenceEncoder(tokenizer)
+    vocabulary = encode.tokenizer.get_vocab_size()
+    counts = np.zeros(vocabulary, np.int64)
+    lengths = []
+    with writing(out, folder=True) as draft:
+        splits: tuple[Split, ...] = ("train", "heldout")
+        for split in splits:
+            sentences = open_split(corpus, split)
+            progress = Progress("sentences", len(sentences))
+            with (draft / f"{split}.bin").open("wb") as file:
+                for texts in iter_texts(sentences):
+                    encoded = encode(texts)
+                    ids = np.fromiter(chain.from_iterable(encoded), TOKEN_TYPE)
+                    file.write(ids.tobytes())
+                    if split == "train":
+                        counts += np.bincount(ids, minlength=vocabulary)
+                        lengths.append(np.fromiter(map(len, encoded), np.int32))
+                    progress.advance(len(texts))
+        tokens = int(counts.sum())
+        counts[encode.start] = 0
+        np.save(draft / "unigram.npy", counts)
+        np.save(draft / "sentence_lengths.npy", np.concatenate(lengths))
+        for name in ("tokenizer.json", "tokenizer_config.json"):
+            (draft / name).write_bytes((tokenizer / name).read_bytes())
+        card = {
+            # An edited corpus brings the budget of its unedited one, so that all arms take the same steps.
+            "token_budget": tokens,
+            **read_card(corpus),
+            "tokens": tokens,
+            "vocabulary": vocabulary,
+            "start_id": encode.start,
+            "trained_with_bos": encode.with_bos,
+            "checksum": sha256(draft / "train.bin"),
+        }
+        write_card(draft, card)

@@ -1,0 +1,159 @@
+"""The one trainer: steps, held-out loss, early stopping, and the state that a checkpoint holds."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from rearing.config.models import Architecture, Recipe
+from rearing.errors import RearingError
+from rearing.io.stored import read_card
+from rearing.models.architectures import build_network, final_states, use_plain_attention
+from rearing.models.batches import heldout_blocks, training_batch
+from rearing.models.device import training_precision
+from rearing.models.loss import summed_loss
+from rearing.models.optimizers import build_optimizers, rate_share
+from rearing.models.token_stream import open_stream
+
+CURVE_POINTS = 8
+
+
+class Trainer:
+    def __init__(self, tokens: Path, shape: Architecture, recipe: Recipe, seed: int, device: torch.device) -> None:
+        self.corpus = read_card(tokens)
+        self.shape, self.recipe, self.seed, self.device = shape, recipe, seed, device
+        self.stream = open_stream(tokens)
+        self.heldout = heldout_blocks(open_stream(tokens, "heldout"), shape.context, recipe.evaluate_tokens)
+        self.blocks = self.corpus["token_budget"] // shape.context
+        if not self.blocks:
+            raise RearingError(
+                f"The corpus {self.corpus['corpus']} has fewer tokens than one block of {shape.context}."
+            )
+        self.steps = math.ceil(recipe.epochs * self.blocks / recipe.batch)
+        self.evaluate_every = recipe.evaluate_every or math.ceil(self.steps / CURVE_POINTS)
+
+        torch.manual_seed(seed)
+        self.dtype = training_precision(device)
+        self.network = build_network(shape, self.corpus["vocabulary"], self.corpus["start_id"], recipe.dropout)
+        self.network.to(device).train()
+        if device.type == "cpu":
+            use_plain_attention(self.network)
+        self.optimizers = build_optimizers(self.network, recipe, self.dtype)
+        self.scaler = torch.amp.GradScaler(device.type, enabled=self.dtype == torch.float16)
+        self._states = torch.compile(final_states) if os.environ.get("REARING_COMPILE") == "1" else final_states
+
+        self.step = 0
+        self.recent_losses: list[float] = []
+        self.curve: list[dict[str, float]] = []
+        self.best_weights: dict[str, Tensor] | None = None
+
+    @property
+    def tokens_seen(self) -> int:
+        return self.step * self.recipe.batch * self.shape.context
+
+    @property
+    def best_point(self) -> dict[str, float]:
+        return min(self.curve, key=lambda point: point["heldout_loss"])
+
+    @property
+    def finished(self) -> bool:
+        stale = len(self.curve) - 1 - self.curve.index(self.best_point) if self.curve else 0
+        return self.step >= self.steps or stale >= (self.recipe.patience or math.inf)
+
+    def _summed_loss(self, blocks: Tensor, dtype: torch.dtype) -> Tensor:
+        blocks = blocks.to(self.device)
+        with torch.autocast(self.device.type, dtype, enabled=dtype != torch.float32):
+            states = self._states(self.network, blocks[:, :-1])
+        return summed_loss(states, self.network.get_output_embeddings().weight, blocks[:, 1:], dtype)
+
+    def take_step(self) -> float:
+        """One update from one batch, whose micro-batches change memory and nothing else."""
+        recipe = self.recipe
+        batch = training_batch(self.stream, self.blocks, self.shape.context, recipe.batch, self.seed, self.step)
+        total = torch.zeros((), device=self.device)
+        for some in batch.split(recipe.micro_batch or recipe.batch):
+            part = self._summed_loss(some, self.dtype) / (recipe.batch * self.shape.context)
+            self.scaler.scale(part).backward()
+            total += part.detach()
+        loss = self._finite(total.item(), "training")
+        for optimizer in self.optimizers:
+            self.scaler.unscale_(optimizer)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), recipe.clip, foreach=True)
+        for optimizer in self.optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = group["peak"] * rate_share(recipe, self.step, self.steps)
+            self.scaler.step(optimizer)
+        self.scaler.update()
+        self.network.zero_grad()
+        self.step += 1
+        self.recent_losses.append(loss)
+        if self.step % self.evaluate_every == 0 or self.step == self.steps:
+            self._record()
+        return loss
+
+    @torch.no_grad()
+    def heldout_loss(self) -> float:
+        """Nats a token, in fp32."""
+        self.network.eval()
+        parts = self.heldout.split(self.recipe.micro_batch or self.recipe.batch)
+        total = sum(self._summed_loss(some, torch.float32).item() for some in parts)
+        self.network.train()
+        return self._finite(total / self.heldout[:, 1:].numel(), "held-out")
+
+    def _finite(self, loss: float, kind: str) -> float:
+        if not math.isfinite(loss):
+            raise RearingError(
+                f"The {kind} loss is {loss} at step {self.step + 1} of {self.steps}, so training stopped. "
+                f"Lower the recipe's learning_rate from {self.recipe.learning_rate:g}, or warm up for longer."
+            )
+        return loss
+
+    def _record(self) -> None:
+        train_loss = sum(self.recent_losses) / len(self.recent_losses)
+        self.recent_losses = []
+        self.curve.append(
+            {
+                "step": self.step,
+                "tokens": self.tokens_seen,
+                "train_loss": train_loss,
+                "heldout_loss": self.heldout_loss(),
+            }
+        )
+        if self.recipe.patience and self.best_point is self.curve[-1]:
+            self.best_weights = {name: weight.cpu().clone() for name, weight in self.network.state_dict().items()}
+
+    def settle(self) -> dict[str, float]:
+        """With early stopping, go back to the best weights. Gives the point of the curve that the weights are from."""
+        if self.best_weights is None:
+            return self.curve[-1]
+        self.network.load_state_dict(self.best_weights)
+        return self.best_point
+
+    def state_dict(self) -> dict[str, Any]:
+        """The schedule and the data position follow from the step."""
+        return {
+            "step": self.step,
+            "network": self.network.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
+            "scaler": self.scaler.state_dict(),
+            "random": torch.get_rng_state(),
+            "cuda_random": torch.cuda.get_rng_state(self.device) if self.device.type == "cuda" else None,
+            "recent_losses": self.recent_losses,
+            "curve": self.curve,
+            "best_weights": self.best_weights,
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.step, self.recent_losses, self.curve = state["step"], state["recent_losses"], state["curve"]
+        self.best_weights = state["best_weights"]
+        self.network.load_state_dict(state["network"])
+        for optimizer, saved in zip(self.optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
+        if state["scaler"]:  # Empty unless the node before this one trained in fp16.
+            self.scaler.load_state_dict(state["scaler"])
+        torch.set_rng_state(state["random"])
+        if self.device.type == "cuda" and state["cuda_random"] is not None:
+            torch.cuda.set_rng_state(state["cuda_random"], self.device)

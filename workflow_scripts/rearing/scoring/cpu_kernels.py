@@ -1,0 +1,51 @@
+"""Faster fp32 inference on a CPU, with the same arithmetic.
+
+torch sends matrix products to MKL. oneDNN, which also ships with torch, takes weights packed in advance, and is up to
+twice as fast on AMD processors. Its operators are not public, which is one reason why torch is pinned.
+"""
+
+import platform
+
+import torch
+from torch import Tensor, nn
+
+PACKED_FOR_ROWS = 1024
+GELU_WITH_TANH = ("NewGELUActivation", "FastGELUActivation", "GELUTanh")
+
+
+def has_onednn(weight: Tensor) -> bool:
+    return weight.device.type == "cpu" and platform.machine() == "x86_64" and torch.backends.mkldnn.is_available()
+
+
+class PackedLinear(nn.Module):
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        """`weight` is (outputs, inputs)."""
+        super().__init__()
+        self.weight = weight.detach()
+        self.bias = None if bias is None else bias.detach()
+        self.gelu = False
+        if has_onednn(weight):
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.contiguous(), PACKED_FOR_ROWS)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.weight.is_mkldnn:
+            return nn.functional.linear(inputs, self.weight, self.bias)
+        after = ("gelu", [], "tanh") if self.gelu else ("none", [], "")
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, *after)
+
+
+def speed_up(network: nn.Module) -> None:
+    """Swap a Hugging Face network's linear layers and unfused activations, in place. It cannot be trained after."""
+    if not has_onednn(next(network.parameters())):
+        return
+    for parent in list(network.modules()):
+        for name, child in list(parent.named_children()):
+            if type(child) is nn.Linear:
+                setattr(parent, name, PackedLinear(child.weight, child.bias))
+            elif type(child).__name__ == "Conv1D":  # GPT-2's linear layer, with its weight transposed
+                setattr(parent, name, PackedLinear(child.get_parameter("weight").T, child.get_parameter("bias")))
+            elif type(child).__name__ in GELU_WITH_TANH:
+                setattr(parent, name, nn.GELU(approximate="tanh"))
+        if type(parent).__name__ == "GPT2MLP" and getattr(parent.act, "approximate", "") == "tanh":
+            parent.get_submodule("c_fc").gelu = True  # type: ignore[assignment]
+            parent.act = nn.Identity()

@@ -1,0 +1,68 @@
+"""From hidden states to surprisals, without holding all the logits."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rearing.progress import Progress
+from rearing.scoring.cpu_kernels import PackedLinear
+from rearing.scoring.interface import SequenceScores
+from rearing.scoring.prefix_tree import PrefixTree
+
+# On a CPU a slice of logits should stay in cache.
+SLICE = {"cpu": 1024, "cuda": 32768}
+
+
+class Head:
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        """`weight` is (vocabulary, width)."""
+        self.weight, self.bias = weight.detach(), bias
+        self.size = SLICE[weight.device.type]
+        self.slices = [
+            PackedLinear(weight[start : start + self.size], None if bias is None else bias[start : start + self.size])
+            for start in range(0, len(weight), self.size)
+        ]
+
+    def _normalisers(self, states: Tensor, outside: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        """The log-sum-exp of the logits: over the vocabulary, and over the part that `outside` does not mask."""
+        whole, part = [], []
+        for number, projection in enumerate(self.slices):
+            logits = projection(states)
+            if outside is not None:
+                masked = logits.masked_fill(outside[number * self.size : (number + 1) * self.size], -math.inf)
+                part.append(masked.logsumexp(1))
+            peak = logits.amax(1)
+            whole.append(logits.sub_(peak[:, None]).exp_().sum(1).log_().add_(peak))
+        return torch.stack(whole).double().logsumexp(0), torch.stack(part).double().logsumexp(0) if part else None
+
+    def read_out(
+        self, tree: PrefixTree, batches: Iterable[tuple[np.ndarray, Tensor]], boundary: np.ndarray | None
+    ) -> SequenceScores:
+        """`batches` gives nodes with their states. Each node's state scores the tokens of its children."""
+        device = self.weight.device
+        outside = None if boundary is None else ~fit_mask(boundary, len(self.weight)).to(device)
+        nats, boundary_nats = np.zeros(len(tree.token)), np.zeros(len(tree.token))
+        progress = Progress("prefixes", len(tree.continued if boundary is None else tree.token))
+        for nodes, states in batches:
+            whole, part = self._normalisers(states, outside)
+            row_of = np.full(len(tree.token) + 1, -1)  # The last entry is the parent of first tokens.
+            row_of[nodes] = np.arange(len(nodes))
+            children = np.flatnonzero(row_of[tree.parent] >= 0)
+            rows, tokens = (
+                torch.from_numpy(a).to(device) for a in (row_of[tree.parent[children]], tree.token[children])
+            )
+            logits = (states[rows] * self.weight[tokens]).sum(1) + (0 if self.bias is None else self.bias[tokens])
+            nats[children] = (whole[rows] - logits).cpu().numpy()
+            if part is not None:
+                boundary_nats[nodes] = (whole - part).cpu().numpy()
+            progress.advance(len(nodes))
+        bits, boundary_bits = nats[tree.node_of] / math.log(2), boundary_nats[tree.node_of] / math.log(2)
+        return SequenceScores(bits, None if boundary is None else boundary_bits)
+
+
+def fit_mask(mask: np.ndarray, size: int) -> Tensor:
+    """A model's vocabulary may be padded past its tokenizer's."""
+    return torch.from_numpy(np.pad(mask[:size], (0, max(size - len(mask), 0))))

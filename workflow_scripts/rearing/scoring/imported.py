@@ -1,0 +1,178 @@
+"""A model that is only someone else's file of scores."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rearing.config.models import ImportedModel, ScoreFile
+from rearing.errors import RearingError
+from rearing.io.files import sha256, writing
+from rearing.io.stored import Card, write_card, write_measurement
+from rearing.io.tables import column_key, read_table
+from rearing.io.text import read_lines, tidy
+from rearing.progress import log
+from rearing.scoring.interface import TokenScores, Unscorable
+from rearing.scoring.regions import Layout, in_order, score_table
+from rearing.sources.download import fetch_named
+from rearing.suites.suite import Suite
+from rearing.suites.templates import fill, names_in
+
+# bits and nats are surprisals; log2, ln and log10 are log probabilities.
+TO_BITS = {"bits": 1.0, "nats": 1 / math.log(2), "log2": -1.0, "ln": -1 / math.log(2), "log10": -math.log2(10)}
+
+
+class Token(NamedTuple):
+    start: int
+    bits: float
+    unknown: bool = False
+
+
+@dataclass
+class ImportedScores:
+    by_text: dict[str, list[Token]]
+    card: Card = field(default_factory=dict)
+
+    def score(self, texts: Sequence[str], *, bos: bool, whitespace_correction: bool = False) -> TokenScores:
+        for index, text in enumerate(texts):
+            if text not in self.by_text:
+                raise Unscorable(index, "the imported scores lack it")
+        rows = [(index, *token) for index, text in enumerate(texts) for token in self.by_text[text]]
+        return TokenScores(*map(np.array, zip(*rows, strict=True)))
+
+
+def _path(file: ScoreFile) -> Path:
+    return file.path or fetch_named(str(file.source))
+
+
+def _bits(value: float, file: ScoreFile, where: str) -> float:
+    bits = value * TO_BITS[file.unit]
+    if not bits > -1e-6 or math.isinf(bits):
+        raise RearingError(f"{where}: {value} in the unit {file.unit!r} is no surprisal. Is the unit right?")
+    return bits
+
+
+def _token_lists(file: ScoreFile) -> Iterator[list[tuple[str, float, str]]]:
+    """Each line ends in a token and its score. A sentence ends at `end_token`, or where the first field changes."""
+    path, current_id = _path(file), None
+    tokens: list[tuple[str, float, str]] = []
+    for number, line in enumerate(read_lines(path), 1):
+        cells, where = line.rstrip().split("\t"), f"{path}, line {number}"
+        if not line.strip():
+            continue
+        try:
+            token, value = cells[-2], float(cells[-1].replace(",", "."))
+        except (IndexError, ValueError) as error:
+            if number == 1:  # a header
+                continue
+            raise RearingError(f"{where}: expected a token, a tab and a number.") from error
+        if tokens and (token == file.end_token or (len(cells) > 2 and cells[0] != current_id)):
+            yield tokens
+            tokens = []
+        current_id = cells[0]
+        if token != file.end_token:
+            tokens.append((token, _bits(value, file, where), where))
+    if tokens:
+        yield tokens
+
+
+def _spell(text: str, tokens: list[tuple[str, float, str]], file: ScoreFile) -> list[Token]:
+    """Find each token in the sentence, whatever its case. Only a final stop may go unscored."""
+    spelt, position = [], 0
+    for token, bits, where in tokens:
+        piece = token.replace(file.space_marker, "") if file.space_marker else token
+        position += text[position : position + 1] == " "
+        unknown = token == file.unknown_token
+        if unknown:
+            piece = text[position:].partition(" ")[0]
+        if text[position : position + len(piece)].lower() != piece.lower() or (unknown and not piece):
+            raise RearingError(f"{where}: the token {token!r} does not spell {text!r} at {text[position:][:20]!r}.")
+        spelt.append(Token(position, bits, unknown))
+        position += len(piece)
+    if text[position:].strip() not in ("", "."):
+        raise RearingError(f"{tokens[-1][2]}: the tokens stop short of {text[position:]!r} in {text!r}.")
+    return spelt
+
+
+def read_token_scores(file: ScoreFile) -> dict[str, list[Token]]:
+    listing = fetch_named(str(file.sentences)) if file.source else Path(str(file.sentences))
+    texts = [tidy(line) for line in read_lines(listing) if line.strip()]
+    if file.lines:
+        texts = [text for first, last in file.lines for text in texts[first - 1 : last]]
+    scored = list(_token_lists(file))
+    by_text = {text: _spell(text, tokens, file) for text, tokens in zip(texts, scored, strict=False)}
+    if len(scored) != len(texts):
+        raise RearingError(f"{_path(file)} has {len(scored):,} sentences, and {listing} lists {len(texts):,}.")
+    return by_text
+
+
+def read_sentence_scores(file: ScoreFile) -> dict[str, list[Token]]:
+    table = read_table(_path(file), [*file.columns, *file.columns.values()])
+    return {
+        row[column_key(text)]: [Token(0, _bits(table.number(n, column_key(score)), file, f"{table.path}, row {n}"))]
+        for n, row in table.rows.items()
+        for text, score in file.columns.items()
+    }
+
+
+def region_table(name: str, file: ScoreFile, layout: Layout, bos: bool) -> pd.DataFrame:
+    """Sums for some regions. The other regions' surprisals, and all counts of tokens, are missing."""
+    table = read_table(_path(file), ["item", "region", "surprisal", *file.where, *names_in(file.condition)])
+    frame = layout.frame
+    place = {
+        key: index for index, key in enumerate(zip(frame["item"], frame["condition"], frame["region"], strict=True))
+    }
+    surprisal = np.where(frame["n_words"] == 0, 0.0, np.nan)
+    for number, row in table.rows.items():
+        if all(row[column_key(column)] == value for column, value in file.where.items()):
+            key = (row["item"], fill(file.condition, row), column_key(row["region"]))
+            if key not in place:
+                raise table.error(number, f"{layout.suite.name} has no item, condition and region {key}.")
+            surprisal[place[key]] = _bits(table.number(number, "surprisal"), file, f"{table.path}, row {number}")
+    unknown = dict.fromkeys(("n_tokens", "n_unknown", "first_word_surprisal"), np.nan)
+    return in_order(frame.assign(model=name, bos=bos, surprisal=surprisal, **unknown))
+
+
+def import_scores(name: str, model: ImportedModel, suites: list[Path], out: Path) -> None:
+    """Write a table for each suite that the files cover whole, and report the others."""
+    by_token = ImportedScores(
+        {k: v for f in model.imported if f.layout == "tokens" for k, v in read_token_scores(f).items()}
+    )
+    by_sentence = ImportedScores(
+        {k: v for f in model.imported if f.layout == "sentences" for k, v in read_sentence_scores(f).items()}
+    )
+    by_region = {file.suite: file for file in model.imported if file.layout == "regions"}
+    inputs = {_path(file).name: sha256(_path(file)) for file in model.imported}
+    missing, unknown = [], {}
+    with writing(out, folder=True) as draft:
+        for path in suites:
+            layout = Layout(Suite.load(path))
+            texts = set(layout.texts)
+            if texts <= by_token.by_text.keys():
+                table = score_table(name, by_token, layout, bos=model.bos)
+                unknown[path.stem] = int(table["n_unknown"].sum())
+            elif texts <= by_sentence.by_text.keys() and np.count_nonzero(layout.n_words) == len(layout.texts):
+                table = score_table(name, by_sentence, layout, bos=model.bos)
+                table = table.assign(n_tokens=np.nan, n_unknown=np.nan, first_word_surprisal=np.nan)
+            elif path.stem in by_region:
+                table = region_table(name, by_region[path.stem], layout, model.bos)
+            else:
+                found = len(texts & (by_token.by_text.keys() | by_sentence.by_text.keys()))
+                missing.append(f"{path.stem} (only {found} of {len(texts)} sentences)" if found else path.stem)
+                continue
+            settings = {"bos": [model.bos], "unit": "bits"}
+            write_measurement(
+                draft / f"{path.stem}.parquet",
+                table,
+                settings=settings,
+                inputs={**inputs, "suite": sha256(path)},
+                predictions=layout.suite.predictions,
+            )
+        facts = {"missing_suites": missing, "unknown_words": unknown}
+        write_card(draft, {"family": "imported", "trained_with_bos": model.bos, "words": model.words, **facts})
+    log.info("unknown words: %s", ", ".join(f"{count} in {suite}" for suite, count in unknown.items()) or "none")
+    log.info("no scores for: %s", ", ".join(missing) or "none")

@@ -1,0 +1,118 @@
+"""Give tokens to words and regions by their character offsets, and build the score table."""
+
+import re
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+
+from rearing.errors import RearingError
+from rearing.scoring.interface import LanguageModel, TokenScores, Unscorable
+from rearing.suites.suite import Suite
+
+UNIT = re.compile(r"\w+|[^\w\s]")
+# Bounds the memory of one prefix tree. Neighbours in a suite share the most, so little is lost.
+SENTENCES_AT_ONCE = 40_000
+LEADING = ["model", "suite", "item", "condition", "region_number", "region", "n_tokens", "surprisal", "bos"]
+
+
+class Layout:
+    """Where each word of a suite lies, with all of its sentences set end to end."""
+
+    def __init__(self, suite: Suite) -> None:
+        self.suite = suite
+        self.texts = [sentence.text for sentence in suite.sentences]
+        self.regions = [region for sentence in suite.sentences for region in sentence.regions]
+        sizes = np.array([len(sentence.regions) for sentence in suite.sentences])
+        self.sentence_of_region = np.repeat(np.arange(len(sizes)), sizes)
+        self.region_number = np.arange(len(self.regions)) - (np.cumsum(sizes) - sizes)[self.sentence_of_region] + 1
+        split = cache(str.split)
+        by_region = [split(region.text) for region in self.regions]
+        self.words = [word for words in by_region for word in words]
+        self.n_words = np.fromiter(map(len, by_region), np.int64)
+        self.first_word = np.cumsum(self.n_words) - self.n_words
+        self.region_of_word = np.repeat(np.arange(len(self.regions)), self.n_words)
+        self.sentence_of_word = self.sentence_of_region[self.region_of_word]
+        spaced = np.ones(len(self.words), bool)
+        spaced[self.first_word[np.fromiter((r.attached for r in self.regions), bool) & (self.n_words > 0)]] = False
+        spaced[np.diff(self.sentence_of_word, prepend=-1) > 0] = False
+        self.word_end = np.cumsum(np.fromiter(map(len, self.words), np.int64) + spaced)
+        self.text_length = np.fromiter(map(len, self.texts), np.int64)
+        self.text_start = np.cumsum(self.text_length) - self.text_length
+
+    def word_of(self, tokens: TokenScores) -> np.ndarray:
+        """A token belongs to the first word that ends after its start, so a space goes with the word after it."""
+        start = self.text_start[tokens.sentence] + np.minimum(tokens.start, self.text_length[tokens.sentence] - 1)
+        return np.searchsorted(self.word_end, start, side="right")
+
+    def refuse(self, sentence: int, cause: str) -> RearingError:
+        item, condition, *_ = self.suite.sentences[sentence]
+        return RearingError(f"Cannot score item {item}, condition {condition} of {self.suite.name}: {cause}.")
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """A row for each region, with all that analyses need of the text and none of the text."""
+        labels = pd.DataFrame([{"item": s.item, "condition": s.condition, **s.factors} for s in self.suite.sentences])
+        units = cache(lambda text: len(UNIT.findall(text)))
+        names, texts, roles, _ = zip(*self.regions, strict=True)
+        return (
+            labels.iloc[self.sentence_of_region]
+            .reset_index(drop=True)
+            .assign(suite=self.suite.name, region_number=self.region_number, region=names, role=roles)
+            .assign(n_words=self.n_words, n_units=list(map(units, texts)), n_characters=list(map(len, texts)))
+        )
+
+
+def score_tokens(model: LanguageModel, layout: Layout, *, bos: bool, whitespace_correction: bool) -> TokenScores:
+    parts = []
+    for start in range(0, len(layout.texts), SENTENCES_AT_ONCE):
+        texts = layout.texts[start : start + SENTENCES_AT_ONCE]
+        try:
+            part = model.score(texts, bos=bos, whitespace_correction=whitespace_correction)
+        except Unscorable as error:
+            raise layout.refuse(start + error.index, str(error)) from error
+        parts.append(part._replace(sentence=part.sentence + start))
+    tokens = TokenScores(*map(np.concatenate, zip(*parts, strict=True)))
+    if not (finite := np.isfinite(tokens.bits)).all():
+        raise layout.refuse(
+            tokens.sentence[finite.argmin()], f"the model gave a surprisal of {tokens.bits[~finite][0]}"
+        )
+    return tokens
+
+
+def in_order(table: pd.DataFrame) -> pd.DataFrame:
+    return table[[*LEADING, *(column for column in table if column not in LEADING)]]
+
+
+def score_table(
+    name: str,
+    model: LanguageModel,
+    layout: Layout,
+    *,
+    bos: bool,
+    unigram: LanguageModel | None = None,
+    whitespace_correction: bool = False,
+    by_word: bool = False,
+) -> pd.DataFrame:
+    tokens = score_tokens(model, layout, bos=bos, whitespace_correction=whitespace_correction)
+    word = layout.word_of(tokens)
+    row, rows = (word, len(layout.words)) if by_word else (layout.region_of_word[word], len(layout.regions))
+    table = layout.frame
+    if by_word:
+        table = table.drop(columns=["n_words", "n_units", "n_characters"]).iloc[layout.region_of_word]
+        numbers = pd.Series(layout.sentence_of_word).groupby(layout.sentence_of_word).cumcount().to_numpy() + 1
+        table = table.reset_index(drop=True).assign(word_number=numbers, word=layout.words)
+    else:
+        opening = np.where(word == layout.first_word[row], tokens.bits, 0)
+        table = table.assign(first_word_surprisal=np.bincount(row, opening, rows))
+    table = table.assign(
+        model=name,
+        bos=bos,
+        n_tokens=np.bincount(row, minlength=rows),
+        surprisal=np.bincount(row, tokens.bits, rows),
+        n_unknown=np.bincount(row[tokens.unknown], minlength=rows),
+    )
+    if unigram is not None:
+        bits = score_tokens(unigram, layout, bos=bos, whitespace_correction=False).bits
+        table = table.assign(unigram_surprisal=np.bincount(row, bits, rows))
+    return in_order(table)

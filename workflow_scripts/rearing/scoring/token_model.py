@@ -1,0 +1,82 @@
+"""A tokenizer in front of a predictor: start tokens, character offsets, and the trailing-whitespace correction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from rearing.errors import RearingError
+from rearing.io.stored import Card
+from rearing.scoring.interface import Predictor, TokenScores, Unscorable
+
+# A leading space, tab or newline, as byte-level BPE, SentencePiece and plain vocabularies spell it.
+SPACE_MARKERS = ("Ġ", "Ċ", "ĉ", "▁", " ", "\n", "\t", "<0x0A>", "<0x09>", "<0x20>")
+
+
+@dataclass
+class TokenModel:
+    tokenizer: Tokenizer
+    predictor: Predictor
+    start_id: int | None
+    end_id: int | None = None
+    unknown_id: int | None = None
+    context: int | None = None
+    card: Card = field(default_factory=dict)
+
+    def score(self, texts: Sequence[str], *, bos: bool, whitespace_correction: bool = False) -> TokenScores:
+        if bos and self.start_id is None:
+            raise RearingError("This model has no start or end token to put first. Score it with --no-bos.")
+        lead = [self.start_id] if bos and self.start_id is not None else []
+        encodings = self.tokenizer.encode_batch(list(texts), add_special_tokens=False)
+        sequences = [lead + encoding.ids for encoding in encodings]
+        lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+        if self.context and lengths.max() > self.context:
+            index = int(lengths.argmax())
+            raise Unscorable(index, f"it has {lengths[index]} tokens, and the model's context holds {self.context}")
+        if lengths.min() == len(lead):
+            raise Unscorable(int(lengths.argmin()), "the model's tokenizer drops all of its characters")
+        ids = np.fromiter(chain.from_iterable(sequences), np.int64)
+        place = np.arange(len(ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        bits, boundary_bits = self.predictor.predict(sequences, self._boundary if whitespace_correction else None)
+        if boundary_bits is not None:
+            bits = self._corrected(bits, boundary_bits, ids, place, lead)
+        own = place >= len(lead)
+        return TokenScores(
+            sentence=np.repeat(np.arange(len(texts)), lengths - len(lead)),
+            start=np.fromiter((start for encoding in encodings for start, _ in encoding.offsets), np.int64),
+            bits=bits[own],
+            unknown=ids[own] == (-1 if self.unknown_id is None else self.unknown_id),
+        )
+
+    @cached_property
+    def _boundary(self) -> np.ndarray:
+        """The tokens that start a word or end the text."""
+        vocabulary = self.tokenizer.get_vocab()
+        continuation = getattr(self.tokenizer.model, "continuing_subword_prefix", None)
+        mask = np.zeros(max(vocabulary.values()) + 1, bool)
+        for token, index in vocabulary.items():
+            mask[index] = not token.startswith(continuation) if continuation else token.startswith(SPACE_MARKERS)
+        if not mask[self.tokenizer.encode("a the", add_special_tokens=False).ids[1:]].any():
+            raise RearingError("This tokenizer does not mark the starts of words, so the correction does not apply.")
+        if self.end_id is not None:
+            mask[self.end_id] = True
+        return mask
+
+    def _corrected(
+        self, bits: np.ndarray, boundary_bits: np.ndarray, ids: np.ndarray, place: np.ndarray, lead: list[int]
+    ) -> np.ndarray:
+        """Pimentel & Meister 2024: the cost of the space before a word moves to the word before it."""
+        first = place == len(lead)
+        opens = self._boundary[ids] & (place > len(lead))
+        closes = (np.roll(opens, -1) | np.roll(place == 0, -1)) & (place >= len(lead))
+        before = np.roll(boundary_bits, 1)
+        corrected = bits + np.where(closes, boundary_bits, 0) - np.where(opens, before, 0)
+        if lead:
+            # GPT-2 writes a text's first word with no space, so there the unmarked tokens are what starts a word.
+            end = 0.0 if self.end_id is None else 2 ** -self.predictor.predict([[*lead, self.end_id]]).bits[1]
+            marked = self._boundary[ids[first]]
+            corrected[first] -= np.where(marked, before[first], -np.log2(1 - 2 ** -before[first] + end))
+        return corrected

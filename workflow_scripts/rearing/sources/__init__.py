@@ -1,0 +1,1 @@
+"""Outside files and hub models, pinned and verified."""

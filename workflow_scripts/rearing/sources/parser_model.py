@@ -1,0 +1,57 @@
+"""Get spaCy's pipeline: from conda-forge where a conda is at hand, and otherwise from spaCy's own release."""
+
+import importlib.util
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from rearing.errors import RearingError
+from rearing.io.files import write_json, writing
+from rearing.progress import log
+from rearing.sources.archives import unpack
+from rearing.sources.download import DOWNLOADS, fetch, places
+from rearing.sources.registry import all_sources
+
+VERSION = "3.8.0"
+
+
+def locate_pipeline(name: str) -> str:
+    """What `spacy.load` needs for a pipeline's name, an installed package or a folder."""
+    if Path(name).is_dir() or (name.isidentifier() and importlib.util.find_spec(name)):
+        return name
+    target = DOWNLOADS / "spacy" / f"{name}-{VERSION}"
+    if target.is_dir():
+        return str(target)
+    wheel = all_sources().get(f"spacy/{name}-{VERSION}-py3-none-any.whl")
+    with tempfile.TemporaryDirectory() as scratch:
+        prefix = Path(scratch) / "prefix"
+        wheel_at_hand = wheel is not None and any(place.is_file() for place in places(wheel))
+        if wheel_at_hand or not _from_conda_forge(name, prefix):
+            if wheel is None:
+                raise RearingError(
+                    f"Could not get the spaCy pipeline {name!r}. Install it with `python -m spacy download {name}`, "
+                    "or set `parser` to its folder."
+                )
+            unpack(fetch(wheel), prefix)
+        with writing(target, folder=True) as draft:
+            shutil.copytree(next(prefix.rglob(f"{target.name}/config.cfg")).parent, draft, dirs_exist_ok=True)
+    return str(target)
+
+
+def _from_conda_forge(name: str, prefix: Path) -> bool:
+    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if conda is None:
+        return False
+    log.info("getting %s from conda-forge", name)
+    options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
+    command = [conda, "create", *options, "--prefix", str(prefix), f"spacy-model-{name}={VERSION}"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        log.info("conda-forge did not give it: %s", done.stderr.strip()[-300:])
+    return done.returncode == 0
+
+
+def retrieve_parser(name: str, out: Path) -> None:
+    locate_pipeline(name)
+    write_json(out, {"pipeline": name})

@@ -1,0 +1,1 @@
+"""Each study's analysis and figures. Nothing here imports torch or spaCy."""

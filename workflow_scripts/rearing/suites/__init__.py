@@ -1,0 +1,1 @@
+"""Test suites, from tables, templates and the field's formats."""

@@ -1,0 +1,78 @@
+"""A suite in memory: sentences cut into regions, in a complete design of items and conditions."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from rearing.errors import RearingError
+from rearing.io.files import read_json, write_text
+
+MAX_SENTENCE_CHARACTERS = 10_000
+MAX_SENTENCES = 1_000_000
+# The factor that tells apart the files of a suite such as BLiMP, each with its own conditions and predictions.
+PARADIGM = "paradigm"
+
+
+class Region(NamedTuple):
+    name: str
+    text: str
+    role: str = ""
+    attached: bool = False
+
+
+class Sentence(NamedTuple):
+    item: str
+    condition: str
+    factors: dict[str, str]
+    regions: list[Region]
+    origin: str = ""  # file and row, for messages
+
+    @property
+    def text(self) -> str:
+        return "".join(("" if r.attached else " ") + r.text for r in self.regions if r.text).lstrip(" ")
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    sentences: list[Sentence]
+    # By paradigm. An item is correct if all of its formulas hold.
+    predictions: dict[str, list[str]] = field(default_factory=dict)
+
+    def check(self) -> "Suite":
+        if len(self.sentences) > MAX_SENTENCES:
+            raise RearingError(f"The suite {self.name} has more than the limit of {MAX_SENTENCES:,} sentences.")
+        cells: dict[str, dict[str, Sentence]] = defaultdict(dict)
+        conditions: dict[str, dict[str, None]] = defaultdict(dict)
+        for sentence in self.sentences:
+            where, item, condition = sentence.origin, sentence.item, sentence.condition
+            if not item or not condition:
+                raise RearingError(f"{where}: the {'condition' if item else 'item'} is empty.")
+            if not (length := len(sentence.text)):
+                raise RearingError(f"{where}: item {item}, condition {condition} has no text.")
+            if length > MAX_SENTENCE_CHARACTERS:
+                raise RearingError(f"{where}: item {item} is past the limit of {MAX_SENTENCE_CHARACTERS:,} characters.")
+            if earlier := cells[item].get(condition):
+                raise RearingError(f"{where}: item {item}, condition {condition} is already at {earlier.origin}.")
+            cells[item][condition] = sentence
+            conditions[sentence.factors.get(PARADIGM, "")][condition] = None
+        for item, present in cells.items():
+            first = next(iter(present.values()))
+            if missing := [name for name in conditions[first.factors.get(PARADIGM, "")] if name not in present]:
+                raise RearingError(f"{first.origin}: item {item} lacks the condition {missing[0]}, which others have.")
+        return self
+
+    def save(self, path: Path) -> None:
+        sentences = [sentence[:-1] for sentence in self.sentences]
+        write_text(path, json.dumps({"name": self.name, "predictions": self.predictions, "sentences": sentences}))
+
+    @classmethod
+    def load(cls, path: Path) -> "Suite":
+        stored = read_json(path)
+        sentences = [
+            Sentence(item, condition, factors, [Region(*region) for region in regions])
+            for item, condition, factors, regions in stored["sentences"]
+        ]
+        return cls(stored["name"], sentences, stored["predictions"])

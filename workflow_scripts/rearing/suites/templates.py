@@ -1,0 +1,57 @@
+"""Fill `{column}` into templates, and choose among cases. Users' cells are inserted as they are, never evaluated."""
+
+import re
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from functools import cache
+
+from rearing.config.suites import Cases
+from rearing.edits.articles import indefinite_article
+from rearing.errors import RearingError, suggest
+from rearing.io.tables import column_key
+
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+ARTICLE = "a/an"
+
+
+@cache
+def _pieces(template: str) -> list[str]:
+    """Literal text at the even places, and names at the odd ones."""
+    return [column_key(piece) if index % 2 else piece for index, piece in enumerate(PLACEHOLDER.split(template))]
+
+
+@cache
+def _tests(when: str) -> list[tuple[str, list[str]]]:
+    if when == "else":
+        return []
+    if not all("=" in test for test in when.split()):
+        raise RearingError(f"The case {when!r} should be `else`, or tests such as `gap=yes level=short|long`.")
+    return [(column_key(name), levels.split("|")) for name, _, levels in (test.partition("=") for test in when.split())]
+
+
+def _value(name: str, values: Mapping[str, str]) -> str:
+    if name not in values:
+        raise RearingError(f"there is no column or factor {name!r}. {suggest(name, values)}")
+    return values[name]
+
+
+def names_in(cases: Cases) -> set[str]:
+    """The columns and factors that a template or its cases refer to."""
+    if isinstance(cases, str):
+        return set(_pieces(cases)[1::2]) - {ARTICLE}
+    return {name for when, template in cases.items() for name in (*names_in(template), *dict(_tests(when)))}
+
+
+def fill(cases: Cases, values: Mapping[str, str]) -> str:
+    """With no case that fits, the result is empty."""
+    if not isinstance(cases, str):
+        for when, template in cases.items():
+            if all(any(fnmatchcase(_value(name, values), level) for level in levels) for name, levels in _tests(when)):
+                return fill(template, values)
+        return ""
+    text = ""
+    for index, piece in reversed(list(enumerate(_pieces(cases)))):
+        if index % 2:
+            piece = indefinite_article(text.strip()) if piece == ARTICLE else _value(piece, values)
+        text = piece + text
+    return " ".join(text.split())

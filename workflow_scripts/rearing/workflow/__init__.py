@@ -1,0 +1,1 @@
+"""What the Snakefile needs. It is imported by each cluster job, so it stays light."""
