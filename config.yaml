@@ -34,7 +34,7 @@ scales:
         models: {encoder: bert}
         treebank: {label: a silver treebank parsed by spaCy, silver_of: sotu, sentences: 2500}
         layers: [0, 4, 7, 10]
-        seeds: [1, 2]
+        seeds: [1, 2, 3]
         sentences: 900
 
   laptop:

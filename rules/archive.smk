@@ -14,11 +14,13 @@ rule archive:
     localrule: True
     conda:
         "../envs/analysis.yaml"
+    threads: workflow.cores
     params:
         folder=lambda w, input: str(Path(input.config).parent),
         archive=str(settings.archive),
     shell:
-        "rearing step write_archive --log {log:q} --run {params.folder:q} --archive {params.archive:q}"
+        "rearing step write_archive --log {log:q} --run {params.folder:q} --archive {params.archive:q} "
+        "--workers {threads}"
 
 
 rule review:
@@ -27,7 +29,7 @@ rule review:
         "results/review/logs/review.log",
     localrule: True
     conda:
-        "../envs/analysis.yaml"
+        "../envs/training.yaml" if settings.bundle else "../envs/analysis.yaml"
     threads: workflow.cores
     params:
         archive=str(settings.archive),

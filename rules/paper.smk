@@ -47,7 +47,7 @@ rule write_paper:
         numbers=rules.collect_claims.output.numbers,
         analyses=rules.collect_claims.input.analyses,
         figures=paths.figures(*briefs),
-        text=paths.outside(Path("resources/paper")),
+        text=paths.outside(Path("resources/paper"), Path("resources/captions")),
     output:
         pdf=f"{ROOT}/paper.pdf",
         html=f"{ROOT}/paper.html",

@@ -47,6 +47,7 @@ if hierarchy := experiment.hierarchy:
         priority: 2
         conda:
             "../envs/training.yaml"
+        threads: 2
         resources:
             gpu=0,
             mem_mb=growing(8000),
@@ -124,6 +125,7 @@ if hierarchy := experiment.hierarchy:
         priority: 2
         conda:
             "../envs/training.yaml"
+        threads: 2
         resources:
             gpu=0,
             mem_mb=growing(8000),

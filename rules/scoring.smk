@@ -58,6 +58,7 @@ use rule score_model as score_large_model with:
     wildcard_constraints:
         run=one_of(name for name in experiment.scored if sizes.is_large(runs[name])),
     priority: 2
+    threads: 2
     resources:
         gpu=0,
         mem_mb=growing(12000),

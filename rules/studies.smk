@@ -36,8 +36,13 @@ for study, brief in briefs.items():
         output:
             pdf=paths.figures(study, suffixes=["pdf"]),
             png=[
-                report(path, caption="../resources/captions/figure.rst", category=study, labels={"figure": figure})
-                for figure, path in zip(brief.outputs.figures, paths.figures(study, suffixes=["png"]))
+                report(
+                    f"{ROOT}/figures/{study}_{figure}.png",
+                    caption=f"../resources/captions/{brief.kind}_{figure}.rst",
+                    category=study,
+                    labels={"figure": figure},
+                )
+                for figure in brief.outputs.figures
             ],
         log:
             f"{ROOT}/logs/plot_study/{study}.log",
@@ -49,7 +54,6 @@ for study, brief in briefs.items():
         params:
             code=code("plot_study", f"studies.{brief.kind}.figures"),
             kind=brief.kind,
-            captions=brief.outputs.figures,
         shell:
             "rearing step plot_study --log {log:q} --kind {params.kind:q} --analysis {input.analysis:q}"
 

@@ -1,5 +1,6 @@
 """Settings that refuse unknown keys, and errors that name the key."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -46,7 +47,8 @@ def validate(schema: type[M], given: Any, origin: object) -> M:
         elif error["type"] == "string_type" and isinstance(error["input"], bool):
             cause = "YAML reads this word as true or false. Put it in quotes."
         elif error["type"] == "literal_error":
-            cause = f"{error['input']!r} is not valid. {cause}."
+            choices = re.findall("'(.*?)'", error["ctx"]["expected"])
+            cause = f"{error['input']!r} is not valid. {suggest(error['input'], choices)}"
         raise RearingError(f"{origin}: {key + ': ' if key else ''}{cause}") from invalid
 
 

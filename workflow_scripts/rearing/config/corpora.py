@@ -7,7 +7,16 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from rearing.config.base import Name, Settings
 
-BUILT_IN_DETECTORS = ("aann", "dt_ann", "a_few", "measure_singular", "article_adjective", "article_numeral", "passive")
+# With their slots.
+BUILT_IN_DETECTORS = {
+    "aann": ("article", "adjective", "numeral", "noun"),
+    "dt_ann": ("article", "adjective", "numeral", "noun"),
+    "a_few": ("article", "noun"),
+    "measure_singular": ("numeral", "noun", "verb"),
+    "article_adjective": ("article", "word"),
+    "article_numeral": ("article", "word"),
+    "passive": ("verb",),
+}
 
 
 class Text(Settings):

@@ -78,14 +78,33 @@ def _check_corpora(config: Config) -> None:
             re.compile(detector.search or "")
         except re.error as error:
             raise mistake(f"detectors.{name}.search", f"not a regular expression: {error}.") from error
+    _refuse_circles("detectors", {name: [*d.union, *d.difference] for name, d in config.detectors.items()})
+    for name, detector in config.detectors.items():
+        for slot in detector.where:
+            require(f"detectors.{name}.where", slot, _slots(config, name), "slot")
     for name, edit in config.edits.items():
         for number, action in enumerate(edit.actions):
             for used in action.detectors:
                 require(f"edits.{name}.actions.{number}", used, detectors, "detector")
+            slots = _slots(config, action.detector)
+            for slot in action.order:
+                require(f"edits.{name}.actions.{number}.order", slot, slots, "slot")
+            for slot in action.keep.variability.slots if action.keep and action.keep.variability else ():
+                require(f"edits.{name}.actions.{number}.keep", slot, slots, "slot")
             if len(set(action.order)) < len(action.order):
                 raise mistake(f"edits.{name}.actions.{number}.order", "it names a slot twice.")
     _refuse_circles("corpora", {name: [c.sample_of] if c.sample_of else [] for name, c in config.corpora.items()})
-    _refuse_circles("detectors", {name: [*d.union, *d.difference] for name, d in config.detectors.items()})
+
+
+def _slots(config: Config, name: str) -> set[str]:
+    """Those that each match of a detector can have."""
+    if not (detector := config.detectors.get(name)):
+        return set(BUILT_IN_DETECTORS[name])
+    if parts := [*detector.union, *detector.difference[:1]]:
+        return set.intersection(*(_slots(config, part) for part in parts))
+    return {part.slot for part in detector.tokens if part.slot} | {
+        str(node.get("RIGHT_ID")) for node in detector.dependency
+    }
 
 
 def _refuse_circles(key: str, needs: Mapping[str, list[str]]) -> None:

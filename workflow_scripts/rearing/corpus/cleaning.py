@@ -12,7 +12,21 @@ CHAPTER = re.compile(r"(?:CHAPTER|Chapter) (?:[IVXLC]+|\d+|[A-Z-]{3,})\b.{0,120}
 HEADING = re.compile(r"(?:= ){2,}.*(?: =){2,}|_BOOK_TITLE_.*")
 SPEAKER = re.compile(r"^(?:\*[A-Z0-9]+|[AB]):\s+")
 SPACED_MARK = re.compile(r" (?=[.,!?;:]+(?: |$)|n't\b|'(?:s|d|m|ll|re|ve)\b)")
-TREEBANK_MARKS = {"-LRB- ": "(", " -RRB-": ")", "-LSB- ": "[", " -RSB-": "]", "`` ": '"', " ''": '"', "` ": "'"}
+TREEBANK_MARKS = {
+    "-LRB-": "(",
+    "-RRB-": ")",
+    "-LSB-": "[",
+    "-RSB-": "]",
+    "-LCB-": "{",
+    "-RCB-": "}",
+    "( ": "(",
+    " )": ")",
+    "[ ": "[",
+    " ]": "]",
+    "`` ": '"',
+    " ''": '"',
+    "` ": "'",
+}
 
 
 def paragraphs(lines: Iterable[str]) -> Iterator[str]:
@@ -55,8 +69,9 @@ def babylm(lines: Iterable[str], name: str) -> Paragraphs:
         elif name == "open_subtitles":
             yield line.lstrip("-* ")
         elif name == "cbt":
+            line = SPACED_MARK.sub("", line)
             for mark, plain in TREEBANK_MARKS.items():
                 line = line.replace(mark, plain)
-            yield SPACED_MARK.sub("", line)
+            yield line
         else:
             yield line

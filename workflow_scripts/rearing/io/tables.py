@@ -16,7 +16,7 @@ from rearing.io.text import MAX_TABLE_BYTES, read_text, require_file, tidy
 
 MAX_ROWS = 1_000_000
 MAX_TITLE_ROWS = 50
-DELIMITERS = "\t,;|"
+QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
 
 Rows = Iterator[tuple[int, list[str]]]  # row number, cells
 
@@ -59,14 +59,20 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
     readings = _sheets(path) if is_workbook else _delimited(path)
     found: list[tuple[str, list[str], Rows]] = []
     nearest: set[str] = set()
+    fault = None
     for name, rows in readings:
-        for _, cells in islice((row for row in rows if any(row[1])), MAX_TITLE_ROWS):
-            keys = [column_key(cell) for cell in cells]
-            if wanted <= set(keys):
-                found.append((name, keys, rows))
-                break
-            nearest = max(nearest, set(keys) - {""}, key=lambda header: (len(header & wanted), len(header)))
+        try:
+            for _, cells in islice((row for row in rows if any(row[1])), MAX_TITLE_ROWS):
+                keys = [column_key(cell) for cell in cells]
+                if wanted <= set(keys):
+                    found.append((name, keys, rows))
+                    break
+                nearest = max(nearest, set(keys) - {""}, key=lambda header: (len(header & wanted), len(header)))
+        except RearingError as error:  # It may only mean that this is not the file's delimiter.
+            fault = error
     if not found:
+        if fault and not nearest & wanted:
+            raise fault
         missing = sorted(wanted - nearest)[0]
         hint = suggest(missing, [name[:40] for name in nearest - wanted][:30]) if nearest else "The file is empty."
         raise RearingError(f"{path} has no header row with the column {missing!r}. {hint}")
@@ -114,17 +120,29 @@ def _delimited(path: Path) -> list[tuple[str, Rows]]:
     text = read_text(path)
 
     def split(delimiter: str) -> Rows:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        # Spaces after a closing quote are stray. Anything else there means that the quotes were not CSV's.
+        trimmed = re.sub(rf'"[ \u00a0]+(?={re.escape(delimiter)}|\n|$)', '"', text)
+        reader = csv.reader(io.StringIO(trimmed), delimiter=delimiter, skipinitialspace=True, strict=True)
+        number = 0
         try:
             for number, cells in enumerate(reader, 1):
-                # A quote that never closes swallows the rows after it into one cell.
-                if any(cell.partition("\n")[2].count(delimiter) >= max(len(cells) - 1, 2) for cell in cells):
-                    raise RearingError(f"{path}, row {number}: a quotation mark opens a cell and does not close it.")
                 yield number, [tidy(cell) for cell in cells]
         except csv.Error as error:
-            raise RearingError(f"{path}, line {reader.line_num}: {error}. Is a quotation mark left open?") from error
+            raise RearingError(
+                f"{path}, row {number + 1}: a quotation mark opens a cell and does not end it ({error}). Put quotes "
+                "round the whole cell and double those inside it, or save the table as TSV."
+            ) from error
 
-    return [(delimiter, split(delimiter)) for delimiter in DELIMITERS if delimiter in text or delimiter == ","]
+    def split_at_tabs() -> Rows:
+        """Spreadsheets quote the cells of a TSV. Most other programs, and people, do not."""
+        lines = [line.split("\t") for line in text.split("\n")]
+        opening = (cell.strip() for cells in lines for cell in cells if cell.lstrip().startswith('"'))
+        if all(QUOTED_CELL.fullmatch(cell) for cell in opening):
+            return split("\t")
+        return ((number, [tidy(cell) for cell in cells]) for number, cells in enumerate(lines, 1))
+
+    others = [(delimiter, split(delimiter)) for delimiter in ",;|" if delimiter in text or delimiter == ","]
+    return [("\t", split_at_tabs()), *others] if "\t" in text else others
 
 
 def _sheets(path: Path) -> list[tuple[str, Rows]]:

@@ -30,7 +30,7 @@ def train_tokenizer(settings: Tokenizer, corpus: Path, model: Path | None, out: 
         tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
         tokenizer.decoder = decoders.ByteLevel()
         trainer = trainers.BpeTrainer(
-            vocab_size=settings.vocabulary,
+            vocab_size=settings.vocabulary or 0,
             min_frequency=2,
             special_tokens=[START],
             initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
@@ -50,7 +50,7 @@ class SentenceEncoder:
     def __init__(self, folder: Path) -> None:
         self.tokenizer = load_tokenizer(folder)
         self.with_bos: bool = read_card(folder)["trained_with_bos"]
-        self.start: int = self.tokenizer.token_to_id(START)
+        self.start = self.tokenizer.get_vocab()[START]
 
     def __call__(self, texts: list[str]) -> list[list[int]]:
         lead = [self.start] if self.with_bos else []

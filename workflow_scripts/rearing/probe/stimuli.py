@@ -48,8 +48,9 @@ def _question(lists: dict[str, Any], condition: str, verb: str, distance: int, d
     matrix = [verb, draw.choice([other for other in lists[frame] if other != verb])][:clauses]
     that = frame == "cp" and draw.random() < 0.5
     room = distance - FRAME_LENGTH[condition] - that * clauses
-    # Without *that*, "see Tom cut" would be the bare infinitive's very words.
-    if room < clauses or (frame == "cp" and not that and plain == past and matrix[-1] in lists["bare"]):
+    # Without *that*, "see Tom cut" is a bare infinitive and a CP at once.
+    ambiguous = frame != "ecm" and not that and plain == past and matrix[-1] in lists["cp"].keys() & set(lists["bare"])
+    if room < clauses or ambiguous:
         return None
     lengths = [room] if clauses == 1 else [first := draw.randint(1, room - 1), room - first]
     subjects = [_subject(lists, length, draw, nominative=frame == "cp") for length in lengths]

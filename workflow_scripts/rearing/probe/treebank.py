@@ -1,6 +1,8 @@
 """Dependency trees: from CoNLL-U, or from the stored parse as a silver treebank."""
 
+import re
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,8 @@ from rearing.io.text import read_lines
 from rearing.sources.download import fetch_named
 
 SPLITS = ("train", "dev", "test")
+# The conllu package also splits a line at two spaces, which a word may hold.
+ID, FORM, UPOS, XPOS, HEAD = 0, 1, 3, 4, 6
 PUNCTUATION_TAGS = frozenset({"``", "''", ",", ".", ":", "-LRB-", "-RRB-"})  # Hewitt & Manning's
 SILVER_WORDS = (4, 25)
 SILVER_HELDOUT_SHARE = 0.1
@@ -45,43 +49,29 @@ def _is_tree(heads: list[int]) -> bool:
     return len(set(top)) == 1 and heads[top[0]] == top[0]
 
 
-def _sentences(path: Path) -> Iterator[tuple[list, list[int]]]:
-    """Multiword tokens and empty nodes are no words, and are skipped."""
-    import conllu
-
-    block: list[str] = []
-    for number, line in enumerate([*read_lines(path), ""], 1):
-        if line.strip():
-            block.append(line.strip("\n"))
+def _sentences(path: Path) -> Iterator[tuple[list[list[str]], list[int]]]:
+    """Each sentence's word lines as columns, with its heads. Multiword tokens and empty nodes are no words."""
+    for filled, block in groupby(enumerate(read_lines(path), 1), key=lambda numbered: bool(numbered[1].strip())):
+        numbers, lines = zip(*block, strict=True)
+        rows = [line.strip().split("\t") for line in lines if not line.startswith("#")]
+        if not filled or not rows:
             continue
-        where, lines, block = f"{path}, line {number - len(block)}", block, []
-        if not (rows := [row for row in lines if not row.startswith("#")]):
-            continue
-        if any(row.rstrip().count("\t") != 9 for row in rows):
-            raise RearingError(f"{where}: this sentence has a line without CoNLL-U's ten tab-separated columns.")
-        try:
-            tokens = conllu.parse("\n".join(rows), fields=["id", "form", "lemma", "upos", "xpos", "_", "head"])[0]
-        except conllu.exceptions.ParseException as error:
-            raise RearingError(f"{where}: {error}") from error
-        words = [token for token in tokens if isinstance(token["id"], int)]
-        heads = [-1 if word["head"] is None else (word["head"] or word["id"]) - 1 for word in words]
-        if [word["id"] for word in words] != list(range(1, len(words) + 1)) or not _is_tree(heads):
-            raise RearingError(f"{where}: the ids and heads of this sentence do not form one tree.")
+        if any(len(row) != 10 or not row[FORM].strip() for row in rows):
+            raise RearingError(f"{path}, line {numbers[0]}: a line of this sentence lacks CoNLL-U's ten columns.")
+        words = [row for row in rows if not re.fullmatch(r"\d+[-.]\d+", row[ID])]
+        place = {str(number): number - 1 for number in range(1, len(words) + 1)}
+        heads = [own if word[HEAD] == "0" else place.get(word[HEAD], -1) for own, word in enumerate(words)]
+        if [word[ID] for word in words] != list(place) or not words or not _is_tree(heads):
+            raise RearingError(f"{path}, line {numbers[0]}: the ids and heads of this sentence do not form one tree.")
         yield words, heads
 
 
 def read_conllu(path: Path) -> list[Tree]:
     """Punctuation goes by Penn tags where the treebank has them, and otherwise by the universal tag."""
     sentences = list(_sentences(path))
-    penn = any(word["xpos"] == "." for words, _ in sentences for word in words)
-    return [
-        Tree(
-            [word["form"] for word in words],
-            heads,
-            [word["xpos"] in PUNCTUATION_TAGS if penn else word["upos"] == "PUNCT" for word in words],
-        )
-        for words, heads in sentences
-    ]
+    penn = any(word[XPOS] == "." for words, _ in sentences for word in words)
+    column, tags = (XPOS, PUNCTUATION_TAGS) if penn else (UPOS, frozenset({"PUNCT"}))
+    return [Tree([w[FORM] for w in words], heads, [w[column] in tags for w in words]) for words, heads in sentences]
 
 
 def _silver(corpus: Path, parse: list[Path], sentences: int) -> dict[str, list[Tree]]:

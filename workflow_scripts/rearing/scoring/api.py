@@ -56,7 +56,7 @@ def score(
     table.attrs = {
         "settings": {
             "bos": bos,
-            "start_token": loaded.tokenizer.id_to_token(loaded.start_id) if bos else None,
+            "start_token": loaded.tokenizer.id_to_token(loaded.start_id or 0) if bos else None,
             "whitespace_correction": whitespace_correction,
             "level": "word" if words else "region",
             "unit": "bits",

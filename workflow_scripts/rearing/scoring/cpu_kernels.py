@@ -30,8 +30,8 @@ class PackedLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         if not self.weight.is_mkldnn:
             return nn.functional.linear(inputs, self.weight, self.bias)
-        after = ("gelu", [], "tanh") if self.gelu else ("none", [], "")
-        return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, *after)
+        activation, algorithm = ("gelu", "tanh") if self.gelu else ("none", "")
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, activation, [], algorithm)
 
 
 def speed_up(network: nn.Module) -> None:

@@ -102,7 +102,7 @@ def check_formula(formula: str, conditions: set[str], regions: int, origin: obje
 
 
 def read_blimp(path: Path) -> Paradigm:
-    sentences = []
+    sentences: list[Sentence] = []
     for number, record in read_objects(read_text(path).split("\n"), path):
         where = f"{path}, line {number}"
         pair = validate(_Pair, record, where)

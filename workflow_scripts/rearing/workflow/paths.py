@@ -34,7 +34,7 @@ class Paths:
 
     def outside(self, *origins: str | Path | None) -> list[str]:
         """A user's files as they are, and for sources (given as text) the receipts of their collections."""
-        needed = []
+        needed: list[str] = []
         for origin in origins:
             if isinstance(origin, Path):
                 needed += map(str, files_under(origin))
@@ -106,7 +106,7 @@ class Paths:
         needed = [path for suite in suites for path in self.suite(suite)]
         parses = False
         for study in chosen:
-            corpora = []
+            corpora: list[str] = []
             if isinstance(study, Hierarchy):
                 needed += self.outside(*study.treebank.sources)
                 corpora += filter(None, [study.treebank.silver_of])

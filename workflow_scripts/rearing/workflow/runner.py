@@ -1,6 +1,8 @@
 """`rearing step NAME --log FILE --option VALUE ...`: call a step's function, with each option read as its type says."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -16,6 +18,8 @@ from rearing.errors import RearingError, suggest
 from rearing.progress import log
 from rearing.workflow.steps import STEPS
 
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
+
 
 def _converter(annotation: Any) -> Callable[[Any], Any]:
     adapter = TypeAdapter(annotation)
@@ -30,6 +34,9 @@ def run_step(name: str, arguments: list[str]) -> None:
     # Snakemake gives a job's threads to OpenMP. The tokenizers' pool has its own setting.
     if threads := os.environ.get("OMP_NUM_THREADS"):
         os.environ.setdefault("RAYON_NUM_THREADS", threads)
+    # Importing torch and transformers makes a million objects, and collecting among them costs each job two seconds.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     function = getattr(import_module(f"rearing.{STEPS[name]}"), name)
     parameters = signature(function).parameters
     parser = argparse.ArgumentParser(f"rearing step {name}", description=function.__doc__, allow_abbrev=False)

@@ -71,9 +71,8 @@ def _check_files(experiment: Experiment) -> None:
     if hierarchy := experiment.hierarchy:
         if hierarchy.models["encoder"] in config.leave_out:
             raise mistake("leave_out", "the hierarchy study needs its encoder. Leave the study out with `run`.")
-        needed += [
-            ("hierarchy.treebank", origin) for origin in (*hierarchy.treebank.paths, *hierarchy.treebank.sources)
-        ]
+        needed += [("hierarchy.treebank.paths", path) for path in hierarchy.treebank.paths]
+        needed += [("hierarchy.treebank.sources", source) for source in hierarchy.treebank.sources]
     for name in experiment.suites:
         path = experiment.suite_files[name]
         declaration = read_declaration(path)[0] if path.exists() else None

@@ -67,8 +67,6 @@ def _file(module: str) -> Path:
 
 @cache
 def _imports(module: str) -> list[str]:
-    if not _file(module).exists():  # TEMP
-        return []
     found = IMPORT.findall(_file(module).read_text(encoding="utf-8"))
     modules = [name if _file(name).exists() else f"{name}.{member}" for name, member in found]
     return [name for name in modules if _file(name).exists() and not name.startswith(INERT)]
@@ -84,4 +82,4 @@ def code(step: str, *also: str) -> str:
         if (module := waiting.pop()) not in reached:
             reached.add(module)
             waiting += _imports(module)
-    return digest({module: sha256(_file(module)) for module in reached if _file(module).exists()})
+    return digest({module: sha256(_file(module)) for module in reached})

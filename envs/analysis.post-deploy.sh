@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Snakemake runs this in the new environment. The Snakefile sets REARING_PINS and REARING_PACKAGE.
+set -euo pipefail
+python -m pip install --quiet --constraint "$REARING_PINS" \
+  jinja2 markdown-it-py matplotlib openpyxl pandas patsy pooch pyarrow pydantic pyyaml rich scipy statsmodels tqdm typer typst
+
+# The jobs run the very code that the Snakefile imported, whether that is a checkout or an installed wheel.
+ln -s "$REARING_PACKAGE" "$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/rearing"
+printf '#!/bin/sh\nexec python -m rearing "$@"\n' >"$CONDA_PREFIX/bin/rearing"
+chmod +x "$CONDA_PREFIX/bin/rearing"

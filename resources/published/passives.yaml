@@ -1,0 +1,30 @@
+# People's passive drop for each verb: the mean rating of its actives less that of its passives, on a scale of 0 to 100.
+# The ratings are Leong & Linzen's. These means are digitised from the figures of their follow-up (November 2025).
+approximated: {lemma: approximate, drop: 2.24}
+benefited: {lemma: benefit, drop: 13.06}
+carried: {lemma: carry, drop: 5.09}
+cost: {lemma: cost, drop: 71.79}
+discharged: {lemma: discharge, drop: 0.38}
+dropped: {lemma: drop, drop: 6.65}
+earned: {lemma: earn, drop: 21.68}
+emanated: {lemma: emanate, drop: 14.23}
+emitted: {lemma: emit, drop: 3.36}
+fetched: {lemma: fetch, drop: 31.49}
+heard: {lemma: hear, drop: 9.11}
+helped: {lemma: help, drop: 4.45}
+hit: {lemma: hit, drop: 10.65}
+knew: {lemma: know, drop: 18.36}
+lasted: {lemma: last, drop: 86.71}
+liked: {lemma: like, drop: 20.59}
+matched: {lemma: match, drop: 14.84}
+mirrored: {lemma: mirror, drop: 17.22}
+profited: {lemma: profit, drop: 25.51}
+pushed: {lemma: push, drop: 11.42}
+radiated: {lemma: radiate, drop: 15.45}
+remembered: {lemma: remember, drop: 22.73}
+required: {lemma: require, drop: 42.14}
+resembled: {lemma: resemble, drop: 42.55}
+saw: {lemma: see, drop: 12.16}
+strengthened: {lemma: strengthen, drop: 7.24}
+took: {lemma: take, drop: 48.56}
+washed: {lemma: wash, drop: 10.14}

@@ -1,0 +1,85 @@
+import os
+
+# Two test processes share two cores.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+
+from pathlib import Path  # noqa: E402
+
+import pytest  # noqa: E402
+from hypothesis import HealthCheck, settings  # noqa: E402
+
+from helpers import PINNED, build_tokens, missing  # noqa: E402
+from rearing.config.models import PretrainedModel  # noqa: E402
+from rearing.errors import RearingError  # noqa: E402
+from toy_corpus import toy_text  # noqa: E402
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest file starts first, so that the other process has work beside it."""
+    items.sort(key=lambda item: item.path.name != "test_workflow.py")
+
+
+def _folder(variable):
+    if not Path(os.environ.get(variable) or "/nowhere").is_dir():
+        missing(f"{variable} does not name a folder of outside files")
+    return Path(os.environ[variable])
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    return _folder("REARING_MIRROR")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    return _folder("REARING_REFERENCE")
+
+
+@pytest.fixture(scope="session")
+def hub():
+    """The folder of a real model."""
+    from rearing.sources.hub import locate
+
+    def fetch(name):
+        try:
+            return locate(PretrainedModel(hub=name, revision=PINNED[name]))
+        except RearingError as error:
+            missing(str(error))
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def gpt2(hub):
+    from rearing.scoring.loading import load_model
+
+    return load_model(PretrainedModel(folder=hub("openai-community/gpt2")), gpus=0)
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    from rearing.sources.parser_model import locate_pipeline
+
+    try:
+        return str(Path(locate_pipeline("en_core_web_sm")).resolve())
+    except RearingError as error:
+        missing(str(error))
+
+
+@pytest.fixture(scope="session")
+def parser(pipeline):
+    from rearing.corpus.parser import Parser
+
+    return Parser(pipeline)
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """A folder with `corpus`, `tokenizer` and `tokens` of generated text."""
+    return build_tokens(tmp_path_factory.mktemp("toy"), toy_text())

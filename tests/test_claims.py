@@ -1,0 +1,81 @@
+import pandas as pd
+import pytest
+
+from rearing.report.claims import judge_claims, load_claims
+from rearing.stats.estimates import Estimate
+from rearing.studies.effects import Effects, flag_disagreement
+from rearing.studies.licensing import flag_drops_without_licensing
+
+PRESENT, ABSENT = Estimate(3, 2, 4, 1e-5), Estimate(0.0, -0.1, 0.1, 0.9)
+VAGUE, REVERSED = Estimate(0.3, -2, 2.6, 0.8), Estimate(-3, -4, -2, 1e-5)
+
+
+def table(*rows, words=None):
+    effects = Effects()
+    for role, test, result, *measure in rows:
+        effects.add("robust", "own", (role, role), test, *(measure or ["local"]), result, deciding=not measure)
+    return effects.table().assign(words=words or float("nan"))
+
+
+def judged(effects, claim):
+    return judge_claims("islands", effects).query("analysis == 'robust' and claim == @claim").iloc[0]
+
+
+def both(test, result):
+    return [(role, test, result) for role in ("gulordava", "google")]
+
+
+@pytest.mark.parametrize(
+    ("result", "if_claimed_present", "if_claimed_absent"),
+    [
+        (PRESENT, "replicated", "contradicted"),
+        (ABSENT, "contradicted", "replicated"),
+        (VAGUE, "inconclusive", "inconclusive"),
+        (REVERSED, "contradicted", "replicated"),
+        (PRESENT.flagged("the fit is singular"), "inconclusive", "inconclusive"),
+    ],
+)
+def test_verdicts(result, if_claimed_present, if_claimed_absent):
+    assert judged(table(*both("intervening licensing", result)), 2).verdict == if_claimed_present
+    assert judged(table(*both("subject_island drop subject", result)), 8).verdict == if_claimed_absent
+
+
+def test_a_small_model_leaves_the_claim_not_run_with_its_estimate_in_the_note():
+    rows = [("lstm", "intervening licensing", PRESENT), ("google", "intervening licensing", PRESENT)]
+    row = judged(table(*rows, words=5e6), 2)
+    assert (row.verdict, pd.isna(row.estimate)) == ("not run", True)
+    assert "5,000,000 words" in row.note
+    assert "3 [2, 4]" in row.note
+    assert judged(table(*rows, words=1e8), 2).verdict == "replicated"
+
+
+def test_a_model_that_is_left_out_leaves_the_claim_not_run():
+    row = judged(table(("gulordava", "intervening licensing", PRESENT)), 2)
+    assert row.verdict == "not run"
+    assert "No scores for the Google LSTM" in row.note
+
+
+def test_holm_corrects_the_deciding_tests():
+    marginal = Estimate(1, 0.1, 1.9, 0.03)
+    assert judged(table(*both("intervening licensing", marginal)), 2).verdict == "replicated"
+    assert judged(table(*both("intervening licensing", marginal), *both("another", VAGUE)), 2).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("control", "verdict"), [(PRESENT, "replicated"), (VAGUE, "inconclusive")])
+def test_an_island_claim_needs_licensing_in_its_control(control, verdict):
+    effects = table(*both("subject_island licensing control", control), *both("subject_island drop subject", ABSENT))
+    flag_drops_without_licensing(effects)
+    assert judged(effects, 8).verdict == verdict
+
+
+def test_measures_that_disagree_in_sign_decide_nothing():
+    effects = table(*both("intervening licensing", PRESENT), ("google", "intervening licensing", REVERSED, "to_end"))
+    flag_disagreement(effects, effects["analysis"] == "robust")
+    assert judged(effects, 2).verdict == "inconclusive"
+
+
+def test_each_numbered_finding_has_its_claim():
+    counts = {"filler_gap": 17, "islands": 8, "passives": 7, "aann": 7, "hierarchy": 7}
+    assert {study: list(load_claims(study).claims) for study in counts} == {
+        s: list(range(1, n + 1)) for s, n in counts.items()
+    }

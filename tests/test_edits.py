@@ -1,0 +1,260 @@
+import csv
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.detectors import aann_accuracy
+from helpers import QUICK, SMALL, project_config, train
+from rearing.config.corpora import BUILT_IN_DETECTORS, Detector, Edit
+from rearing.config.models import PretrainedModel
+from rearing.corpus.parser import parse_shard
+from rearing.corpus.store import open_split
+from rearing.edits import job
+from rearing.edits.articles import indefinite_article
+from rearing.edits.constructions import AANN, DETECTORS, match_tags
+from rearing.edits.detectors import build_detector
+from rearing.edits.rewrite import rewrite
+from rearing.errors import RearingError
+from rearing.io.stored import read_card, read_measurement
+from rearing.models.tokenizer import tokenize_corpus
+from rearing.scoring.loading import load_model, load_unigram
+from rearing.scoring.regions import Layout, score_table
+from rearing.studies.aann.measures import Forms, phrase_scores
+from rearing.suites.reader import read_suite
+from toy_corpus import ADJECTIVES, NUMERALS, TIMES
+
+CONFIG = project_config()
+DECLARED = {name: Detector(**detector) for name, detector in CONFIG["detectors"].items()}
+ANAN, NAAN = ["article", "numeral", "adjective", "noun"], ["numeral", "adjective", "article", "noun"]
+
+
+def test_the_detector_accepts_each_of_babylms_spans(mirror):
+    with (mirror / "misra2024/babylm_aanns.csv").open(newline="") as file:
+        tags = [row["pos"].split() for row in csv.DictReader(file)]
+    found = [[match.span for match in match_tags(AANN, [""] * len(some), some)] for some in tags]
+    assert len(found) == 2448
+    assert found == [[(0, len(some))] for some in tags]
+
+
+def test_the_detector_on_the_authors_test_sample(mirror):
+    right, found, gold = aann_accuracy("test")
+    assert (right >= 17, gold) == (True, 18)
+    assert right / found >= 17 / 25
+
+
+@pytest.mark.parametrize(
+    ("name", "hit", "miss"),
+    [
+        ("aann", "We spent a beautiful five days there.", "We spent five beautiful days there."),
+        ("dt_ann", "We spent the last five days there.", "We spent the five days there."),
+        ("a_few", "We waited a few days.", "We waited a day."),
+        ("measure_singular", "Five dollars is plenty.", "Five dollars are on the table."),
+        ("article_adjective", "It was a long day.", "It was the long day."),
+        ("article_numeral", "It cost a hundred dollars.", "It cost five dollars."),
+        ("passive", "The plate was dropped.", "The plate dropped."),
+        ("passive_of_drop", "The plate was dropped.", "The plate was washed."),
+        ("embedded_wh", "I know what she bought.", "What did she buy?"),
+    ],
+)
+def test_detectors(parser, name, hit, miss):
+    assert [bool(build_detector(name, DECLARED)(sentence)) for sentence in parser([hit, miss])] == [True, False]
+    assert set(DETECTORS) == set(BUILT_IN_DETECTORS)
+
+
+def test_patterns_have_slots_and_combine(parser):
+    slots = [{"slot": "adjectives", "match": [{"TAG": "JJ", "OP": "+"}]}, {"slot": "noun", "match": [{"POS": "NOUN"}]}]
+    declared = {
+        "modified": Detector(tokens=slots),
+        "plain": Detector(difference=["modified", "passive"]),
+        "bad": Detector(tokens=[{"match": [{"TAGG": "JJ"}]}]),
+    }
+    active, passive = parser(["She has an old red car.", "An old car was sold."])
+    assert (
+        rewrite(active, build_detector("modified", declared)(active), ["noun", "adjectives"])
+        == "She has a car old red."
+    )
+    assert [len(build_detector("plain", declared)(sentence)) for sentence in (active, passive)] == [1, 0]
+    with pytest.raises(RearingError, match=r"detectors\.bad is not a valid spaCy pattern"):
+        build_detector("bad", declared)
+
+
+@pytest.mark.parametrize(
+    ("text", "order", "expected"),
+    [
+        ("We spent an awful five days (there), didn't we?", ANAN, "We spent a five awful days (there), didn't we?"),
+        ("We spent a long eight hours there.", ANAN, "We spent an eight long hours there."),
+        ("We spent a long eight hours there.", NAAN, "We spent eight long an hours there."),
+        ("“An extra three days passed,” he said.", NAAN, "“Three extra a days passed,” he said."),
+        (
+            "A good two weeks and another good three days passed.",
+            ANAN,
+            "A two good weeks and another three good days passed.",
+        ),
+        ("It took a long, hard ten years.", ANAN, "It took a ten long, hard years."),
+    ],
+)
+def test_rewriting_puts_articles_capitals_and_spaces_right(parser, text, order, expected):
+    sentence = next(parser([text]))
+    assert rewrite(sentence, DETECTORS["aann"](sentence), order) == expected
+
+
+def test_articles():
+    with_an = ["hour", "honest", "eight", "18", "11,000", "80", "unusual", "unimportant", "awful", "onerous", "FBI"]
+    with_a = ["house", "one", "useful", "unique", "European", "180", "110", "US", "year", "once"]
+    assert [word for word in with_an + with_a if indefinite_article(word) == "an"] == with_an
+
+
+@pytest.fixture(scope="module")
+def edit(toy, pipeline, parser, tmp_path_factory):
+    """Apply an edit to the toy corpus. Gives a folder with `corpus`, `tokens`, `counts.parquet` and `audit`."""
+    parse = tmp_path_factory.mktemp("parse") / "0.parquet"
+    parse_shard(toy / "corpus", pipeline, 0, 1, parse)
+
+    def apply(settings, detectors=DECLARED):
+        out = tmp_path_factory.mktemp("edit")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(job, "Parser", lambda _: parser)  # loaded once
+            job.edit_corpus(
+                "e",
+                Edit(**settings),
+                detectors,
+                pipeline,
+                toy / "corpus",
+                [parse],
+                toy / "tokens",
+                out / "corpus",
+                out / "counts.parquet",
+                out / "audit",
+            )
+        tokenize_corpus(out / "corpus", toy / "tokenizer", out / "tokens")
+        return out
+
+    return apply
+
+
+def texts(folder):
+    return open_split(folder / "corpus").data["text"].to_pylist()
+
+
+def counts(folder):
+    return read_measurement(folder / "counts.parquet").groupby("count")[["sentences", "tokens"]].sum()
+
+
+KEEPS = st.sampled_from(
+    [None, {"share": 0.3}, {"count": 5}, {"all_but": 20}, {"variability": {"slots": ["noun"], "half": "high"}}]
+)
+ACTIONS = st.one_of(
+    st.fixed_dictionaries({"remove": st.sampled_from(["aann", "a_few"]), "keep": KEEPS}),
+    st.fixed_dictionaries({"rewrite": st.just("aann"), "order": st.sampled_from([ANAN, NAAN]), "keep": KEEPS}),
+    st.fixed_dictionaries({"remove_random": st.sampled_from(["aann", "passive"])}),
+)
+
+
+@settings(max_examples=15)
+@given(st.lists(ACTIONS, min_size=1, max_size=2), st.integers(0, 5))
+def test_any_edit_keeps_the_token_count_and_the_untouched_sentences_and_is_seeded(edit, toy, actions, seed):
+    one, again = (edit({"actions": actions, "seed": seed}) for _ in range(2))
+    before, after = read_card(toy / "tokens"), read_card(one / "tokens")
+    assert after["tokens"] == pytest.approx(before["tokens"], rel=0.001)
+    assert (after["token_budget"], after["tokens"]) == (before["tokens"], counts(one).loc["after", "tokens"])
+    assert (one / "corpus/train.arrow").read_bytes() == (again / "corpus/train.arrow").read_bytes()
+    original, origins = texts(toy), open_split(one / "corpus").data["origin"].to_pylist()
+    assert all(text == original[origin] for text, origin in zip(texts(one), origins, strict=True) if origin >= 0)
+    changed = counts(one).query("count.str.startswith('removed') or count == 'rewritten'")["sentences"].sum()
+    assert len(set(origins) - {-1}) == len(original) - changed  # so the refill brought no removed sentence back
+
+
+def test_removal_leaves_no_match_and_the_control_leaves_each(edit, toy, parser):
+    def matches(folder):
+        return Counter(sentence.text for sentence in parser(texts(folder)) if DETECTORS["aann"](sentence))
+
+    removal, control = (edit({"actions": [{action: "aann"}]}) for action in ("remove", "remove_random"))
+    assert not matches(removal)
+    assert matches(control) == matches(toy) != Counter()
+    assert counts(control).loc["removed at random", "tokens"] == counts(removal).loc["removed", "tokens"]
+    assert texts(control) != texts(edit({"actions": [{"remove_random": "aann"}], "seed": 1}))
+
+
+def test_a_sentence_that_still_matches_is_removed_and_counted(edit):
+    found = counts(edit({"actions": [{"rewrite": "aann", "order": ["article", "adjective", "numeral", "noun"]}]}))[
+        "sentences"
+    ]
+    assert (found["removed after rewriting"], found["rewritten"]) == (found["matched"], 0)
+
+
+def test_a_match_that_slips_through_fails_the_job(edit, monkeypatch):
+    plan_edit = job.plan_edit
+
+    def leaky(*arguments):
+        plan = plan_edit(*arguments)
+        plan.refill.append(np.array([min(plan.hits["aann"])]))
+        return plan
+
+    monkeypatch.setattr(job, "plan_edit", leaky)
+    with pytest.raises(RearingError, match="aann still matches"):
+        edit(CONFIG["edits"]["no_aann"])
+
+
+def test_the_search_without_tags_lists_what_a_detector_missed(edit):
+    narrow = Detector(union=["aann"], where={"noun": ["day"]}, search=r"an? \w+ (two|three) \w+s")
+    with (edit({"actions": [{"remove": "narrow"}]}, {"narrow": narrow}) / "audit/survivors.csv").open() as file:
+        nouns = {row["candidate"].split()[-1] for row in csv.DictReader(file)}
+    assert nouns == set(TIMES) - {"days"}
+
+
+def test_an_edit_that_matches_nothing_says_so(edit):
+    with pytest.raises(RearingError, match="measure_singular matches no sentence"):
+        edit({"actions": [{"remove": "measure_singular"}]})
+
+
+def test_the_halves_of_experiment_3_are_equal_in_size_and_differ_in_variety(edit, parser):
+    kept = []
+    for name in ("low_all", "high_all"):
+        sentences = parser(texts(edit(CONFIG["edits"][name])))
+        kept.append([s.phrase(*match.span) for s in sentences for match in DETECTORS["aann"](s)])
+    assert len(kept[0]) == len(kept[1]) > 50
+    assert len(set(kept[0])) < len(set(kept[1]))
+
+
+def test_balancing_leaves_no_more_adjectives_than_numerals():
+    from rearing.config.corpora import Keep
+    from rearing.edits.subsets import spared
+
+    adjectives = dict(enumerate({"word": word} for word in ["good"] * 6 + ["big"] * 3 + ["odd"]))
+    numerals = dict(enumerate(({"word": word} for word in ["two"] * 2 + ["six"]), 20))
+    kept = spared(Keep(balanced_with="n"), adjectives, numerals, np.random.default_rng(0))
+    assert Counter(adjectives[index]["word"] for index in kept) == {"good": 2, "big": 1}
+
+
+def test_known_answer_removing_a_planted_construction_costs_accuracy_and_the_control_does_not(edit, toy, tmp_path):
+    from helpers import ROOT
+
+    rows = [
+        (adjective, numeral, TIMES[(i + j) % 6])
+        for i, adjective in enumerate(ADJECTIVES)
+        for j, numeral in enumerate(NUMERALS)
+    ]
+    (tmp_path / "words").mkdir()
+    lines = "".join(f"{number}\tThe farmer waited\t{a}\t{n}\t{t}\n" for number, (a, n, t) in enumerate(rows))
+    (tmp_path / "words/aann.tsv").write_text(f"item\tprefix\tadjective\tnumeral\tnoun\n{lines}")
+    (tmp_path / "aann.yaml").write_bytes((ROOT / "resources/suites/aann.yaml").read_bytes())
+    layout = Layout(read_suite(tmp_path / "aann.yaml"))
+
+    def accuracy(folder):
+        found = []
+        for seed in (1, 2, 3):
+            trained = train(folder / "tokens", tmp_path / "m", SMALL, QUICK.model_copy(update={"epochs": 2}), seed)
+            model = load_model(PretrainedModel(folder=trained), 0)
+            scores = score_table("m", model, layout, bos=True, unigram=load_unigram(model, trained)).assign(seed=0)
+            found.append(Forms.of(phrase_scores(scores).query("order == 'aann'"), "slor").correct.mean())
+        return 100 * np.mean(found)
+
+    unedited, removed, control = map(
+        accuracy, (toy, edit({"actions": [{"remove": "aann"}]}), edit({"actions": [{"remove_random": "aann"}]}))
+    )
+    print(f"accuracy: unedited {unedited:.1f}, removed {removed:.1f}, control {control:.1f}")
+    assert unedited - removed >= 20
+    assert abs(unedited - control) < 5

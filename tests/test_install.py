@@ -1,0 +1,25 @@
+"""The package, installed in a new environment outside the checkout."""
+
+import subprocess
+import sys
+
+import pytest
+
+from helpers import ROOT, run, tiny_project
+
+pytestmark = pytest.mark.install
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_package_runs_the_workflow(tmp_path, origin):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    installed = {"bin_folder": tmp_path / "env/bin", "PATH": "/usr/local/bin:/usr/bin:/bin"}
+    if origin == "wheel":
+        run(tmp_path, "pip", "wheel", "--no-deps", ROOT, **installed)
+    package = next(tmp_path.glob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}"
+    run(tmp_path, "pip", "install", "--constraint", ROOT / "envs/requirements.txt", package, **installed)
+    run(tmp_path, "rearing", "init", "my study", **installed)
+    folder = tiny_project(tmp_path / "my study", laid_out=True)
+    run(folder, "snakemake", "--configfile", "tiny.yaml", **installed)
+    assert (folder / "results/tiny/paper.pdf").read_bytes().startswith(b"%PDF")
+    assert "site-packages" in run(folder, "python", "-c", "import rearing; print(rearing.__file__)", **installed)

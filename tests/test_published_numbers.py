@@ -1,0 +1,271 @@
+"""The scorer, the importer and the analyses against the authors' own numbers."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import ROOT, project_config, shipped_suite
+from rearing.config.models import ImportedModel, ScoreFile
+from rearing.config.studies import FillerGap, Islands
+from rearing.errors import RearingError
+from rearing.io.stored import read_card, read_measurement
+from rearing.scoring.imported import ImportedScores, import_scores, read_token_scores
+from rearing.scoring.regions import Layout, score_table
+from rearing.stats.accuracy import judge_items
+from rearing.stats.correlation import pearson
+from rearing.stats.mixed import STATSMODELS_DEFAULT, fit_mixed
+from rearing.studies.aann.measures import FORMS, Forms, phrase_scores, slor
+from rearing.studies.filler_gap.published import specifications
+from rearing.studies.licensing import Design, sentence_measures
+from rearing.studies.passives.analysis import human_drops
+from rearing.studies.passives.drops import Drops
+from rearing.suites.reader import read_suite
+from rearing.suites.suite import Suite
+
+pytestmark = pytest.mark.usefixtures("mirror")
+
+
+def scored(model, suite):
+    return score_table("m", model, Layout(suite), bos=False).assign(seed=0)
+
+
+def designs_of(measures):
+    return {name: Design(name, rows) for name, rows in measures.groupby("construction")}
+
+
+@pytest.fixture(scope="module")
+def chang(gpt2, reference):
+    """Our measures of each sentence, beside the recomputed ones."""
+    parts = []
+    for name in FillerGap.SUITES["authors"]:
+        suite = shipped_suite(name)
+        parts.append(
+            sentence_measures(scored(gpt2, suite)).assign(
+                suite=name.removeprefix("chang_"), text=[s.text for s in suite.sentences]
+            )
+        )
+    theirs = pd.read_csv(
+        reference / "chang2025_gpt2_recomputed.tsv", sep="\t", dtype={"item_id": str, "condition": str}
+    )
+    return pd.concat(parts).merge(theirs.rename(columns={"item_id": "item"}), validate="one_to_one")
+
+
+def test_changs_sentences(chang):
+    assert len(chang) == 1280
+    assert (chang["text"] == chang["sentence"]).all()
+    for ours, theirs in (("local", "local_fixed"), ("postgap", "postgap_fixed"), ("global", "embed_surprisal")):
+        assert (chang[ours] - chang[theirs]).abs().max(skipna=False) < 0.001
+    island = Design("wh_island", chang.query("construction == 'wh_island'"))
+    assert [island.licensing("local", level).mean() for level in ("control", "whether")] == pytest.approx(
+        [9.280, 0.588], abs=0.005
+    )
+
+
+def published_label(construction, kind, measure):
+    position = {"object": "object", "pp": "pp/goal"}.get(construction)
+    region = "continuation" if measure == "local" else "embed"
+    if position and kind in ("licensing", "distance"):
+        return (
+            f"gap distance: gap position at {position}"
+            if measure == "local"
+            else f"gap distance: embedded clause {position} gap position"
+        )
+    stem = {
+        "wh_island": f"wh-islands {region}",
+        "adjunct_island": f"adjunct islands {region}",
+        "double_gap": "double gap embed",
+    }
+    suffix = {"grammaticality": ": division by grammaticality", "flip, 0 gaps": ": gap-", "flip, 1 gaps": ": gap+"}.get(
+        kind, ""
+    )
+    if construction == "double_gap" and kind.startswith("flip"):
+        suffix = f": gap = {kind[6]}"
+    return stem.get(construction, f"{construction} gap position") + suffix
+
+
+def our_term(term):
+    names = {
+        "_numeric": "",
+        "gap_distance_length": "characters",
+        "gap_count": "gaps",
+        "grammaticality[T.gram-]": "ungrammatical",
+    }
+    for theirs, ours in (names | dict.fromkeys(("gap_distance", "comp_type", "adjunct_type"), "level")).items():
+        term = term.replace(theirs, ours)
+    return term
+
+
+def test_changs_37_fits(chang, reference):
+    misaligned = (chang["region_surprisal"] == 0) & (chang["local"] > 0)
+    assert misaligned.sum() == 40
+    measures = chang.assign(local=chang["local"].mask(misaligned, 0)).drop(columns=["suite", "text", "sentence"])
+    published = pd.read_csv(reference / "chang2025_published_fits.tsv", sep="\t").query("model == 'gpt2'")
+    published = published.assign(term=published["term"].map(our_term))
+    fits = {
+        (rows["label"].iloc[0], rows["dv"].iloc[0], frozenset(rows["term"])): rows
+        for _, rows in published.groupby(["notebook", "cell"])
+    }
+    assert len(fits) == 37
+    for construction, kind, measure, formula, data in specifications(designs_of(measures)):
+        fit = fit_mixed(formula, data)
+        assert fit.status == "ok"
+        dv = "region_surprisal" if measure == "local" else "embed_surprisal"
+        theirs = fits.pop((published_label(construction, kind, measure), dv, frozenset(fit.coefficients)))
+        if (theirs["converged"] == "No").all():
+            fit = fit_mixed(formula, data, attempts=[STATSMODELS_DEFAULT])
+        assert [fit.coefficients[term] for term in theirs["term"]] == pytest.approx(list(theirs["coef"]), abs=0.002)
+        assert [fit.errors[term] for term in theirs["term"]] == pytest.approx(list(theirs["se"]), abs=0.002)
+    assert not fits
+
+
+@pytest.mark.parametrize("name", ["wh", "adjunct", "complex_np", "subject"])
+def test_wilcoxs_gpt2_surprisals(gpt2, mirror, name):
+    listing = mirror / "wilcox2024/suites/test_sents.txt"
+    file = ScoreFile(
+        path=mirror / "wilcox2024/scores/gpt2_output.txt",
+        layout="tokens",
+        unit="bits",
+        sentences=str(listing),
+        space_marker="Ġ",
+    )
+    stray = {" ".join(line.split()) for line in listing.read_text().splitlines() if "  " in line}
+    whole = shipped_suite(f"wilcox_{name}_islands").sentences
+    suite = Suite(name, [sentence for sentence in whole if sentence.text not in stray])
+    assert len(whole) - len(suite.sentences) <= 8
+    ours, theirs = (scored(model, suite) for model in (gpt2, ImportedScores(read_token_scores(file))))
+    assert (ours["n_tokens"] == theirs["n_tokens"]).all()
+    assert (ours["surprisal"] - theirs["surprisal"]).abs().max(skipna=False) < 0.001
+
+
+def imported(folder, model, suites, seed=None):
+    for name in suites:
+        shipped_suite(name).save(folder / f"{name}.json")
+    settings = project_config()["models"][model]
+    files = [file for file in settings["imported"] if seed in (None, file.get("seed"))]
+    import_scores(
+        model,
+        ImportedModel(**settings | {"imported": files}),
+        [folder / f"{name}.json" for name in suites],
+        folder / "scores",
+    )
+    return {path.stem: read_measurement(path).assign(seed=0) for path in (folder / "scores").glob("*.parquet")}
+
+
+# Mean licensing scores in the gap-dependent and the post-gap region, recomputed from the released files.
+RELEASED = {
+    "gulordava": {
+        "subject control": (2.047, 1.356), "object control": (3.983, 1.584), "pp control": (1.832, 1.139),
+        "adjunct_island control": (3.501, 1.829), "adjunct_island back": (0.447, 0.079),
+        "complex_np_island control": (3.724, 1.116), "complex_np_island that": (1.128, 0.700),
+        "complex_np_island wh": (0.955, 0.575),
+        "subject_island control": (2.064, 1.697), "subject_island subject": (0.363, 2.680),
+        "wh_island control": (7.219, 2.566), "wh_island that": (1.720, 1.079), "wh_island whether": (0.290, 0.249),
+    },
+    "google": {
+        "subject control": (6.032, 3.976), "object control": (6.815, 3.246), "pp control": (4.573, 2.579),
+        "adjunct_island control": (6.755, 5.334), "adjunct_island back": (0.682, 0.033),
+        "wh_island control": (9.262, math.nan), "wh_island whether": (1.504, math.nan),
+    },
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("model", RELEASED)
+def test_the_released_lstm_scores(tmp_path, model):
+    found = designs_of(pd.concat(map(sentence_measures, imported(tmp_path, model, Islands.SUITES["authors"]).values())))
+    for cell, expected in RELEASED[model].items():
+        construction, level = cell.split()
+        means = [found[construction].licensing(measure, level).mean() for measure in ("local", "postgap")]
+        assert means == pytest.approx(expected, abs=0.0006, nan_ok=True)
+    card = read_card(tmp_path / "scores")
+    assert "chang_double_gaps" in card["missing_suites"]
+    assert ("wilcox_subject_islands" in " ".join(card["missing_suites"])) == (model == "google")
+    assert sum(card["unknown_words"].values()) > 0
+
+
+@pytest.mark.parametrize(
+    ("lines", "unit", "message"),
+    [
+        ("The\t0\ncat\t3\n", "bits", r"line 2: the token 'cat' does not spell 'The dog \.'"),
+        ("The\t0\n", "bits", "stop short of ' dog .'"),
+        ("The\t0\ndog\t-3\n", "nats", "line 2: -3.0 in the unit 'nats' is no surprisal"),
+        ("The\t0\ndog\tlow\n", "bits", "line 2: expected a token, a tab and a number"),
+    ],
+)
+def test_imported_tokens_must_spell_the_sentence(tmp_path, lines, unit, message):
+    (tmp_path / "scores.txt").write_text(lines)
+    (tmp_path / "sentences.txt").write_text("The dog .\n")
+    with pytest.raises(RearingError, match=message):
+        read_token_scores(
+            ScoreFile(
+                path=tmp_path / "scores.txt", layout="tokens", unit=unit, sentences=str(tmp_path / "sentences.txt")
+            )
+        )
+
+
+def correlation_with_people(scores):
+    drops = Drops(scores.assign(score=-math.log(2) * scores["surprisal"])).by_verb.mean(axis=1)
+    return pearson(drops.to_numpy(), human_drops()["drop"][drops.index].to_numpy()), drops
+
+
+def test_passives_in_gpt2(gpt2, mirror):
+    r, drops = correlation_with_people(scored(gpt2, shipped_suite("leong_passives")))
+    assert r == pytest.approx(0.900, abs=0.002)
+    theirs = pd.read_csv(mirror / "leong2023/scores/gpt2.csv").groupby("verb")["pass_drop"].mean()
+    assert drops["lasted"] == pytest.approx(theirs["lasted"], abs=0.001)
+
+
+def test_passives_in_the_authors_follow_up(tmp_path):
+    seeds = [file["seed"] for file in project_config()["models"]["leong_gpt2"]["imported"]]
+    scores = [
+        imported(tmp_path, "leong_gpt2", ["leong_passives"], seed)["leong_passives"].assign(seed=seed) for seed in seeds
+    ]
+    r, drops = correlation_with_people(pd.concat(scores))
+    assert (r, drops["lasted"]) == (pytest.approx(0.897, abs=0.0005), pytest.approx(22.52, abs=0.005))
+
+
+@pytest.fixture(scope="module")
+def aann_items():
+    return [s for s in shipped_suite("misra_aann").sentences if s.factors["order"] == "aann"]
+
+
+def their_forms(path, items, suffix="_score"):
+    table = pd.read_csv(path, dtype={"idx": str}).set_index("idx").loc[items]
+    return table[["construction_score", *(foil + suffix for foil in FORMS[1:])]].to_numpy()
+
+
+def test_aann_in_gpt2(gpt2, mirror, aann_items):
+    rows = phrase_scores(scored(gpt2, Suite("aann", [s for s in aann_items if s.factors["prefix_state"] == "sound"])))
+    forms = Forms.of(rows, "logprob")
+    assert forms.correct.shape == (1, 1932)
+    assert forms.correct.mean() == pytest.approx(0.8152, abs=0.001)
+    theirs = their_forms(mirror / "misra2024/scores/gpt2.csv", rows["item"].unique(), "_corruption_score")
+    assert np.abs(forms.values[0] - theirs).max() < 0.001
+
+
+@pytest.mark.parametrize(("states", "percent"), [({"sound", "repaired"}, 74.2), ({"sound"}, 74.9)])
+def test_slor_from_the_authors_stored_scores(mirror, aann_items, states, percent):
+    items = list(dict.fromkeys(s.item for s in aann_items if s.factors["prefix_state"] in states))
+    terms = (
+        their_forms(mirror / f"misra2024/scores/{name}.csv", items) for name in ("babylm_seed42", "unigram_babylm")
+    )
+    assert round(100 * Forms(slor(*terms)[None]).correct.mean(), 1) == percent
+
+
+@pytest.mark.parametrize("name", ["fgd_subject", "fgd_object", "fgd_pp", "fgd_hierarchy", "fgd-embed3", "fgd-embed4"])
+def test_syntaxgym(gpt2, mirror, reference, name):
+    suite = read_suite(mirror / f"syntaxgym/{name}.json")
+    formulas = suite.predictions[name][: 1 if name == "fgd_hierarchy" else None]
+    ours = judge_items(scored(gpt2, suite), formulas)
+    theirs = pd.read_csv(reference / "syntaxgym_gpt2_fgd.csv").query("suite == @name").sort_values("item")
+    assert list(ours["item"]) == [str(item + 1) for item in theirs["item"]]
+    assert list(ours["correct"]) == list(theirs["correct"])
+
+
+def test_several_benchmark_files_form_one_suite(tmp_path):
+    (tmp_path / "gym.yaml").write_text(
+        (ROOT / "resources/suites/syntaxgym.yaml").read_text().replace("*.json", "fgd*.json")
+    )
+    suite = read_suite(tmp_path / "gym.yaml")
+    assert (len(suite.predictions), len({sentence.item for sentence in suite.sentences})) == (6, 4 * 24 + 2 * 21)

@@ -1,0 +1,139 @@
+"""People's responses, simulated."""
+
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import shipped_suite
+from rearing.config.studies import HumanData, TrialRatings
+from rearing.errors import RearingError
+from rearing.io.stored import read_measurement, write_card, write_measurement
+from rearing.report.analyse import analyse_into
+from rearing.scoring.regions import Layout
+from rearing.studies.brief import Brief, Member
+from rearing.studies.passives.analysis import human_drops
+from rearing.suites.ratings import prepare_ratings, read_human_data, read_trials
+from rearing.workflow.runs import Run
+
+
+def write_rows(path, header, rows, delimiter=","):
+    with path.open("w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([header, *rows])
+    return path
+
+
+def analysed(folder, kind, suite, surprisal, settings):
+    """Run a study on one made-up model."""
+    scores = Layout(suite).frame.assign(model="m", bos=False, surprisal=surprisal, n_tokens=1)
+    write_measurement(folder / f"measurements/outside/scores/m/{suite.name}.parquet", scores, settings={}, inputs={})
+    write_card(folder / "measurements/outside/scores/m", {"family": "imported", "trained_with_bos": False})
+    suite.save(folder / f"{suite.name}.json")
+    prepare_ratings(kind, settings, [folder / f"{suite.name}.json"], folder / "measurements/ratings.parquet")
+    member = Member(role="followup", label="m", run=Run(model="m", imported=True))
+    brief = Brief(
+        name=kind,
+        kind=kind,
+        scale="test",
+        settings=settings,
+        members=[member],
+        files={"ratings": {kind: "ratings.parquet"}},
+    )
+    analyse_into(brief, folder / "measurements", folder)
+    return lambda name: read_measurement(folder / f"analyses/{kind}/{name}.parquet")
+
+
+def test_trial_level_ratings(tmp_path):
+    suite, random = shipped_suite("passives"), np.random.default_rng(0)
+    drops = human_drops()["drop"]
+    truth = np.array(
+        [
+            90 - (drops[s.factors["verb"]] + random.normal(0, 5)) * (s.factors["voice"] == "passive")
+            for s in suite.sentences
+        ]
+    )
+    rows = []
+    for person in range(44):
+        careless = person >= 40
+        for index in 2 * np.arange(140) + (np.arange(140) + person) % 2:  # one member of each pair
+            rating = random.uniform(0, 100) if careless else truth[index] + random.normal(0, 20)
+            rows.append((person, suite.sentences[index].text, f"{rating:.1f}".replace(".", ","), ""))
+        errors = 15 if careless else 14 * (person == 0)
+        rows += [(person, f"Filler {n}.", 80 if n < errors else 10, "Unacceptable") for n in range(30)]
+    path = write_rows(tmp_path / "ratings.csv", ["Participant", "Sentence", "Rating", "Attention"], rows, ";")
+    table = analysed(
+        tmp_path, "passives", suite, 100 - truth, {"models": {"followup": "m"}, "ratings": {"path": str(path)}}
+    )
+    found = table("ratings").set_index("statistic")
+    assert tuple(found.loc["participants kept", ["estimate", "n"]]) == (40, 44)
+    # Each sentence has 20 ratings, each with an error variance of 400.
+    assert found.loc["split-half reliability", "estimate"] == pytest.approx(
+        truth.var() / (truth.var() + 400 / 20), abs=0.02
+    )
+    item_drops = truth[::2] - truth[1::2]
+    assert found.loc["item-level r", "estimate"] == pytest.approx(
+        (item_drops.var() / (item_drops.var() + 40)) ** 0.5, abs=0.02
+    )
+    people = table("effects").query("role == 'people'")
+    assert list(people["estimate"]) == pytest.approx([59.1 - 8.8] * 2, abs=5)
+
+
+def test_reading_times_are_regressed_on_surprisal(tmp_path):
+    suite, random = shipped_suite("subject_gap"), np.random.default_rng(0)
+    regions = Layout(suite).frame.assign(surprisal=lambda rows: random.gamma(4, 2, len(rows)))
+    verbs = regions.query("region == 'verb'")
+    item_effect = dict(zip(verbs["item"].unique(), random.normal(0, 30, 48), strict=True))
+    rows = [
+        (
+            f"p{person}",
+            row.item,
+            row.condition,
+            "Verb",
+            300 + speed + item_effect[row.item] + 4 * row.surprisal + random.normal(0, 20),
+        )
+        for person, speed in enumerate(random.normal(0, 50, 12))
+        for row in verbs.iloc[person % 4 :: 4].itertuples()
+    ]
+    path = write_rows(
+        tmp_path / "times.tsv",
+        ["participant", "item", "condition", "region", "RT"],
+        [*rows, ("p0", "1", "wh_no", "verb", "NA")],
+        "\t",
+    )
+    contrast = {
+        "suite": "subject_gap",
+        "interaction": {"filler": ["wh", "that"], "gap": ["no", "yes"]},
+        "regions": ["verb"],
+    }
+    human = {"path": str(path), "suite": "subject_gap", "measure": "RT", "by_region": True}
+    table = analysed(
+        tmp_path,
+        "own",
+        suite,
+        regions["surprisal"],
+        {"models": ["m"], "contrasts": {"licensing": contrast}, "human": human},
+    )
+    slope = table("human").set_index("term").loc["surprisal"]
+    assert slope["low"] < 4 < slope["high"]
+    # The residual's spread, over that of surprisal within an item, over the root of the 576 trials.
+    assert slope["se"] == pytest.approx(20 / (4 * 0.75**0.5) / 24, rel=0.15)
+    assert (slope["status"], slope["observations"]) == ("ok", len(rows))
+    cells = verbs.pivot(index="item", columns="condition", values="surprisal").mean()
+    expected = (cells["wh_no"] - cells["that_no"]) - (cells["wh_yes"] - cells["that_yes"])
+    assert table("effects")["estimate"].item() == pytest.approx(expected)
+    assert table("fits").set_index("term")["estimate"]["filler:gap"] == pytest.approx(expected)
+    assert pd.read_csv(tmp_path / "tables/own_accuracy.csv")["items"].item() == 48
+
+
+def test_responses_that_match_no_item_are_refused_by_row(tmp_path):
+    path = write_rows(
+        tmp_path / "a.csv", ["participant", "item", "condition", "rating"], [(1, 1, "wh_no", 5), (1, 1, "wh_yess", 5)]
+    )
+    with pytest.raises(
+        RearingError, match=r"a\.csv, row 3: subject_gap has no condition 'wh_yess'\. Did you mean 'wh_yes'"
+    ):
+        read_human_data(HumanData(path=path, suite="s", measure="rating"), shipped_suite("subject_gap"))
+    path = write_rows(tmp_path / "b.csv", ["participant", "sentence", "rating"], [(1, "Not a stimulus.", 5)])
+    with pytest.raises(RearingError, match=r"b\.csv, row 2: .* is in no passives suite"):
+        read_trials(TrialRatings(path=path), [shipped_suite("passives")])

@@ -1,0 +1,91 @@
+"""On a real Slurm whose partitions are cpu and gpu. Its GPU need not compute: these runs allow the CPU."""
+
+import re
+import shutil
+import subprocess
+import time
+from datetime import datetime
+
+import pytest
+
+from helpers import BIN, missing, run, table_bytes, tiny_project
+
+pytestmark = pytest.mark.slurm
+GPU_RULES = {"train_model", "score_large_model", "embed_treebank", "measure_stimuli"}
+ON_THE_CLUSTER = [
+    "--profile",
+    "slurm",
+    "--jobs",
+    "6",
+    "--slurm-init-seconds-before-status-checks",
+    "1",
+    "--seconds-between-status-checks",
+    "1",
+]
+CONFIG = ["--configfile", "tiny.yaml", "--config", "compute={allow_cpu: true}"]
+
+
+def slurm(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.fixture(autouse=True)
+def cluster():
+    if not shutil.which("sinfo") or subprocess.run(["sinfo"], capture_output=True).returncode:
+        missing("no Slurm is running")
+
+
+def test_the_tiny_configuration_gives_a_local_runs_tables(tmp_path):
+    started = datetime.now().strftime("%Y-%m-%dT%H:%M:%S")
+    on_cluster, local = tiny_project(tmp_path / "cluster"), tiny_project(tmp_path / "local")
+    printed = run(on_cluster, "snakemake", *ON_THE_CLUSTER, *CONFIG)
+    rule_of = dict(re.findall(r"SLURM jobid (\d+) \(log: .*?/rule_(\w+)/", printed))
+    accounts = slurm("sacct", "-XnP", "--starttime", started, "--format", "JobID,Partition,AllocTRES,State")
+    jobs = [
+        (rule_of[job], *rest) for job, *rest in (line.split("|") for line in accounts.splitlines()) if job in rule_of
+    ]
+    assert len(jobs) == len(rule_of) > 50
+    for rule, partition, resources, state in jobs:
+        expected = ("gpu", True) if rule in GPU_RULES else ("cpu", False)
+        assert (partition, "gres/gpu=1" in resources, state) == (*expected, "COMPLETED"), rule
+    assert set(rule_of.values()) >= GPU_RULES
+    assert not [rule for rule in rule_of.values() if rule.startswith("retrieve_")]
+    print(f"{len(jobs)} jobs, {sum(rule in GPU_RULES for rule in rule_of.values())} on the GPU")
+
+    run(local, "snakemake", "tables", "--configfile", "tiny.yaml")
+    assert table_bytes(on_cluster / "results/tiny") == table_bytes(local / "results/tiny")
+
+
+@pytest.mark.parametrize(
+    ("stop", "polling"), [(["scancel"], "sacct"), (["scontrol", "requeue"], "squeue")], ids=["cancelled", "requeued"]
+)
+def test_a_stopped_training_job_finishes_from_its_checkpoint(tmp_path, stop, polling):
+    folder = tiny_project(tmp_path)
+    with (folder / "tiny.yaml").open("a") as file:
+        file.write("recipes: {fast: {epochs: 80}}\n")
+    model, log = "results/tiny/models/tiny_larger.seed1", folder / "results/tiny/logs/train_model/tiny_larger.seed1.log"
+    run(folder, "snakemake", "results/tiny/tokens/toy.toy", "--configfile", "tiny.yaml")
+    command = [BIN / "snakemake", model, *ON_THE_CLUSTER, "--slurm-status-command", polling, *CONFIG]
+    with (
+        (folder / "printed.txt").open("w") as printed,
+        subprocess.Popen(command, cwd=folder, stdout=printed, stderr=printed) as workflow,
+    ):
+
+        def wait_until(holds):
+            deadline = time.monotonic() + 300
+            while not holds():
+                if workflow.poll() is not None or time.monotonic() > deadline:
+                    workflow.terminate()
+                    pytest.fail((folder / "printed.txt").read_text())
+                time.sleep(0.2)
+
+        # A snapshot shows that training is under way.
+        wait_until(lambda: list(folder.glob("results/tiny/checkpoints/*/*/snapshots/5000")))
+        job = re.search(r"SLURM jobid (\d+)", (folder / "printed.txt").read_text())[1]
+        slurm(*stop, job)
+        if "requeue" in stop:  # Slurm would hold it back for two minutes.
+            wait_until(lambda: "PENDING" in slurm("squeue", "-h", "-j", job, "-o", "%T"))
+            slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+    assert workflow.returncode == 0, (folder / "printed.txt").read_text()
+    assert (folder / model / "model.safetensors").exists()
+    assert int(re.search(r"resumed from the checkpoint at step (\d+)", log.read_text())[1]) > 3

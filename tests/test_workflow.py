@@ -1,0 +1,199 @@
+"""The tiny configuration of the whole DAG, run once. The tests that change its folder come last."""
+
+import json
+import os
+import re
+import shutil
+import zipfile
+
+import pandas as pd
+import pytest
+
+from helpers import ROOT, run, table_bytes, tiny_project
+from rearing.io.stored import read_measurement, read_metadata
+from rearing.report.claims import load_claims
+
+STUDIES = ("filler_gap", "islands", "passives", "aann", "hierarchy")
+
+
+class Project:
+    """A laid-out workflow with a copy of the package, whose code a test may change."""
+
+    def __init__(self, folder):
+        self.folder, self.results = tiny_project(folder), folder / "results/tiny"
+        shutil.copytree(ROOT / "workflow_scripts", folder / "code")
+
+    def snakemake(self, *arguments, succeeds=True, **environment):
+        command = ["snakemake", *arguments, "--configfile", "tiny.yaml"]
+        return run(
+            self.folder,
+            *command,
+            succeeds=succeeds,
+            PYTHONPATH=str(self.folder / "code"),
+            REARING_MIRROR="",
+            **environment,
+        )
+
+    def would_run(self, *arguments):
+        return set(re.findall(r"^(?:local)?rule (\w+):", self.snakemake("-n", *arguments), re.MULTILINE))
+
+    def change(self, path, old, new):
+        text = (self.folder / path).read_text()
+        assert old in text
+        (self.folder / path).write_text(text.replace(old, new))
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, hub, pipeline):
+    for name in ("openai-community/gpt2", "google-bert/bert-base-cased"):
+        hub(name)
+    project = Project(tmp_path_factory.mktemp("workflow") / "a folder")
+    project.change(
+        "tiny.yaml",
+        "corpus: toy_tenth,",
+        """corpus: toy_tenth, label: "=$(touch ran) `touch ran` it's {x} $a^$ <b> #c",""",
+    )
+    project.snakemake("mirror")
+    # From here on the run has no need of the network: the hub is switched off, and conda is out of reach.
+    project.printed = project.snakemake(HF_HUB_OFFLINE="1", MAMBA_OFFLINE="true", CONDA_OFFLINE="true")
+    return project
+
+
+def test_a_run_names_its_scale_and_a_second_has_nothing_to_do(project):
+    assert "the tiny scale" in project.printed
+    assert "Nothing to be done" in project.snakemake()
+    assert "Nothing to be done" in project.snakemake("figures", "tables", "paper", *STUDIES)
+
+
+def test_each_job_has_a_log_and_a_benchmark(project):
+    jobs = re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)*)", project.printed, re.MULTILINE)
+    assert len(jobs) > 80
+    for rule, description in jobs:
+        paths = re.findall(r"^    (?:log|benchmark): (.*)", description, re.MULTILINE)
+        assert rule == "all" or [(project.folder / path).exists() for path in paths] == [True, True]
+
+
+def test_the_ledger_has_each_finding_and_claims_nothing_of_a_small_model(project):
+    claims = pd.read_csv(project.results / "claims.csv", dtype=str)
+    assert list(claims) == ["study", "claim", "statement", "published", "estimate", "low", "high", "verdict", "note"]
+    for study in STUDIES:
+        assert {int(claim.split()[0]) for claim in claims.query("study == @study")["claim"]} == set(
+            load_claims(study).claims
+        )
+    assert set(claims.query("study == 'aann'")["verdict"]) == {"not run"}
+    assert claims.query("study == 'filler_gap' and claim == '11'")["verdict"].item() == "replicated"
+
+
+def test_all_three_aann_experiments_are_analysed_and_one_seed_decides_nothing(project):
+    effects = pd.read_csv(project.results / "tables/aann_effects.csv").query("role == 'trained' and deciding")
+    for test in ("no_aann over naan", "no_aann_a_few drop", "variability all"):
+        assert list(effects.query("test == @test")["flag"]) == ["one seed an arm"] * 2
+    assert set(effects["trained_on"]) == {"generated text, 17,078 words"}
+
+
+def test_each_model_is_scored_on_each_suite_and_all_arms_train_alike(project):
+    suites = {path.stem for path in project.results.glob("suites/*.json")}
+    assert all(
+        {path.stem for path in folder.glob("*.parquet")} == suites
+        for folder in project.results.glob("measurements/scores/*")
+    )
+    assert all(
+        {"format_version", "settings", "inputs"} <= read_metadata(path).keys()
+        for path in project.results.glob("measurements/**/*.parquet")
+    )
+    assert (
+        len(
+            {
+                read_measurement(path)["tokens"].max()
+                for path in project.results.glob("measurements/curves/tiny_larger.*")
+            }
+        )
+        == 1
+    )
+    assert not list(project.results.glob("probes/vectors/*"))
+
+
+def test_a_label_stays_text(project):
+    assert not (project.folder / "ran").exists()
+    assert "it's {x} $a^$ &lt;b&gt; #c" in (project.results / "paper.html").read_text()
+    assert "'=$(touch ran)" in (project.results / "tables/filler_gap_effects.csv").read_text()
+
+
+def test_snakemakes_own_report_has_the_captions(project):
+    project.snakemake("--report", "report.html")
+    assert "Chance is 20%" in (project.folder / "report.html").read_text()
+
+
+def test_archive_review_and_rearchive(project):
+    project.snakemake("archive")
+    archive = project.folder / "results/archive"
+    assert {"seeds", "hardware", "seconds", "model_revisions", "frozen_with"} <= json.loads(
+        (archive / "manifest.json").read_text()
+    ).keys()
+    assert not [path for path in archive.rglob("*.parquet") if str(project.folder) in json.dumps(read_metadata(path))]
+    names = zipfile.ZipFile(project.results / "bundle.zip").namelist()
+    assert {"models/tiny_larger.seed1/model.safetensors", "envs/requirements.txt", "results/archive/paper.pdf"} <= set(
+        names
+    )
+    for path in archive.rglob("*"):
+        os.utime(path, (0, 0))
+
+    printed = project.snakemake("review", "--config", "bundle=results/tiny/bundle.zip", HF_HUB_OFFLINE="1")
+    assert re.search(r"Weights: .* networks agree.*\n.*\nResult: +passed", printed)
+    assert table_bytes(project.folder / "results/review") == table_bytes(project.results)
+
+    measurement = archive / "measurements/scores/gpt2/wh_islands.parquet"
+    whole = measurement.read_bytes()
+    measurement.write_bytes(whole[:500] + bytes([whole[500] ^ 1]) + whole[501:])
+    for target in ("review", "rearchive"):
+        assert "gpt2/wh_islands.parquet has changed" in project.snakemake(target, succeeds=False)
+    measurement.write_bytes(whole)
+
+    line = ("code/rearing/studies/passives/analysis.py", "EXTREME_VERBS = 5", "EXTREME_VERBS = 4")
+    project.change(*line)
+    assert re.search(r"passives_\w+ \(.*\): \w+ was .*, and is now", project.snakemake("review", succeeds=False))
+    project.snakemake("rearchive")
+    assert (archive / "numbers.json").read_text() == (project.folder / "results/review/numbers.json").read_text()
+    assert (archive / "numbers.json").read_text() != (project.results / "numbers.json").read_text()
+    assert measurement.read_bytes() == whole
+    project.change(line[0], line[2], line[1])
+
+
+def test_an_archive_replaces_no_other_folder(project):
+    assert "something other than an archive" in project.snakemake(
+        "archive", "--config", "archive=rules", succeeds=False
+    )
+    assert (project.folder / "rules/archive.smk").exists()
+
+
+def test_a_download_a_comment_or_a_machine_setting_reruns_nothing(project):
+    shutil.rmtree(project.folder / "downloads")
+    project.change("code/rearing/models/trainer.py", "class Trainer:", "# A comment.\nclass Trainer:")
+    assert project.would_run("--config", "compute={checkpoint_minutes: 1}") == set()
+
+
+def test_a_change_to_a_figures_code_redraws_it_and_nothing_else(project):
+    figure = project.results / "figures/filler_gap_local.png"
+    before = figure.read_bytes()
+    project.change("code/rearing/studies/filler_gap/figures.py", '"Object gap"', '"Gap in object position"')
+    assert project.would_run("figures") == {"plot_filler_gap", "figures"}
+    project.snakemake("figures")
+    assert figure.read_bytes() != before
+
+
+def test_a_change_to_a_suite_rescores_it_and_retrains_nothing(project):
+    scores = project.results / "measurements/scores/tiny_4gram"
+    before = {path.name: path.read_bytes() for path in scores.glob("*.parquet")}
+    project.change("resources/suites/words/embedded.tsv", "the plumber", "the old plumber")
+    rules = project.would_run("tables")
+    assert {rule for rule in rules if not rule.startswith("analyse_")} == {
+        "build_suite",
+        "score_model",
+        "score_large_model",
+        "collect_claims",
+        "tables",
+    }
+    assert re.findall(r"\] scoring (\w+)", project.snakemake(scores.relative_to(project.folder))) == ["wh_islands"]
+    assert [name for name, content in before.items() if (scores / name).read_bytes() != content] == [
+        "wh_islands.parquet"
+    ]

@@ -1,0 +1,1 @@
+"""Freeze a run, and recheck the paper from what was frozen."""

@@ -1,0 +1,81 @@
+"""One file for deposit: code, pins, archive, weights, tokenizers and edit audits. And a check of its weights."""
+
+import random
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from rearing.config.models import PretrainedModel
+from rearing.config.suites import read_declaration
+from rearing.errors import RearingError
+from rearing.io.files import files_under, writing
+from rearing.io.stored import read_measurement
+from rearing.layout import PACKAGE, PARTS
+from rearing.progress import log
+from rearing.sources.archives import open_archive
+from rearing.suites.reader import read_suite
+from rearing.suites.suite import Suite
+from rearing.workflow.experiment import Experiment
+
+BESIDE_THE_WORKFLOW = ("README.md", "LICENSE", "CITATION.cff", "pyproject.toml", "run", "check", "docs")
+SAMPLED_MODELS, SAMPLED_SENTENCES = 3, 100
+AGREEMENT_BITS = 1e-3
+
+
+def write_bundle(run: Path, archive: Path, experiment: Experiment) -> None:
+    """N-gram tables are left out: they are large, and follow exactly from the corpus."""
+    folders = {
+        **{part: Path(part) for part in (*PARTS, *BESIDE_THE_WORKFLOW)},
+        "workflow_scripts/rearing": PACKAGE,
+        "results/archive": archive,
+        "tokenizers": run / "tokenizers",
+        "audits": run / "audits",
+        **{f"models/{trained.id}": run / "models" / trained.id for trained in experiment.trained},
+    }
+    target = run / "bundle.zip"
+    with (
+        writing(target) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as bundle,
+    ):
+        for name, origin in folders.items():
+            for file in files_under(origin) if origin.exists() else []:
+                if "__pycache__" not in file.parts:
+                    bundle.write(file, Path(name) / file.relative_to(origin))
+    log.info("%s holds %.1f MB", target, target.stat().st_size / 1e6)
+
+
+def rescore_sample(bundle: Path, archive: Path, experiment: Experiment) -> str:
+    """Score a seeded sample again from the bundle's weights, and compare it with the archive."""
+    from rearing.scoring.loading import load_model
+    from rearing.scoring.regions import Layout, score_table
+
+    draw = random.Random(0)
+    runs = [run for run in experiment.trained if run.id in experiment.scored]
+    files = {name: experiment.suite_files[name] for name in experiment.suites}
+    suites = [name for name, path in files.items() if path.exists() and not read_declaration(path)[0].source]
+    if not runs or not suites:
+        raise RearingError("The archive has no trained network, or no suite that is at hand, to score again.")
+    worst, regions = 0.0, 0
+    with open_archive(bundle) as opened, tempfile.TemporaryDirectory() as scratch:
+        for run in (sample := draw.sample(runs, min(SAMPLED_MODELS, len(runs)))):
+            if not (members := [name for name in opened.namelist() if name.startswith(f"models/{run.id}/")]):
+                raise RearingError(f"{bundle} has no weights for {run.id}. Is it this archive's bundle?")
+            opened.extractall(scratch, members)
+            name = draw.choice(suites)
+            stored = read_measurement(archive / "measurements" / run.scores / f"{name}.parquet").query("bos")
+            items = set(stored["item"])
+            sentences = [sentence for sentence in read_suite(files[name], name).sentences if sentence.item in items]
+            layout = Layout(Suite(name, draw.sample(sentences, min(SAMPLED_SENTENCES, len(sentences)))))
+            found = score_table(
+                run.id, load_model(PretrainedModel(folder=Path(scratch, "models", run.id))), layout, bos=True
+            )
+            both = found.merge(stored, "left", ["item", "condition", "region_number"])
+            gap = float(np.abs(both["surprisal_x"] - both["surprisal_y"]).max(skipna=False))
+            if not gap <= AGREEMENT_BITS:
+                raise RearingError(
+                    f"The weights of {run.id} in {bundle} differ from the archive on {name} by {gap:.3g} bits."
+                )
+            worst, regions = max(worst, gap), regions + len(both)
+    return f"{regions:,} regions of {len(sample)} networks agree, to {worst:.1g} bits"

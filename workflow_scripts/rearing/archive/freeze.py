@@ -1,0 +1,63 @@
+"""`snakemake archive` and `snakemake rearchive`."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from rearing.archive.bundle import write_bundle
+from rearing.archive.compare import outside_rows, read_results
+from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
+from rearing.archive.recompute import outside_files, recompute
+from rearing.errors import RearingError
+from rearing.io.files import files_under, read_json, write_json, writing
+from rearing.io.stored import Card, stamp
+from rearing.progress import log
+from rearing.workflow.experiment import Experiment
+
+DERIVED = ("claims.csv", "numbers.json", "paper.pdf", "paper.html")
+
+
+def _copy(origin: Path, parts: list[str], target: Path) -> None:
+    for file in (file for part in parts for file in files_under(origin / part)):
+        copy = target / file.relative_to(origin)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def _freeze(run: Path, archive: Path, facts: Card, workers: int) -> None:
+    experiment = Experiment(read_json(run / "config.json"))
+    inputs = {path for brief in experiment.briefs.values() for path in brief.inputs if not path.startswith("outside/")}
+    parts = [*(f"measurements/{path}" for path in inputs), *(f"analyses/{name}" for name in experiment.briefs)]
+    with writing(archive, folder=True) as draft, tempfile.TemporaryDirectory() as scratch:
+        (draft / "measurements").mkdir()
+        _copy(run, [*parts, "config.json", *DERIVED], draft)
+        resting_outside = {}
+        if outside_files(experiment):  # Which rows a reviewer without those files cannot recheck is found by trying.
+            recompute(draft, Path(scratch), workers, outside=False, draw=False)
+            resting_outside = dict(outside_rows(read_results(draft), read_results(Path(scratch))))
+        write_json(draft / MANIFEST, stamp({**facts, "files": checksums(draft), "outside_rows": resting_outside}))
+    log.info("%s holds %.1f MB", archive, sum(file.stat().st_size for file in files_under(archive)) / 1e6)
+
+
+def write_archive(run: Path, archive: Path, workers: int) -> None:
+    experiment = Experiment(read_json(run / "config.json"))
+    if archive.exists():
+        if not archive.is_dir() or (any(archive.iterdir()) and not (archive / MANIFEST).exists()):
+            raise RearingError(f"{archive} holds something other than an archive. Set `archive` to a new folder.")
+        if (archive / MANIFEST).exists() and (
+            scale := read_json(archive / MANIFEST)["scale"]
+        ) != experiment.config.scale:
+            raise RearingError(
+                f"{archive} holds a run at the {scale} scale. Pass --config archive=FOLDER, or delete it to replace it."
+            )
+    _freeze(run, archive, provenance(run, experiment), workers)
+    write_bundle(run, archive, experiment)
+
+
+def refresh_archive(archive: Path, workers: int) -> None:
+    """The measurements must be as they were frozen. All that is derived from them is replaced."""
+    verified_manifest(archive, "config.json")
+    manifest = verified_manifest(archive, "measurements/")
+    with tempfile.TemporaryDirectory() as scratch:
+        recompute(archive, Path(scratch), workers, outside=True)
+        _freeze(Path(scratch), archive, manifest | {"refreshed_with": software()}, workers)

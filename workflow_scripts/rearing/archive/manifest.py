@@ -1,0 +1,87 @@
+"""An archive's manifest: what it holds, what made it, and the check that it is whole."""
+
+import contextlib
+import csv
+import os
+import platform
+import subprocess
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from rearing import __version__
+from rearing.config.models import NeuralModel
+from rearing.errors import RearingError
+from rearing.io.files import files_under, read_json, sha256
+from rearing.io.stored import Card, checked
+from rearing.workflow.experiment import Experiment
+
+MANIFEST = "manifest.json"
+PACKAGES = (
+    *("snakemake", "torch", "transformers", "tokenizers", "datasets", "spacy"),
+    *("numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "typst"),
+)
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    return {
+        file.relative_to(folder).as_posix(): sha256(file) for file in files_under(folder) if file != folder / MANIFEST
+    }
+
+
+def verified_manifest(archive: Path, prefix: str = "") -> Card:
+    """Check each file whose name starts with `prefix`."""
+    if not (archive / MANIFEST).is_file():
+        raise RearingError(f"{archive} has no {MANIFEST}, so it is no archive. Make one with `snakemake archive`.")
+    manifest = checked(archive / MANIFEST, read_json(archive / MANIFEST))
+    listed, found = manifest["files"], checksums(archive)
+    for name in sorted(name for name in {*listed, *found} if name.startswith(prefix)):
+        if listed.get(name) != found.get(name):
+            fault = (
+                "is missing" if name not in found else "is not in the manifest" if name not in listed else "has changed"
+            )
+            raise RearingError(f"The archive is not as it was frozen: {archive / name} {fault}.")
+    return manifest
+
+
+def software() -> Card:
+    def git(*arguments: str) -> str | None:
+        with contextlib.suppress(OSError, subprocess.CalledProcessError):
+            return subprocess.run(["git", *arguments], capture_output=True, text=True, check=True).stdout.strip()
+        return None
+
+    packages = {"rearing": __version__, "python": platform.python_version()}
+    for package in PACKAGES:
+        with contextlib.suppress(PackageNotFoundError):
+            packages[package] = version(package)
+    changes = git("status", "--porcelain", "--untracked-files=no", "--", ".", ":!results")
+    return {"commit": git("rev-parse", "HEAD"), "uncommitted_changes": bool(changes), "packages": packages}
+
+
+def provenance(run: Path, experiment: Experiment) -> Card:
+    """The hardware is that of the machine that froze the run. On a cluster, that is the login node."""
+    processor = platform.processor()
+    with contextlib.suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        processor = next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    seconds = {}
+    for path in files_under(run / "benchmarks"):
+        with path.open(newline="") as file:
+            job = path.relative_to(run / "benchmarks").with_suffix("").as_posix()
+            seconds[job] = round(float(next(csv.DictReader(file, delimiter="\t"))["s"]), 1)
+    models = {name: experiment.config.models[name] for name in sorted({r.model for r in experiment.runs.values()})}
+    return {
+        "scale": experiment.config.scale,
+        "frozen_with": software(),
+        "model_revisions": {
+            path.stem: read_json(path)["version"] for path in sorted(run.glob("sources/models/*.json"))
+        },
+        "seeds": {name: model.seeds for name, model in models.items() if isinstance(model, NeuralModel)},
+        "hardware": {
+            "system": platform.system(),
+            "processor": processor,
+            "cores": os.cpu_count(),
+            "memory_gb": round(memory / 2**30),
+        },
+        "seconds": seconds,
+    }

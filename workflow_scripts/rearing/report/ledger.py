@@ -1,0 +1,59 @@
+"""claims.csv and numbers.json, gathered from the studies."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from rearing.io.files import write_json
+from rearing.io.stored import read_card, read_measurement
+from rearing.report.tables import write_table_csv
+
+COLUMNS = ["study", "claim", "statement", "published", "estimate", "low", "high", "verdict", "note"]
+TITLES = {"published": "as published", "robust": "robust"}
+
+
+def _rows(judged: pd.DataFrame, scale: str) -> Iterator[dict[str, object]]:
+    """One row for a claim on which the analyses agree, with the published one's estimate; otherwise a row for each."""
+    for number, both in judged.groupby("claim"):
+        rows = both.to_dict("records")
+        differ = both["verdict"].nunique() > 1
+        for row in rows if differ else rows[:1]:
+            told = [row] if differ or both[["note", "rule"]].duplicated().any() else rows
+            notes = [f"{one['note']} {one['rule']}".strip() for one in told]
+            if len(told) > 1:
+                notes = [
+                    f"{TITLES[one['analysis']].capitalize()}: {note}" for one, note in zip(told, notes, strict=True)
+                ]
+            claim = f"{number} ({TITLES[row['analysis']]})" if differ else str(number)
+            yield row | {"claim": claim, "note": " ".join([f"Scale: {scale}.", *notes])}
+
+
+def collect_claims(analyses: list[Path], claims: Path, numbers: Path) -> None:
+    rows: list[dict[str, object]] = []
+    found: dict[str, float] = {}
+    for folder in analyses:
+        card = read_card(folder)
+        found |= card["numbers"]
+        if (folder / "claims.parquet").exists():
+            judged = read_measurement(folder / "claims.parquet")
+            rows += _rows(judged, card["scale"])
+            found |= _tally(card["study"], judged)
+    write_table_csv(pd.DataFrame(rows, columns=COLUMNS), claims)
+    write_json(
+        numbers, {name: int(value) if float(value).is_integer() else value for name, value in sorted(found.items())}
+    )
+
+
+def _tally(
+    study: str,
+    judged: pd.DataFrame,
+    verdicts: Sequence[str] = ("replicated", "contradicted", "inconclusive", "not run"),
+) -> dict[str, int]:
+    return {
+        f"{study}.claims.{analysis}.{verdict.replace(' ', '_')}": int(
+            ((judged["analysis"] == analysis) & (judged["verdict"] == verdict)).sum()
+        )
+        for analysis in TITLES
+        for verdict in verdicts
+    }

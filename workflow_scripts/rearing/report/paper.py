@@ -1,0 +1,127 @@
+"""Fill resources/paper/ from a run's claims, numbers and tables, and typeset it as PDF and HTML."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+import typst
+
+from rearing.errors import RearingError
+from rearing.io.files import read_json, write_text, writing
+from rearing.io.stored import read_measurement
+from rearing.io.text import read_text
+from rearing.layout import resource
+from rearing.report.markup import Markdown, escape, table, to_html, to_typst
+from rearing.workflow.experiment import Experiment
+
+
+def shown(value: Any, digits: int = 2) -> str:
+    if value is None or value == "" or pd.isna(value):
+        return "–"
+    if isinstance(value, str):
+        return value
+    text = f"{value:,.0f}" if abs(value) >= 1000 or isinstance(value, int) else f"{value:.{digits}f}"
+    return text.replace("-", "−") if float(text.replace(",", "")) else text.lstrip("-")
+
+
+def interval(estimate: Any, low: Any, high: Any) -> str:
+    if estimate == "" or pd.isna(estimate):
+        return "–"
+    digits = 3 if abs(float(estimate)) < 0.1 else 2
+    estimate, low, high = (
+        shown(float(value or "nan") if isinstance(value, str) else value, digits) for value in (estimate, low, high)
+    )
+    return f"{estimate} [{low}, {high}]"
+
+
+class Facts:
+    """All that the templates may quote."""
+
+    def __init__(self, root: Path, experiment: Experiment) -> None:
+        self.root, self.briefs = root, experiment.briefs
+        self.numbers: dict[str, float] = read_json(root / "numbers.json")
+        with (root / "claims.csv").open(encoding="utf-8", newline="") as file:
+            self.claims = list(csv.DictReader(file))
+
+    def has(self, name: str) -> bool:
+        return name in self.numbers
+
+    def number(self, name: str, digits: int = 2) -> str:
+        return shown(self.numbers[name], digits)
+
+    def percent(self, name: str) -> str:
+        return f"{100 * self.numbers[name]:.1f}%"
+
+    def rows(self, study: str, name: str) -> pd.DataFrame:
+        return read_measurement(self.root / "analyses" / study / f"{name}.parquet")
+
+    def table(self, rows: pd.DataFrame, **columns: str) -> Markdown:
+        """Each keyword names a column and gives its heading. `interval` is the estimate with its interval."""
+        if "interval" in columns:
+            rows = rows.assign(
+                interval=[interval(*row) for row in rows[["estimate", "low", "high"]].itertuples(index=False)]
+            )
+        cells = rows[list(columns)].astype(object).itertuples(index=False)
+        return table(list(columns.values()), ([shown(cell) for cell in row] for row in cells))
+
+    def figure(self, study: str, name: str) -> Markdown:
+        caption = read_text(resource(f"captions/{self.briefs[study].kind}_{name}.rst"))
+        return Markdown(f"![{escape(caption)}]({study}_{name})\n")
+
+    def verdict(self, study: str, number: int) -> str:
+        own = [row for row in self.claims if row["study"] == study and row["claim"].split()[0] == str(number)]
+        return (
+            own[0]["verdict"]
+            if len(own) == 1
+            else f"{own[0]['verdict']} as published, and {own[1]['verdict']} in the robust analysis"
+        )
+
+    def ledger(self, study: str) -> Markdown:
+        rows = (
+            (
+                row["claim"].replace("as published", "p").replace("robust", "r"),
+                row["statement"],
+                row["published"],
+                interval(row["estimate"], row["low"], row["high"]),
+                row["verdict"],
+            )
+            for row in self.claims
+            if row["study"] == study
+        )
+        return table(["No.", "Finding", "Published", "Found", "Verdict"], rows)
+
+    def side_by_side(self, study: str) -> Markdown:
+        rows = []
+        for number, both in self.rows(study, "claims").groupby("claim"):
+            cells = {
+                row.analysis: Markdown(f"**{row.verdict.capitalize()}.** {escape(row.note)}")
+                for row in both.itertuples()
+            }
+            rows.append((number, *(cells.get(analysis, "Not tested.") for analysis in ("published", "robust"))))
+        return table(["No.", "As published", "Robust"], rows)
+
+
+def write_paper(config: Path, pdf: Path, html: Path) -> None:
+    """`config` is ROOT/config.json, beside the run's claims, numbers, analyses and figures."""
+    root, experiment = config.parent, Experiment(read_json(config))
+    folder = resource("paper")
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder), undefined=jinja2.StrictUndefined, finalize=escape
+    )
+    scale = experiment.config.scale
+    try:
+        markdown = templates.get_template("paper.md").render(
+            facts=Facts(root, experiment),
+            scale=scale,
+            scale_label=experiment.config.scales[scale].label,
+            studies=experiment.studies,
+        )
+    except jinja2.TemplateError as error:
+        raise RearingError(f"The paper's text in {folder} cannot be filled in: {error}") from error
+    write_text(html, to_html(markdown, root / "figures", read_text(folder / "page.html")))
+    source = read_text(folder / "style.typ") + to_typst(markdown)
+    with writing(pdf) as draft:
+        compile_pdf: Any = typst.compile  # Its stubs want the source and the root to be of one type.
+        draft.write_bytes(compile_pdf(source.encode(), root=str(root), ignore_system_fonts=True))

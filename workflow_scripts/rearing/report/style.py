@@ -1,0 +1,135 @@
+"""One style for all figures. Series differ in marker as well as in colour."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+WIDTH = 7.0  # inches
+# Okabe & Ito's palette, which people with any common colour blindness can tell apart.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+GREY = "#666666"
+STIMULI = {"authors": "The authors’ stimuli", "own": "Own stimuli (model-written)"}
+STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#EBEBEB",
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 4,
+    "savefig.dpi": 150,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # A dollar sign in a user's label is a dollar sign.
+}
+matplotlib.rcParams.update(STYLE)
+
+Tables = Mapping[str, pd.DataFrame]
+
+
+def panels(rows: int, columns: int, row_height: float = 2.2, **shared: Any) -> tuple[Figure, np.ndarray]:
+    figure = Figure((WIDTH, 0.9 + rows * row_height), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+
+
+def nothing_to_draw(reason: str) -> Figure:
+    figure = Figure((WIDTH, 1.2), layout="constrained")
+    figure.text(0.5, 0.7, reason, ha="center")
+    return figure
+
+
+def levels(column: pd.Series) -> list:
+    return list(dict.fromkeys(column))
+
+
+def wrap(text: object, width: int) -> str:
+    return textwrap.fill(str(text), width)
+
+
+def look(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def legend(figure: Figure, names: Sequence[str], *extra: Line2D) -> None:
+    handles = [*(Line2D([], [], linestyle="", **look(index)) for index in range(len(names))), *extra]
+    labels = [*names, *(str(handle.get_label()) for handle in extra)]
+    columns = max(min(len(labels), 115 // (max(map(len, labels)) + 6)), 1)
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns, handletextpad=0.3, columnspacing=1.2)
+
+
+def reach(rows: pd.DataFrame) -> np.ndarray:
+    return np.nan_to_num([rows["estimate"] - rows["low"], rows["high"] - rows["estimate"]]).clip(min=0)
+
+
+def intervals(
+    axes: Axes,
+    rows: pd.DataFrame,
+    category: str,
+    series: str,
+    names: Sequence[str],
+    *,
+    categories: Sequence[str] | None = None,
+    across: bool = False,
+    zero: float | None = 0,
+) -> None:
+    """Estimates with their intervals, side by side for each series. With `across`, the categories run down the side."""
+    categories = list(categories or levels(rows[category]))
+    step = min(0.75 / len(names), 0.18)
+    for index, name in enumerate(names):
+        some = rows[(rows[series] == name) & rows[category].isin(categories)]
+        places = pd.Index(categories).get_indexer(some[category]) + (index - (len(names) - 1) / 2) * step
+        if across:
+            axes.errorbar(some["estimate"], places, xerr=reach(some), linestyle="", **look(index))
+        else:
+            axes.errorbar(places, some["estimate"], yerr=reach(some), linestyle="", **look(index))
+    axis = axes.yaxis if across else axes.xaxis
+    axis.set_ticks(range(len(categories)), [str(name).replace("_", " ") for name in categories])
+    axis.grid(False)
+    if across:
+        axes.set_ylim(len(categories) - 0.5, -0.5)
+    else:
+        axes.set_xlim(-0.5, len(categories) - 0.5)
+    if zero is not None:
+        (axes.axvline if across else axes.axhline)(zero, color=GREY, linewidth=0.7, zorder=1)
+
+
+def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], unit: str) -> Figure:
+    if rows.empty:
+        return nothing_to_draw("No model of this study keeps snapshots.")
+    names, groups = levels(rows["model"]), levels(rows[panel])
+    figure, grid = panels(-(-len(groups) // 2), min(len(groups), 2))
+    for axes, group in zip(grid.flat, groups, strict=False):
+        own = rows[rows[panel] == group]
+        for index, name in enumerate(names):
+            some = own[own["model"] == name]
+            axes.errorbar(some["words_seen"], some["estimate"], yerr=reach(some), **look(index))
+        axes.axhline(0, color=GREY, linewidth=0.7)
+        axes.set(xscale="log", xlabel="Words seen in training", title=titles.get(group, group))
+        axes.set_ylabel(own["measure"].iloc[0] if "measure" in own else unit)
+        seen = sorted(set(own["words_seen"]))
+        axes.set_xticks(seen[:: -(-len(seen) // 6)], [short(words) for words in seen[:: -(-len(seen) // 6)]])
+        axes.minorticks_off()
+    hide_unused(grid, len(groups))
+    legend(figure, names)
+    return figure
+
+
+def short(count: float) -> str:
+    size, suffix = next((pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if count >= pair[0]), (1, ""))
+    return f"{float(f'{count / size:.2g}'):g}{suffix}"
+
+
+def hide_unused(grid: np.ndarray, used: int) -> None:
+    for axes in grid.flat[used:]:
+        axes.set_visible(False)

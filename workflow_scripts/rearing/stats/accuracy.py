@@ -1,0 +1,47 @@
+"""Which items meet their predictions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from rearing.suites.benchmarks import MINIMAL_PAIR
+from rearing.suites.formula import TIE_WITHIN, Reference, evaluate, parse_formula
+from rearing.suites.suite import PARADIGM
+
+
+def judge_items(scores: pd.DataFrame, formulas: Sequence[str]) -> pd.DataFrame:
+    """For each item: `correct` if all formulas hold, and for minimal pairs `tie`, which is not correct."""
+    item, items = pd.factorize(scores["item"])
+
+    def surprisal(reference: Reference) -> np.ndarray:
+        inside = scores["condition"] == reference.condition
+        if reference.region is not None:
+            inside &= scores["region_number"] == reference.region
+        return np.bincount(item, scores["surprisal"].where(inside, 0), len(items))
+
+    correct, tie = np.ones(len(items), bool), np.zeros(len(items), bool)
+    for formula in formulas:
+        correct &= evaluate(parse_formula(formula), surprisal)
+        if formula == MINIMAL_PAIR:
+            tie = np.abs(surprisal(Reference(None, "good")) - surprisal(Reference(None, "bad"))) <= TIE_WITHIN
+    return pd.DataFrame({"item": items, "correct": correct, "tie": tie})
+
+
+def judge_suite(scores: pd.DataFrame, predictions: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """One model's scores under one convention, by each paradigm's own predictions."""
+    judged = [
+        judge_items(some, predictions[paradigm]).assign(paradigm=paradigm)
+        for paradigm, some in (scores.groupby(PARADIGM, sort=False) if predictions else ())
+        if predictions[paradigm]
+    ]
+    return (
+        pd.concat(judged, ignore_index=True) if judged else pd.DataFrame(columns=["item", "correct", "tie", PARADIGM])
+    )
+
+
+def summarise(scores: pd.DataFrame, predictions: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    for paradigm, items in judge_suite(scores, predictions).groupby(PARADIGM, sort=False):
+        correct, ties = items["correct"].sum(), items["tie"].sum()
+        tied = f", {ties} tied" if list(predictions[paradigm]) == [MINIMAL_PAIR] else ""
+        yield f"{paradigm}: accuracy {correct / len(items):.3f} ({correct} of {len(items)} items correct{tied})"

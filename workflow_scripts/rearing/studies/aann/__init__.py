@@ -1,0 +1,1 @@
+"""Misra & Mahowald 2024: is a rare construction learned without being seen?"""

@@ -1,0 +1,128 @@
+"""A study's view of the measurements."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from rearing.config.studies import Replication
+from rearing.io.stored import Card, read_card, read_measurement, read_metadata
+from rearing.studies.brief import Brief, Member
+from rearing.workflow.runs import Run
+
+Analysis = Literal["published", "robust"]
+ANALYSES: tuple[Analysis, ...] = ("published", "robust")
+
+
+class Results(NamedTuple):
+    tables: dict[str, pd.DataFrame]
+    numbers: dict[str, float]
+    trained_on: dict[str, str] | None = None  # by label; by default, what each model's card says
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model, arm or snapshot, with all of its seeds."""
+
+    role: str
+    label: str
+    corpus: str | None
+    runs: tuple[Run, ...]
+    folders: tuple[Path, ...]
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        return [read_card(folder) for folder in self.folders]
+
+    @property
+    def card(self) -> Card:
+        return self.cards[0]
+
+    @property
+    def run(self) -> Run:
+        return self.runs[0]
+
+    @property
+    def is_trained_network(self) -> bool:
+        return self.corpus is not None and "recipe" in self.card
+
+    @property
+    def words_seen(self) -> float | None:
+        seen = [card.get("words_seen") or card.get("words") for card in self.cards]
+        return sum(map(float, filter(None, seen))) / len(seen) if all(seen) else None
+
+    @property
+    def trained_on(self) -> str:
+        if self.corpus:
+            return f"{self.corpus}, {self.card['words']:,} words"
+        return "released scores" if self.run.imported else "pretrained"
+
+    def bos(self, analysis: Analysis) -> bool:
+        """Most of the authors add no start token unless the tokenizer does. The robust analysis follows training."""
+        if analysis == "robust" or self.run.imported:
+            return self.card["trained_with_bos"]
+        return self.card.get("tokenizer_adds_bos", False)
+
+    def has(self, suite: str) -> bool:
+        return all((folder / f"{suite}.parquet").exists() for folder in self.folders)
+
+    def scores(self, suite: str, bos: bool) -> pd.DataFrame:
+        """The score table, with a column `seed` that counts from 0."""
+        tables = [read_measurement(folder / f"{suite}.parquet") for folder in self.folders]
+        return pd.concat([t[t["bos"] == bos].assign(seed=seed) for seed, t in enumerate(tables)], ignore_index=True)
+
+    def predictions(self, suite: str) -> dict[str, list[str]]:
+        return read_metadata(self.folders[0] / f"{suite}.parquet")["predictions"]
+
+
+class Measurements:
+    def __init__(self, root: Path, brief: Brief) -> None:
+        self.root, self.brief = root, brief
+
+    def _exists(self, path: str) -> bool:
+        """A review goes on without others' files where they cannot be had. Any other missing file is an error."""
+        return not path.startswith("outside/") or (self.root / path).exists()
+
+    @cached_property
+    def variants(self) -> list[Model]:
+        """Each model, and each of its arms and snapshots."""
+        groups: dict[tuple[str, Run], list[Member]] = {}
+        for member in self.brief.members:
+            if self._exists(member.run.scores):
+                groups.setdefault((member.role, member.run.model_copy(update={"seed": None})), []).append(member)
+        models = []
+        for members in groups.values():
+            first, runs = members[0], tuple(member.run for member in members)
+            shared = any(other.label == first.label and other.role != first.role for other in self.brief.members)
+            label = f"{first.label} ({first.role})" if shared else first.label
+            models.append(Model(first.role, label, first.corpus, runs, tuple(self.root / run.scores for run in runs)))
+        return models
+
+    @property
+    def models(self) -> list[Model]:
+        return [model for model in self.variants if not (model.run.snapshot or model.run.edit or model.run.second_rate)]
+
+    def learning_curves(self) -> list[Model]:
+        """The snapshots, each followed by its finished model, where that is known to have seen so many words."""
+        roles = {model.role for model in self.variants if model.run.snapshot}
+        points = [model for model in self.variants if model.role in roles and model.words_seen and not model.run.edit]
+        return sorted(points, key=lambda model: (model.role, model.words_seen))
+
+    def files(self, purpose: str) -> dict[str, Path]:
+        return {
+            name: self.root / path for name, path in self.brief.files.get(purpose, {}).items() if self._exists(path)
+        }
+
+    def table(self, purpose: str) -> pd.DataFrame | None:
+        return next(map(read_measurement, self.files(purpose).values()), None)
+
+
+def suites_by_stimuli(settings: Replication) -> dict[str, tuple[str, ...]]:
+    """The authors' stimuli come first, and decide the claims where they are used."""
+    return {stimuli: settings.SUITES[stimuli] for stimuli in sorted(settings.stimuli)}
+
+
+def number_name(study: str, role: str, stimuli: str, *rest: str) -> str:
+    return ".".join([study, role, *(["own"] if stimuli == "own" else []), *rest])

@@ -1,0 +1,1 @@
+"""Chang et al. 2025: do small models learn filler-gap dependencies?"""

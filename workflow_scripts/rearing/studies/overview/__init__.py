@@ -1,0 +1,1 @@
+"""The corpora and models of a run, and their general quality."""

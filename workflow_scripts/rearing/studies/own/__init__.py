@@ -1,0 +1,1 @@
+"""A study that a researcher declares in config.yaml."""

@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rearing.report.style import (
+    GREY,
+    STIMULI,
+    Tables,
+    hide_unused,
+    intervals,
+    legend,
+    levels,
+    look,
+    nothing_to_draw,
+    panels,
+    reach,
+)
+
+HUMAN = "human_drop_digitised"
+CORRELATIONS = {
+    "pearson": "Pearson",
+    "spearman": "Spearman",
+    "pearson_without_five": "Pearson without\nthe extreme five",
+}
+
+
+def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
+    verbs, classes = (tables[name].query("analysis == 'robust'") for name in ("verbs", "classes"))
+    yield "classes", _classes(classes, verbs)
+    yield "people", _people(verbs[verbs["stimuli"] == verbs["stimuli"].iloc[0]])
+    yield (
+        "correlations",
+        _correlations(tables["effects"].query("analysis == 'robust' and deciding"), levels(verbs["model"])),
+    )
+    yield "frequency", _frequency(tables["frequency"].dropna(subset="log_ratio"))
+
+
+def _classes(classes: pd.DataFrame, verbs: pd.DataFrame) -> Figure:
+    models, stimuli = levels(classes["model"]), levels(classes["stimuli"])
+    order = list(verbs.groupby("verb_class")[HUMAN].mean().sort_values(ascending=False).index)
+    figure, grid = panels(1, len(stimuli), 2 + 0.35 * len(models), sharey=True, sharex=True)
+    for axes, which in zip(grid.flat, stimuli, strict=True):
+        intervals(
+            axes, classes[classes["stimuli"] == which], "verb_class", "model", models, categories=order, across=True
+        )
+        axes.set(title=STIMULI[which], xlabel="Passive drop (nats)")
+    grid[0, 0].set_ylabel("Verb class, by people’s drop (digitised)")
+    legend(figure, models)
+    return figure
+
+
+def _name_extremes(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> None:
+    """The three verbs that people reject most."""
+    for _, row in rows.nlargest(3, HUMAN).iterrows():
+        axes.annotate(
+            row["verb"],
+            (row[x], row[y]),
+            xytext=(-4, 2),
+            textcoords="offset points",
+            ha="right",
+            fontsize=6.5,
+            color=GREY,
+        )
+
+
+def _people(verbs: pd.DataFrame) -> Figure:
+    models = levels(verbs["model"])
+    figure, grid = panels(-(-len(models) // 3), min(len(models), 3), 1.9)
+    for index, (axes, model) in enumerate(zip(grid.flat, models, strict=False)):
+        own = verbs[verbs["model"] == model]
+        axes.errorbar(
+            own[HUMAN], own["estimate"], yerr=reach(own), linestyle="", elinewidth=0.4, markersize=3, **look(index)
+        )
+        _name_extremes(axes, own, HUMAN, "estimate")
+        axes.set(title=model, xlabel="People’s drop (0-100, digitised)", ylabel="Passive drop (nats)")
+    hide_unused(grid, len(models))
+    figure.suptitle(STIMULI[verbs["stimuli"].iloc[0]], fontsize=8.5)
+    return figure
+
+
+def _correlations(effects: pd.DataFrame, models: list[str]) -> Figure:
+    rows = effects[effects["test"].isin(CORRELATIONS)]
+    stimuli = levels(rows["stimuli"])
+    figure, grid = panels(1, len(stimuli), sharey=True)
+    for axes, which in zip(grid.flat, stimuli, strict=True):
+        own = rows[rows["stimuli"] == which]
+        intervals(axes, own.assign(test=own["test"].map(CORRELATIONS)), "test", "model", models)
+        axes.set(title=STIMULI[which], ylim=(-1, 1))
+    grid[0, 0].set_ylabel("Correlation with people’s\ndrops (digitised)")
+    legend(figure, models)
+    return figure
+
+
+def _frequency(rows: pd.DataFrame) -> Figure:
+    if rows.empty:
+        return nothing_to_draw("No model of this study has a parsed training corpus that holds these verbs.")
+    stimuli = levels(rows["stimuli"])
+    figure, grid = panels(1, len(stimuli), 2.4, sharey=True)
+    for axes, which in zip(grid.flat, stimuli, strict=True):
+        own = rows[rows["stimuli"] == which]
+        axes.plot(own["log_ratio"], own["drop"], linestyle="", **look(0))
+        _name_extremes(axes, own, "log_ratio", "drop")
+        axes.set(title=STIMULI[which], xlabel="ln((actives + 0.5) / (passives + 0.5))")
+        axes.margins(0.12)
+    grid[0, 0].set_ylabel(f"Passive drop (nats)\n{rows['model'].iloc[0]}")
+    return figure
