@@ -8,9 +8,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 
 @cache
-def opened(folder):
-    """In fp64, because a plain fp32 pass of pythia-70m is itself up to 0.002 bits out."""
-    network = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float64)
+def opened(folder, dtype=torch.float32):
+    network = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype)
     return network.eval(), AutoTokenizer.from_pretrained(folder)
 
 
@@ -26,9 +25,9 @@ def surprisals(network, ids):
     return [0.0] + [-table[place, token].item() for place, token in enumerate(ids[1:])]
 
 
-def region_surprisals(folder, regions, start_id):
+def region_surprisals(folder, regions, start_id, dtype=torch.float32):
     """A region's tokens are those that its text adds to the tokens of the text before it."""
-    network, tokenizer = opened(folder)
+    network, tokenizer = opened(folder, dtype)
     lead = [] if start_id is None else [start_id]
     prefixes = [" ".join(filter(None, regions[: count + 1])) for count in range(len(regions))]
     encoded = [tokenizer(prefix, add_special_tokens=False)["input_ids"] for prefix in prefixes]

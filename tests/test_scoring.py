@@ -87,10 +87,25 @@ def assert_matches_plain(folder, start_id, shares_prefixes=True):
     return model
 
 
-@pytest.mark.parametrize("name", ["HuggingFaceTB/SmolLM2-135M", "EleutherAI/pythia-70m"])
-def test_real_models(hub, name):
-    assert_matches_plain(hub(name), 0)
+def test_smollm2(hub):
+    assert_matches_plain(hub("HuggingFaceTB/SmolLM2-135M"), 0)
     plain.opened.cache_clear()
+
+
+@pytest.mark.parametrize("start_id", [0, None])
+def test_pythia(hub, start_id):
+    """Its activations are so large that a plain fp32 pass is itself over 0.001 bits from fp64. Ours must be as near."""
+    folder = hub("EleutherAI/pythia-70m")
+    table = score_table(
+        "m", load_model(PretrainedModel(folder=folder), 0), Layout(suite_of(*SENTENCES)), bos=start_id is not None
+    )
+    exact, in_fp32 = (
+        np.concatenate([plain.region_surprisals(folder, regions, start_id, dtype) for regions in SENTENCES])
+        for dtype in (torch.float64, torch.float32)
+    )
+    rounding = np.abs(in_fp32 - exact).max()
+    assert rounding < 0.01
+    assert list(table["surprisal"]) == pytest.approx(list(exact), abs=1e-3 + rounding)
 
 
 def saved_model(folder, kind="llama", options=LLAMA, pieces="sentencepiece", lowercase=False, adds=None, **wrapping):

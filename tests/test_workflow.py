@@ -87,7 +87,7 @@ def test_the_ledger_has_each_finding_and_claims_nothing_of_a_small_model(project
 def test_all_three_aann_experiments_are_analysed_and_one_seed_decides_nothing(project):
     effects = pd.read_csv(project.results / "tables/aann_effects.csv").query("role == 'trained' and deciding")
     for test in ("no_aann over naan", "no_aann_a_few drop", "variability all"):
-        assert list(effects.query("test == @test")["flag"]) == ["one seed an arm"] * 2
+        assert list(effects.loc[effects["test"] == test, "flag"]) == ["one seed an arm"] * 2
     assert set(effects["trained_on"]) == {"generated text, 17,078 words"}
 
 

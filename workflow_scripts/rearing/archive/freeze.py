@@ -10,7 +10,7 @@ from rearing.archive.manifest import MANIFEST, checksums, provenance, software, 
 from rearing.archive.recompute import outside_files, recompute
 from rearing.errors import RearingError
 from rearing.io.files import files_under, read_json, write_json, writing
-from rearing.io.stored import Card, stamp
+from rearing.io.stored import CARD, Card, stamp
 from rearing.progress import log
 from rearing.workflow.experiment import Experiment
 
@@ -24,10 +24,23 @@ def _copy(origin: Path, parts: list[str], target: Path) -> None:
         shutil.copyfile(file, copy)
 
 
+def _measurements(experiment: Experiment) -> set[str]:
+    """All that are the project's own. To keep the archive small, an arm or snapshot brings only its studies' suites."""
+    paths: set[str] = set()
+    for brief in experiment.briefs.values():
+        paths.update(path for some in brief.files.values() for path in some.values())
+        for run in (member.run for member in brief.members if brief.kind != "hierarchy"):
+            partial = [CARD, *(f"{suite}.parquet" for suite in brief.suites)] if run.edit or run.snapshot else [""]
+            paths.update(f"{run.scores}/{name}" for name in partial)
+    return {path for path in paths if not path.startswith("outside/")}
+
+
 def _freeze(run: Path, archive: Path, facts: Card, workers: int) -> None:
     experiment = Experiment(read_json(run / "config.json"))
-    inputs = {path for brief in experiment.briefs.values() for path in brief.inputs if not path.startswith("outside/")}
-    parts = [*(f"measurements/{path}" for path in inputs), *(f"analyses/{name}" for name in experiment.briefs)]
+    parts = [
+        *(f"measurements/{path}" for path in _measurements(experiment)),
+        *(f"analyses/{name}" for name in experiment.briefs),
+    ]
     with writing(archive, folder=True) as draft, tempfile.TemporaryDirectory() as scratch:
         (draft / "measurements").mkdir()
         _copy(run, [*parts, "config.json", *DERIVED], draft)

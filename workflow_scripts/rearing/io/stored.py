@@ -60,7 +60,14 @@ def write_measurement(
     arrow = pa.Table.from_pandas(table, preserve_index=False)
     schema = with_metadata(arrow.schema, {"settings": settings, "inputs": inputs, **more})
     with writing(target) as draft:
-        pq.write_table(arrow.cast(schema), draft, compression="zstd", compression_level=9)
+        pq.write_table(
+            arrow.cast(schema),
+            draft,
+            compression="zstd",
+            compression_level=9,
+            use_dictionary=False,
+            write_statistics=False,
+        )
 
 
 def read_metadata(path: Path) -> Card:

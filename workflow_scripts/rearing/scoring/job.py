@@ -15,6 +15,15 @@ from rearing.scoring.regions import Layout, score_table
 from rearing.sources.hub import read_receipt
 from rearing.suites.suite import Suite
 
+STEPS_PER_BIT = 2**16
+
+
+def _rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """Digits past the fifth decimal are fp32's noise, and would be half of the file."""
+    return table.assign(
+        **((table.filter(like="surprisal").select_dtypes(float) * STEPS_PER_BIT).round() / STEPS_PER_BIT)
+    )
+
 
 def score_model(
     name: str, model: Path, snapshot: int | None, suites: list[Path], code: str, gpus: int, cache: Path, out: Path
@@ -51,7 +60,7 @@ def score_model(
                 tables = [score_table(name, load(), layout, bos=bos, unigram=unigram) for bos in conventions]
                 write_measurement(
                     table,
-                    pd.concat(tables, ignore_index=True),
+                    _rounded(pd.concat(tables, ignore_index=True)),
                     settings={"bos": conventions, "whitespace_correction": False, "unit": "bits"},
                     inputs=inputs,
                     predictions=layout.suite.predictions,

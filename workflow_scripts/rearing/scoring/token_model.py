@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -25,13 +26,24 @@ class TokenModel:
     unknown_id: int | None = None
     context: int | None = None
     card: Card = field(default_factory=dict)
+    # The last texts, which are scored again under the other convention, and by a copy that holds the unigram model.
+    encoded: dict[tuple[str, ...], tuple[list[list[int]], np.ndarray]] = field(default_factory=dict, repr=False)
+
+    def _encode(self, texts: tuple[str, ...]) -> tuple[list[list[int]], np.ndarray]:
+        """Each text's ids, and the first character of each token."""
+        if texts not in self.encoded:
+            encodings = self.tokenizer.encode_batch(texts, add_special_tokens=False)
+            spans = chain.from_iterable(encoding.offsets for encoding in encodings)
+            self.encoded.clear()
+            self.encoded[texts] = [encoding.ids for encoding in encodings], np.fromiter(map(itemgetter(0), spans), int)
+        return self.encoded[texts]
 
     def score(self, texts: Sequence[str], *, bos: bool, whitespace_correction: bool = False) -> TokenScores:
         if bos and self.start_id is None:
             raise RearingError("This model has no start or end token to put first. Score it with --no-bos.")
         lead = [self.start_id] if bos and self.start_id is not None else []
-        encodings = self.tokenizer.encode_batch(list(texts), add_special_tokens=False)
-        sequences = [lead + encoding.ids for encoding in encodings]
+        encoded, starts = self._encode(tuple(texts))
+        sequences = [lead + some for some in encoded]
         lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
         if self.context and lengths.max() > self.context:
             index = int(lengths.argmax())
@@ -46,7 +58,7 @@ class TokenModel:
         own = place >= len(lead)
         return TokenScores(
             sentence=np.repeat(np.arange(len(texts)), lengths - len(lead)),
-            start=np.fromiter((start for encoding in encodings for start, _ in encoding.offsets), np.int64),
+            start=starts,
             bits=bits[own],
             unknown=ids[own] == (-1 if self.unknown_id is None else self.unknown_id),
         )

@@ -1,0 +1,17 @@
+"""Usage: benchmarks/run [NAME ...]"""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("scoring", "training", "scaling", "workflow", "detectors")
+
+# The peers are not in the workflow's environment, where they would slow each job's imports.
+sys.path.append(str(Path(sys.prefix) / "peers"))
+
+if unknown := set(sys.argv[1:]) - set(NAMES):
+    sys.exit(f"There is no benchmark {unknown.pop()!r}. Choose from: {', '.join(NAMES)}.")
+for name in sys.argv[1:] or NAMES:
+    print(f"\n## {name}, on {os.cpu_count()} cores", flush=True)
+    import_module(f"benchmarks.{name}").main()
