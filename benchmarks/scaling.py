@@ -2,20 +2,30 @@
 
 import os
 import random
+import shutil
 import subprocess
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from benchmarks.timing import experiment
 from rearing.config.corpora import Corpus, Text
+from rearing.corpus.parser import SENTENCES_PER_GROUP
 from rearing.corpus.readers import read_passages
 from rearing.corpus.sentences import split_sentences
+from rearing.corpus.store import iter_rows, open_split, write_rows
+from rearing.io.stored import read_card
+from rearing.models.tokenizer import tokenize_corpus
 from rearing.sources.parser_model import locate_pipeline
 
 SIZES = (1_000_000, 10_000_000)
+SHARD_WORDS = 500_000
+TRAINING_TOKENS = 50_000
 CONFIG = experiment("laptop").config
 
 
@@ -34,59 +44,58 @@ def write_text(path: Path, words: int) -> None:
 
 
 def measure(folder: Path, step: str, **options: object) -> tuple[float, float]:
-    """Seconds on one core, and the peak of the job's own memory in MB: mapped files, which the kernel may drop, apart."""
+    """CPU seconds on one core, and peak memory in MB. Mapped files do not count, since the kernel may drop them."""
     arguments = [part for key, value in options.items() for part in (f"--{key.replace('_', '-')}", str(value))]
     one_core = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-    start, peak = time.perf_counter(), 0
-    job = psutil.Popen(
-        ["rearing", "step", step, "--log", "log", *arguments], cwd=folder, env=one_core, stderr=subprocess.DEVNULL
-    )
+    before, peak = os.times(), 0
+    command = ["rearing", "step", step, "--log", "log", *arguments]
+    job = psutil.Popen(command, cwd=folder, env=one_core, stderr=subprocess.DEVNULL)
     while job.poll() is None:
         memory = job.memory_info()
         peak = max(peak, memory.rss - getattr(memory, "shared", 0))
         time.sleep(0.02)
     if job.returncode:
         raise SystemExit((folder / "log").read_text())
-    return time.perf_counter() - start, peak / 1e6
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system, peak / 1e6
+
+
+def repeat_shard(folder: Path, times: int) -> None:
+    """A parsed corpus for the stages that read one: the parsed shard, so many times over."""
+    parse = pq.read_table(folder / "shard")
+    rows = list(islice(iter_rows(open_split(folder / "corpus")), len(parse))) * times
+    whole = pa.concat_tables([parse] * times)
+    pq.write_table(whole.set_column(0, "origin", pa.array(range(len(whole)))), folder / "parse", SENTENCES_PER_GROUP)
+    shutil.copytree(folder / "corpus", folder / "parsed")
+    write_rows(folder / "parsed/train.arrow", (row._replace(origin=number) for number, row in enumerate(rows)))
+    tokenize_corpus(folder / "parsed", folder / "tokenizer", folder / "parsed_tokens")
 
 
 def stages(folder: Path, words: int) -> dict[str, tuple[float, float]]:
-    write_text(folder / "text.txt", words)
-    corpus = Corpus(texts=[Text(path=Path("text.txt"), format="lines")]).as_json()
-    pipeline = Path(locate_pipeline(CONFIG.parser)).resolve()
-    # Training is linear in its steps by construction, so it takes the same 100,000 tokens at both sizes.
-    recipe = CONFIG.recipes["fast"].model_copy(update={"epochs": 100_000 / (1.5 * words), "evaluate_every": 1000})
-    steps = {
-        "build_corpus": {"name": "c", "corpus": corpus, "out": "corpus", "counts": "counts"},
-        "train_tokenizer": {"settings": CONFIG.tokenizers["bpe_16k"].as_json(), "corpus": "corpus", "out": "tokenizer"},
-        "tokenize_corpus": {"corpus": "corpus", "tokenizer": "tokenizer", "out": "tokens"},
-        "fit_ngram": {"tokens": "tokens", "order": 5, "out": "ngram"},
-        "train_model": {
-
-                "tokens": "tokens",
-                "architecture": CONFIG.architectures["gpt2_4x128"].as_json(),
-                "recipe": recipe.as_json()
-            ,
-            "seed": 1, "rate_rank": 0, "gpus": 0, "checkpoints": "checkpoints", "out": "model", "curve": "curve",
-        },
-        "parse_shard": {"corpus": "corpus", "pipeline": pipeline, "shard": 0, "shards": 1, "out": "parse"},
-        "count_voices": {"corpus": "corpus", "parse": "parse", "out": "voices"},
-        "edit_corpus": {
-            "name": "e", "edit": CONFIG.edits["no_aann_a_few"].as_json(), "detectors": "{}", "pipeline": pipeline,
-
-                "corpus": "corpus",
-                "parse": "parse",
-                "tokens": "tokens",
-                "out": "edited",
-                "counts": "edits",
-                "audit": "audit"
-            ,
-        },
-    }
     found = {}
-    for step, options in steps.items():
+
+    def run(step: str, **options: object) -> None:
         found[step] = measure(folder, step, **options)
         print("{:,} words, {}: {:.1f} s, {:,.0f} MB".format(words, step, *found[step]), flush=True)
+
+    write_text(folder / "text.txt", words)
+    corpus = Corpus(texts=[Text(path=Path("text.txt"), format="lines")]).as_json()
+    run("build_corpus", name="c", corpus=corpus, out="corpus", counts="counts")
+    run("train_tokenizer", settings=CONFIG.tokenizers["bpe_16k"].as_json(), corpus="corpus", out="tokenizer")
+    run("tokenize_corpus", corpus="corpus", tokenizer="tokenizer", out="tokens")
+    run("fit_ngram", tokens="tokens", order=5, out="ngram")
+    # Training's time goes by its steps, so it takes the same number at both sizes.
+    epochs = TRAINING_TOKENS / read_card(folder / "tokens")["tokens"]
+    recipe = CONFIG.recipes["fast"].model_copy(update={"epochs": epochs, "evaluate_every": 1000}).as_json()
+    network = {"architecture": CONFIG.architectures["gpt2_4x128"].as_json(), "recipe": recipe, "seed": 1}
+    run("train_model", tokens="tokens", **network, rate_rank=0, gpus=0, checkpoints="saved", out="model", curve="curve")
+    # Parsing's time goes by its shards, so one is parsed at each size.
+    pipeline, shards = Path(locate_pipeline(CONFIG.parser)).resolve(), words // SHARD_WORDS
+    run("parse_shard", corpus="corpus", pipeline=pipeline, shard=0, shards=shards, out="shard")
+    repeat_shard(folder, shards)
+    run("count_voices", corpus="parsed", parse="parse", out="voices")
+    edit = {"name": "e", "edit": CONFIG.edits["no_aann_a_few"].as_json(), "detectors": "{}", "pipeline": pipeline}
+    run("edit_corpus", **edit, corpus="parsed", parse="parse", tokens="parsed_tokens", out="e", counts="n", audit="a")
     return found
 
 
@@ -94,6 +103,5 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         before, after = stages(Path(small), SIZES[0]), stages(Path(large), SIZES[1])
     for step in before:
-        print(
-            f"{step}: {after[step][0] / before[step][0]:.1f} times the time, {after[step][1] / before[step][1]:.1f} times the memory"
-        )
+        longer, larger = (late / early for early, late in zip(before[step], after[step], strict=True))
+        print(f"{step}: {longer:.1f} times the time, {larger:.1f} times the memory")

@@ -91,7 +91,8 @@ def main() -> None:
             budget, loss, taken = next((run for run in runs if run[1] <= target), (0, float("nan"), float("inf")))
             shares.append(taken / allowed)
             print(
-                f"Seed {seed}: Trainer {target:.3f} in {allowed:.1f} s; rearing {loss:.3f} in {taken:.1f} s, on {budget:,} tokens",
+                f"Seed {seed}: Trainer {target:.3f} in {allowed:.1f} s; "
+                f"rearing {loss:.3f} in {taken:.1f} s, on {budget:,} tokens",
                 flush=True,
             )
         print(f"Median share of Trainer's wall time: {statistics.median(shares):.2f}")

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from rearing.report.claims import judge_claims, load_claims
+from rearing.report.claims import Check, judge_claims, judge_effect, load_claims
 from rearing.stats.estimates import Estimate
 from rearing.studies.effects import Effects, flag_disagreement
 from rearing.studies.licensing import flag_drops_without_licensing
@@ -72,6 +72,42 @@ def test_measures_that_disagree_in_sign_decide_nothing():
     effects = table(*both("intervening licensing", PRESENT), ("google", "intervening licensing", REVERSED, "to_end"))
     flag_disagreement(effects, effects["analysis"] == "robust")
     assert judged(effects, 2).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("check", "result", "verdict"),
+    [
+        ({"expect": "negligible"}, REVERSED, "contradicted"),
+        ({"expect": "negligible"}, ABSENT, "replicated"),
+        ({"expect": "reversed"}, REVERSED, "replicated"),
+        ({"above": 2.5}, PRESENT, "inconclusive"),
+        ({"above": 5}, PRESENT, "contradicted"),
+        ({"supports_only": True}, REVERSED, "inconclusive"),
+    ],
+)
+def test_kinds_of_check(check, result, verdict):
+    row = next(table(("m", "t", result)).itertuples())
+    assert judge_effect(row, Check(roles=["m"], tests=["t"], **check), 0.5) == verdict
+
+
+@pytest.mark.parametrize(("failing", "verdict"), [(1, "replicated"), (2, "contradicted")])
+def test_most_means_three_of_four(failing, verdict):
+    names = ["pp", "object", "adjunct_island", "wh_island"]
+    rows = [("gpt2", f"{name} licensing control", ABSENT if name in names[:failing] else PRESENT) for name in names]
+    claims = judge_claims("filler_gap", table(*rows, ("gpt2", "wh_island drop whether", PRESENT)))
+    assert claims.query("claim == 1 and analysis == 'robust'")["verdict"].item() == verdict
+
+
+def test_the_drop_of_one_half_rests_on_that_half():
+    tests = {
+        "licensing control": VAGUE,
+        "filled_gap control": PRESENT,
+        "filled_gap_drop whether": PRESENT,
+        "drop whether": PRESENT,
+    }
+    effects = table(*(("m", f"wh_island {test}", result) for test, result in tests.items()))
+    flag_drops_without_licensing(effects)
+    assert list(effects["flag"]) == ["", "", "", "the control shows no licensing"]
 
 
 def test_each_numbered_finding_has_its_claim():

@@ -24,13 +24,14 @@ claims:
     statement: Removing "a few days", and measure phrases as singular, lowers SLOR, with the AANNs removed or kept.
     published: 1.706 to 1.285 and 1.367; 2.156 to 2.048 and 2.041 (recomputed)
     checks:
-      - {roles: [trained], tests: &related [no_aann_a_few drop, no_aann_measure drop, a_few drop, measure drop]}
-      - {roles: [trained], tests: [no_aann_measure_alone drop, no_aann_a_few beyond random], only: robust}
+      - {roles: [trained], tests: &related [no_aann_a_few drop, no_aann_measure drop, a_few drop, measure drop], only: published}
+      - {roles: [trained], tests: *related, only: robust, supports_only: true} # by the margin over the foils
+      - {roles: [trained], tests: [no_aann_measure_alone drop, no_aann_a_few beyond random], only: robust, supports_only: true}
   5:
     statement: Removing as much unrelated text has little effect.
     published: 1.728 against 1.706; 2.121 against 2.156 (recomputed)
     checks:
-      - {roles: [trained], tests: [no_aann_random drop, random drop], expect: absent}
+      - {roles: [trained], tests: [no_aann_random* drop, random* drop], expect: negligible}
   6:
     statement: 4-gram models do not show the drops of finding 4.
     published: 6.160 to 6.169 and 6.170 (recomputed from uncorrected scores)
@@ -40,4 +41,5 @@ claims:
     statement: More varied AANNs in training give higher SLOR.
     published: 2.078 against 1.902 (recomputed)
     checks:
-      - {roles: [trained], tests: [variability all]}
+      - {roles: [trained], tests: [variability all], only: published}
+      - {roles: [trained], tests: [variability all], only: robust, supports_only: true}

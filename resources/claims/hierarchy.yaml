@@ -1,4 +1,4 @@
-# Kennedy 2025. The poster has no coefficients, and its stimuli are not public: this is a conceptual replication.
+# Kennedy 2025. The poster has no coefficients, and its stimuli were not found: this is a conceptual replication.
 roles:
   encoder: {name: the encoder}
 # A tenth of one tree edge, and five points of UUAS or link rate.
@@ -8,12 +8,12 @@ claims:
     statement: The probe recovers dependency trees from BERT, far above the linear baseline.
     published: a premise, with no number
     checks:
-      - {roles: [encoder], tests: [uuas over *]}
+      - {roles: [encoder], tests: [uuas over *], above: 0.2}
   2:
     statement: The probe links the wh-word and its verb in a minority of the stimuli.
     published: "4,034 of about 18,200 (misprinted on the poster), or 22.1%"
     checks:
-      - {roles: [encoder], tests: [link rate below half]}
+      - {roles: [encoder], tests: [link rate below half], supports_only: true} # The rate depends on the stimuli.
   3:
     statement: With linear distance accounted for, the bare infinitive has a shorter distance than each other condition.
     published: significant

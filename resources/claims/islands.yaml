@@ -41,7 +41,7 @@ claims:
       - {roles: [google], tests: [wh_island drop whether], only: published}
       - {roles: [gulordava], tests: [wh_island drop whether], expect: absent, only: published}
       - {roles: [google], tests: [wh_island *drop whether_from_that], only: robust}
-      - {roles: [gulordava], tests: [wh_island drop whether_from_that], expect: absent, only: robust}
+      - {roles: [gulordava], tests: [wh_island *drop whether_from_that], expect: absent, at_least: 1, only: robust}
   7:
     statement: Both LSTMs learn the complex NP island, except the Google LSTM where it is headed by that.
     published: "later study, that and wh: Gulordava 2.595, 2.769; Google 5.531, 5.953"
@@ -54,4 +54,5 @@ claims:
     statement: Neither LSTM learns the subject island.
     published: "later study: Gulordava 1.701 (p = .27), Google 3.874 (p = .054)"
     checks:
-      - {roles: *both, tests: [subject_island drop subject], expect: absent}
+      - {roles: *both, tests: [subject_island drop subject], expect: absent, only: published}
+      - {roles: *both, tests: [subject_island *drop subject], expect: absent, at_least: 1, only: robust}

@@ -17,12 +17,13 @@ claims:
     published: "r = 0.9, against 0.68 for a trigram model"
     checks:
       - {roles: [model], tests: [pearson]}
-      - {roles: [model], tests: [spearman, pearson_without_five, spearman_over_trigram], only: robust}
+      - {roles: [model], tests: [spearman, pearson_without_five, spearman_over_trigram], only: robust, supports_only: true}
   3:
     statement: The five verbs that people reject most (digitised) have the largest drops in the models.
     published: lasted, cost, took, required and resembled lead for both (recomputed)
     checks:
       - {roles: [model], tests: [extreme_five]}
+      - {roles: [model], tests: [lowest_extreme_over_highest_other], only: robust}
   4:
     statement: The drop rises with the ratio of actives to passives, which does not account for the most extreme verbs.
     published: "r = 0.62 with people's drops; 0.45 with the models' (recomputed)"
@@ -37,7 +38,7 @@ claims:
     published: 76.3 to 77.1% (recomputed)
     not_run: BLiMP runs at the paper scale.
     checks:
-      - {roles: [trained], tests: [blimp_above_chance]}
+      - {roles: [trained], tests: [blimp_above_chance], above: 0.15} # an accuracy above 65%
   7:
     statement: "Follow-up: frequency and affectedness both contribute to the drop."
     published: thinning a verb's passives raises its drop by 1.7 to 3.8 nats (recomputed)

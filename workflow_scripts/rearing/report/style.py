@@ -105,8 +105,6 @@ def intervals(
 
 
 def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], unit: str) -> Figure:
-    if rows.empty:
-        return nothing_to_draw("No model of this study keeps snapshots.")
     names, groups = levels(rows["model"]), levels(rows[panel])
     figure, grid = panels(-(-len(groups) // 2), min(len(groups), 2))
     for axes, group in zip(grid.flat, groups, strict=False):

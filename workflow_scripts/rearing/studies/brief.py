@@ -54,7 +54,15 @@ class Brief(Settings):
 
     @property
     def outputs(self) -> Outputs:
-        return OUTPUTS[self.kind]
+        """A figure that would have nothing to show is not drawn."""
+        runs = [member.run for member in self.members]
+        shown = {
+            "learning": any(run.snapshot for run in runs),
+            "variability": any(str(run.edit).startswith(("low_", "high_")) for run in runs),
+            "training": bool(self.files.get("curves")),
+        }
+        tables, figures = OUTPUTS[self.kind]
+        return Outputs(tables, tuple(name for name in figures if shown.get(name, True)))
 
     @property
     def inputs(self) -> list[str]:

@@ -67,13 +67,11 @@ def flag(effects: pd.DataFrame, where: pd.Series, reason: str) -> None:
     effects.loc[where & (effects["flag"] == ""), "flag"] = reason
 
 
-def flag_disagreement(effects: pd.DataFrame, among: pd.Series) -> None:
-    """Flag the tests whose measures disagree in sign."""
+def flag_disagreement(effects: pd.DataFrame, among: pd.Series, negligible: float = 0) -> None:
+    """Flag the tests whose measures disagree in sign, unless each is negligible and so agrees that there is nothing."""
     estimates = (
         effects["estimate"].where(among).groupby([effects[key] for key in ("analysis", "stimuli", "role", "test")])
     )
-    flag(
-        effects,
-        among & (estimates.transform("min") < 0) & (estimates.transform("max") > 0),
-        "the measures disagree in sign",
-    )
+    least, most = estimates.transform("min"), estimates.transform("max")
+    disagree = (least < 0) & (most > 0) & (np.maximum(-least, most) > negligible)
+    flag(effects, among & disagree, "the measures disagree in sign")

@@ -124,10 +124,9 @@ def mean_rows(design: Design, measures: Sequence[str], **labels: str) -> Iterato
 
 def flag_drops_without_licensing(effects: pd.DataFrame) -> None:
     """A fall in licensing, or the lack of one, says nothing about a model that licenses no gap in the control."""
-    construction = effects["test"].str.replace(r" .*", "", regex=True)
-    is_control = effects["test"] == construction + f" licensing {CONTROL}"
-    # A deciding robust test rests on the deciding control, and any other on the control in its own measure.
-    measure = effects["measure"].mask((effects["analysis"] == "robust") & effects["deciding"], "")
-    keys = [effects["analysis"], effects["stimuli"], effects["role"], construction, measure]
-    licensed = (is_control & is_present(effects)).groupby(keys).transform("any")
-    flag(effects, ~licensed & effects["test"].str.contains("drop |slope"), "the control shows no licensing")
+    parts = effects["test"].str.extract(r"(?P<construction>\S+) (?P<effect>\S+) ?(?P<level>.*)")
+    # The drop of one half of the interaction rests on that half.
+    effect = parts["effect"].replace({"drop": "licensing", "slope": "licensing"}).str.removesuffix("_drop")
+    keys = [*(effects[key] for key in ("analysis", "stimuli", "role", "measure")), parts["construction"], effect]
+    licensed = ((parts["level"] == CONTROL) & is_present(effects)).groupby(keys).transform("any")
+    flag(effects, ~licensed & (effect != parts["effect"]), "the control shows no licensing")

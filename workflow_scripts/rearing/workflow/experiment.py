@@ -207,9 +207,9 @@ class Experiment:
             suites = suites + [suite for suite in self.benchmarks if suite == "blimp"]
             if isinstance(base, CorpusModel):
                 files["voices"] = {base.corpus: f"voices/{base.corpus}.parquet"}
-        elif isinstance(study, Aann) and isinstance(base, CorpusModel):
-            edits = [*study.train, *study.ngram_only, *study.audit_only]
-            files["edits"] = {edit: f"edits/{base.corpus}.{base.tokenizer}.{edit}.parquet" for edit in edits}
+        elif isinstance(study, Aann):
+            edits, network = [*study.train, *study.ngram_only, *study.audit_only], self.network(study.models["trained"])
+            files["edits"] = {edit: f"edits/{network.corpus}.{network.tokenizer}.{edit}.parquet" for edit in edits}
             labels = {edit: self.config.edits[edit].label or edit for edit in edits}
         elif isinstance(study, Hierarchy):
             files["probes"] = {probe: f"probes/{probe}.parquet" for probe in self.probes()}

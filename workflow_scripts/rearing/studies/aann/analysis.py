@@ -18,6 +18,7 @@ from rearing.studies.data import ANALYSES, Analysis, Measurements, Model, Result
 from rearing.studies.effects import Effects, flag_disagreement
 
 UNEDITED = "unedited"
+NEGLIGIBLE = 0.05  # the smallest margin of the claims
 SECOND_RATE = " at the second rate"
 ABLATIONS = ("dt_ann", "a_few", "measure", "measure_alone", "balance", "random", "random_large")
 SLOTS = ("all", "adjective", "numeral", "noun")
@@ -129,7 +130,8 @@ def analyse(data: Measurements) -> Results:
                 ):
                     effects.add(analysis, stimuli, model, test, measure, result, deciding=deciding)
     table = effects.table()
-    flag_disagreement(table, (table["analysis"] == "robust") & table["measure"].str.startswith(("accuracy", "margin")))
+    paired = (table["analysis"] == "robust") & table["measure"].str.startswith(("accuracy", "margin"))
+    flag_disagreement(table, paired, NEGLIGIBLE)
     edits = [read_measurement(path).assign(edit=edit)[EDIT_COLUMNS] for edit, path in data.files("edits").items()]
     counts = pd.concat(edits, ignore_index=True) if edits else pd.DataFrame(columns=EDIT_COLUMNS)
     for row in counts.query("edit == 'no_aann' and count == 'matched'").itertuples():
@@ -152,6 +154,7 @@ def _summary(analysis: str, forms: Forms, accuracy: float | None, score: float |
     row: dict[str, object] = {"n_items": forms.target.shape[1], "n_seeds": len(forms.target)}
     for name, values in quantities.items():
         row[name], row[f"{name}_low"], row[f"{name}_high"], *_ = _mean(analysis, values)
+    row["accuracy_low"], row["accuracy_high"] = np.clip(_mean(analysis, forms.correct)[1:3], 0, 1)
     row |= {f"beats_{foil}": (forms.margins[..., index] > 1e-9).mean() for index, foil in enumerate(FOILS)}
     theirs = {"accuracy": np.nan if accuracy is None else accuracy / 100, "score": np.nan if score is None else score}
     return row | {f"misra_mahowald_{name}": value for name, value in theirs.items()}

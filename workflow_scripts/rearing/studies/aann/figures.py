@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from rearing.report.style import GREY, STIMULI, Tables, intervals, legend, levels, nothing_to_draw, panels
+from rearing.report.style import GREY, STIMULI, Tables, intervals, legend, levels, panels
 from rearing.studies.aann.measures import CHANCE, FOILS
 
 FIRST_EXPERIMENT = ("unedited", "no_aann", "anan", "naan", "anan_300", "naan_300")
@@ -22,7 +22,8 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     varied = slor["arm"].str.startswith(("low_", "high_"))
     yield "orders", _orders(arms[arms["arm"].isin(FIRST_EXPERIMENT)])
     yield "ablations", _mean_slor(slor[~varied & ~slor["arm"].isin(FIRST_EXPERIMENT[2:])])
-    yield "variability", _mean_slor(slor[varied & (slor["role"] == "trained")])
+    if varied.any():
+        yield "variability", _mean_slor(slor[varied])
     yield "foils", _foils(arms.query("order == 'aann' and arm == 'unedited'"))
 
 
@@ -64,8 +65,6 @@ def _orders(arms: pd.DataFrame) -> Figure:
 
 
 def _mean_slor(rows: pd.DataFrame) -> Figure:
-    if rows.empty:
-        return nothing_to_draw("No model was trained on these corpora at this scale.")
     models, labels = (
         levels(rows["model"]),
         levels(rows.sort_values("arm", key=lambda arm: arm.str.startswith("no_aann"), kind="stable")["arm_label"]),

@@ -20,7 +20,8 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
         "double_gaps",
         _double_gaps(means[(means["construction"] == "double_gap") & (means["analysis"] == "published")]),
     )
-    yield "learning", learning_curves(tables["learning"], "stimuli", STIMULI, "Licensing score (bits)")
+    if len(tables["learning"]):
+        yield "learning", learning_curves(tables["learning"], "stimuli", STIMULI, "Licensing score (bits)")
 
 
 def _licensing(rows: pd.DataFrame, unit: str) -> Figure:

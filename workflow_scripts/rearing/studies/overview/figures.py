@@ -3,13 +3,12 @@ from collections.abc import Iterator
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from rearing.report.style import GREY, Tables, hide_unused, levels, look, nothing_to_draw, panels, short, wrap
+from rearing.report.style import GREY, Tables, hide_unused, levels, look, panels, short, wrap
 
 
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     curves = tables["training"]
     if curves.empty:
-        yield "training", nothing_to_draw("This run trains no network.")
         return
     names = levels(curves["model"])
     figure, grid = panels(-(-len(names) // 3), min(len(names), 3), 2)

@@ -12,7 +12,8 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     effects = tables["effects"]
     yield "contrasts", _contrasts(effects[~effects["role"].str.contains(" vs ")])
     yield "regions", _regions(tables["means"])
-    yield "learning", learning_curves(tables["learning"], "contrast", {}, "")
+    if len(tables["learning"]):
+        yield "learning", learning_curves(tables["learning"], "contrast", {}, "")
 
 
 def _contrasts(effects: pd.DataFrame) -> Figure:
@@ -26,7 +27,7 @@ def _contrasts(effects: pd.DataFrame) -> Figure:
 
 
 def _regions(means: pd.DataFrame) -> Figure:
-    """Contrasts on the same sentences would look alike, so only the first is drawn."""
+    """Of contrasts on the same sentences, only the first is drawn."""
     rows = means.drop_duplicates(["model", "condition", "region", "estimate"])
     groups = list(rows.groupby(["contrast", "model"], sort=False).groups)[:MOST_PANELS]
     conditions = levels(means["condition"])

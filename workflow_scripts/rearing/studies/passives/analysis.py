@@ -105,6 +105,12 @@ def _against_people(analysis: str, drops: Drops, human: pd.DataFrame, baseline: 
         "spearman": bootstrap(spearman, model, people),
         "pearson_without_five": bootstrap(pearson, model[:, ~extreme], people[:, ~extreme]),
     }
+    means, items = by_verb.mean(axis=1), drops.by_item.droplevel("verb_class")
+    if extreme.any() and not extreme.all():
+        edges = (items.loc[verb] for verb in (means[extreme].idxmin(), means[~extreme].idxmax()))
+        tests["lowest_extreme_over_highest_other"] = group_test(
+            *({i: row.to_numpy() for i, row in e.iterrows()} for e in edges)
+        )
     if baseline:
         ngram = baseline.by_verb.loc[by_verb.index].to_numpy().T
         tests["spearman_over_trigram"] = bootstrap(
