@@ -3,6 +3,7 @@ import os
 # Two test processes share two cores.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # A job's second thread must not spin while others want the core.
 
 from pathlib import Path  # noqa: E402
 

@@ -56,16 +56,14 @@ def test_the_tiny_configuration_gives_a_local_runs_tables(tmp_path):
     assert table_bytes(on_cluster / "results/tiny") == table_bytes(local / "results/tiny")
 
 
-@pytest.mark.parametrize(
-    ("stop", "polling"), [(["scancel"], "sacct"), (["scontrol", "requeue"], "squeue")], ids=["cancelled", "requeued"]
-)
-def test_a_stopped_training_job_finishes_from_its_checkpoint(tmp_path, stop, polling):
+@pytest.mark.parametrize("stop", [["scancel"], ["scontrol", "requeue"]], ids=["cancelled", "requeued"])
+def test_a_stopped_training_job_finishes_from_its_checkpoint(tmp_path, stop):
     folder = tiny_project(tmp_path)
     with (folder / "tiny.yaml").open("a") as file:
-        file.write("recipes: {fast: {epochs: 80}}\n")
+        file.write("recipes: {fast: {epochs: 40}}\n")
     model, log = "results/tiny/models/tiny_larger.seed1", folder / "results/tiny/logs/train_model/tiny_larger.seed1.log"
     run(folder, "snakemake", "results/tiny/tokens/toy.toy", "--configfile", "tiny.yaml")
-    command = [BIN / "snakemake", model, *ON_THE_CLUSTER, "--slurm-status-command", polling, *CONFIG]
+    command = [BIN / "snakemake", model, *ON_THE_CLUSTER, *CONFIG]
     with (
         (folder / "printed.txt").open("w") as printed,
         subprocess.Popen(command, cwd=folder, stdout=printed, stderr=printed) as workflow,
@@ -75,7 +73,7 @@ def test_a_stopped_training_job_finishes_from_its_checkpoint(tmp_path, stop, pol
             deadline = time.monotonic() + 300
             while not holds():
                 if workflow.poll() is not None or time.monotonic() > deadline:
-                    workflow.terminate()
+                    workflow.kill()
                     pytest.fail((folder / "printed.txt").read_text())
                 time.sleep(0.2)
 
@@ -86,6 +84,10 @@ def test_a_stopped_training_job_finishes_from_its_checkpoint(tmp_path, stop, pol
         if "requeue" in stop:  # Slurm would hold it back for two minutes.
             wait_until(lambda: "PENDING" in slurm("squeue", "-h", "-j", job, "-o", "%T"))
             slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+        try:
+            workflow.wait(600)
+        finally:
+            workflow.kill()
     assert workflow.returncode == 0, (folder / "printed.txt").read_text()
     assert (folder / model / "model.safetensors").exists()
     assert int(re.search(r"resumed from the checkpoint at step (\d+)", log.read_text())[1]) > 3

@@ -21,6 +21,8 @@ local-cores: 2
 # Memory and time grow by half on each retry, and training goes on from its checkpoint.
 retries: 3
 slurm-requeue: true
+# squeue needs no accounting. And through sacct, version 2.8 of the plugin waits for ever on a cancelled job.
+slurm-status-command: squeue
 rerun-incomplete: true
 keep-going: true
 latency-wait: 60

@@ -52,10 +52,13 @@ def rescore_sample(bundle: Path, archive: Path, experiment: Experiment) -> str:
     from rearing.scoring.regions import Layout, score_table
 
     draw = random.Random(0)
-    runs = [run for run in experiment.trained if run.id in experiment.scored]
     files = {name: experiment.suite_files[name] for name in experiment.suites}
     suites = [name for name, path in files.items() if path.exists() and not read_declaration(path)[0].source]
-    if not runs or not suites:
+    archived = {
+        run: [name for name in suites if (archive / "measurements" / run.scores / f"{name}.parquet").exists()]
+        for run in experiment.trained
+    }
+    if not (runs := [run for run, names in archived.items() if names]):
         raise RearingError("The archive has no trained network, or no suite that is at hand, to score again.")
     worst, regions = 0.0, 0
     with open_archive(bundle) as opened, tempfile.TemporaryDirectory() as scratch:
@@ -63,7 +66,7 @@ def rescore_sample(bundle: Path, archive: Path, experiment: Experiment) -> str:
             if not (members := [name for name in opened.namelist() if name.startswith(f"models/{run.id}/")]):
                 raise RearingError(f"{bundle} has no weights for {run.id}. Is it this archive's bundle?")
             opened.extractall(scratch, members)
-            name = draw.choice(suites)
+            name = draw.choice(archived[run])
             stored = read_measurement(archive / "measurements" / run.scores / f"{name}.parquet").query("bos")
             items = set(stored["item"])
             sentences = [sentence for sentence in read_suite(files[name], name).sentences if sentence.item in items]

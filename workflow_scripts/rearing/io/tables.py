@@ -74,7 +74,8 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
         if fault and not nearest & wanted:
             raise fault
         missing = sorted(wanted - nearest)[0]
-        hint = suggest(missing, [name[:40] for name in nearest - wanted][:30]) if nearest else "The file is empty."
+        others = sorted(name[:40] for name in nearest - wanted)[:30]
+        hint = suggest(missing, others) if others else "Add it." if nearest else "The file is empty."
         raise RearingError(f"{path} has no header row with the column {missing!r}. {hint}")
     if is_workbook and len(found) > 1:
         raise RearingError(f"{path} has such a table on several sheets ({', '.join(f[0] for f in found)}). Keep one.")
