@@ -11,6 +11,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 VERDICTS = ("replicated", "contradicted", "inconclusive", "not run")
 LONG_CELL = 24
+MANY_COLUMNS = 7
 
 
 class Markdown(str):
@@ -72,7 +73,10 @@ def _typst(node: SyntaxTreeNode) -> str:
     if node.type == "table":
         rows = [row.children for part in node.children for row in part.children]
         longest = [max(len(_plain(cell)) for cell in column) for column in zip(*rows[1:], strict=True)]
-        columns = ", ".join(f"{min(size, 120) ** 0.5:.1f}fr" if size > LONG_CELL else "auto" for size in longest)
+        crowded = len(longest) > MANY_COLUMNS  # Columns that each take their own width would leave none for the rest.
+        columns = ", ".join(
+            f"{min(size, 120) ** 0.5:.1f}fr" if size > LONG_CELL or crowded else "auto" for size in longest
+        )
         cells = ", ".join(
             f"verdict({_string(_plain(c))})" if _plain(c) in VERDICTS else f"[{_typst(c)}]" for row in rows for c in row
         )

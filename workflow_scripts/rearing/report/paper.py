@@ -63,6 +63,8 @@ class Facts:
             rows = rows.assign(
                 interval=[interval(*row) for row in rows[["estimate", "low", "high"]].itertuples(index=False)]
             )
+        if "p_adjusted" in columns:
+            rows = rows.assign(p_adjusted=["< 0.001" if p < 0.001 else shown(p, 3) for p in rows["p_adjusted"]])
         cells = rows[list(columns)].astype(object).itertuples(index=False)
         return table(list(columns.values()), ([shown(cell) for cell in row] for row in cells))
 

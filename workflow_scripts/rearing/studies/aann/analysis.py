@@ -75,7 +75,7 @@ def analyse(data: Measurements) -> Results:
                         forms = Forms.of(some, measure)
                         if state == "sound":
                             scored.setdefault((analysis, model.role, arm), {})[order, measure] = forms
-                        theirs = published.get(arm, {}) if (model.role, measure) == ("trained", "slor") else {}
+                        theirs = published.get(arm, {}) if measure == "slor" else {}
                         place = {
                             "analysis": analysis,
                             "stimuli": stimuli,

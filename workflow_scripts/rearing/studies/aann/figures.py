@@ -11,7 +11,7 @@ from rearing.studies.aann.measures import CHANCE, FOILS
 FIRST_EXPERIMENT = ("unedited", "no_aann", "anan", "naan", "anan_300", "naan_300")
 MEASURES = {"slor": "SLOR", "logprob": "Log-probability"}
 THEIRS = Line2D(
-    [], [], color="black", marker="|", markersize=9, linestyle="", label="Misra & Mahowald (BabyLM, 100M words)"
+    [], [], color="black", marker="|", markersize=9, linestyle="", label="Misra & Mahowald’s networks (100M words)"
 )
 
 

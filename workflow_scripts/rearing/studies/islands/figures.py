@@ -26,6 +26,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
             )
         else:
             rows = means[means["construction"] == experiment]
+            rows = rows.sort_values("level", key=lambda level: level.replace("control", ""), kind="stable")
         yield (
             experiment,
             _experiment(rows.assign(level=rows["level"].replace(RENAMED)), models, sorted(set(means["stimuli"]))),

@@ -1,8 +1,10 @@
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from rearing.report.style import (
     GREY,
@@ -51,18 +53,16 @@ def _classes(classes: pd.DataFrame, verbs: pd.DataFrame) -> Figure:
     return figure
 
 
-def _name_extremes(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> None:
-    """The three verbs that people reject most."""
-    for _, row in rows.nlargest(3, HUMAN).iterrows():
-        axes.annotate(
-            row["verb"],
-            (row[x], row[y]),
-            xytext=(-4, 2),
-            textcoords="offset points",
-            ha="right",
-            fontsize=6.5,
-            color=GREY,
-        )
+def _ring_extremes(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> Line2D:
+    extreme = rows.nlargest(5, HUMAN)
+    style: dict[str, Any] = {
+        "marker": "o",
+        "markersize": 8,
+        "markerfacecolor": "none",
+        "markeredgecolor": GREY,
+        "linestyle": "",
+    }
+    return axes.plot(extreme[x], extreme[y], label=f"rejected most by people: {', '.join(extreme['verb'])}", **style)[0]
 
 
 def _people(verbs: pd.DataFrame) -> Figure:
@@ -73,10 +73,11 @@ def _people(verbs: pd.DataFrame) -> Figure:
         axes.errorbar(
             own[HUMAN], own["estimate"], yerr=reach(own), linestyle="", elinewidth=0.4, markersize=3, **look(index)
         )
-        _name_extremes(axes, own, HUMAN, "estimate")
+        ring = _ring_extremes(axes, own, HUMAN, "estimate")
         axes.set(title=model, xlabel="People’s drop (0-100, digitised)", ylabel="Passive drop (nats)")
     hide_unused(grid, len(models))
-    figure.suptitle(STIMULI[verbs["stimuli"].iloc[0]], fontsize=8.5)
+    ring.set_label(f"{ring.get_label()} · {STIMULI[verbs['stimuli'].iloc[0]]}")
+    legend(figure, [], ring)
     return figure
 
 
@@ -101,8 +102,9 @@ def _frequency(rows: pd.DataFrame) -> Figure:
     for axes, which in zip(grid.flat, stimuli, strict=True):
         own = rows[rows["stimuli"] == which]
         axes.plot(own["log_ratio"], own["drop"], linestyle="", **look(0))
-        _name_extremes(axes, own, "log_ratio", "drop")
+        ring = _ring_extremes(axes, own, "log_ratio", "drop")
         axes.set(title=STIMULI[which], xlabel="ln((actives + 0.5) / (passives + 0.5))")
         axes.margins(0.12)
     grid[0, 0].set_ylabel(f"Passive drop (nats)\n{rows['model'].iloc[0]}")
+    legend(figure, [], ring)
     return figure
