@@ -11,6 +11,7 @@ import yaml
 from rearing.workflow.experiment import Experiment
 
 REPEATS = 3
+LONG_RUN_SECONDS = 120  # A run this long evens out the machine's noise by itself, and is not repeated.
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -20,8 +21,12 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def medians(rivals: Mapping[str, Callable[[], object]]) -> dict[str, float]:
-    rounds = [{name: seconds(work) for name, work in rivals.items()} for _ in range(REPEATS)]
-    return {name: statistics.median(times[name] for times in rounds) for name in rivals}
+    times: dict[str, list[float]] = {name: [] for name in rivals}
+    for _ in range(REPEATS):
+        for name, work in rivals.items():
+            if max(times[name], default=0) < LONG_RUN_SECONDS:
+                times[name].append(seconds(work))
+    return {name: statistics.median(taken) for name, taken in times.items()}
 
 
 def experiment(scale: str) -> Experiment:
