@@ -2,6 +2,7 @@
 
 import gc
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -23,18 +24,22 @@ from rearing.workflow.runner import OBJECTS_BETWEEN_COLLECTIONS
 
 BATCH_SIZES = (8, 16, 32, 64, 128, 256)
 TUNING_SENTENCES = 256
+PRODUCT_SHAPE, PRODUCTS = (1024, 768, 1024), 150
 
 
 def shipped(*names: str) -> Suite:
     return Suite("all", [s for name in names for s in read_suite(Path(f"resources/suites/{name}.yaml")).sentences])
 
 
-def matrix_rates() -> dict[str, float]:
-    """The best of ten products of GPT-2's largest shape, in operations a second, by each library that torch has."""
-    inputs, weight = torch.randn(1024, 768), torch.randn(3072, 768)
+def matrix_work() -> dict[str, Callable[[], object]]:
+    """Nothing but products, of the shape that runs fastest, by each library that torch has."""
+    rows, width, outputs = PRODUCT_SHAPE
+    inputs, weight = torch.randn(rows, width), torch.randn(outputs, width)
     packed = PackedLinear(weight, None)
-    products = {"torch.mm": lambda: inputs @ weight.T, "oneDNN": lambda: packed(inputs)}
-    return {name: 2 * inputs.numel() * 3072 / min(seconds(work) for _ in range(10)) for name, work in products.items()}
+    return {
+        "torch.mm": lambda: [(inputs @ weight.T).shape for _ in range(PRODUCTS)],
+        "oneDNN": lambda: [packed(inputs).shape for _ in range(PRODUCTS)],
+    }
 
 
 def compare(title: str, model: TokenModel, peer: IncrementalLMScorer, suite: Suite, *, limit: bool) -> None:
@@ -56,7 +61,8 @@ def compare(title: str, model: TokenModel, peer: IncrementalLMScorer, suite: Sui
     middle = distinct[(len(distinct) - TUNING_SENTENCES) // 2 :][:TUNING_SENTENCES]
     with_minicons(middle[:8], 8)
     best = min(BATCH_SIZES, key=lambda size: seconds(lambda: with_minicons(middle, size)))
-    times = medians({"rearing": with_rearing, "minicons": lambda: with_minicons(distinct, best)})
+    products = matrix_work() if limit else {}
+    times = medians({**products, "rearing": with_rearing, "minicons": lambda: with_minicons(distinct, best)})
     totals = np.bincount((ours[0]["region_number"] == 1).cumsum() - 1, ours[0]["surprisal"])
     gap = np.abs(totals - np.array([theirs[text] for text in texts]) / math.log(2)).max()
     print(
@@ -67,7 +73,8 @@ def compare(title: str, model: TokenModel, peer: IncrementalLMScorer, suite: Sui
     if limit:
         config, prefixes = peer.model.config, len(PrefixTree.of(sequences).continued)
         operations = 2 * prefixes * (12 * config.n_layer * config.n_embd**2 + config.n_embd * config.vocab_size)
-        for name, rate in matrix_rates().items():
+        for name in products:
+            rate = 2 * math.prod(PRODUCT_SHAPE) * PRODUCTS / times[name]
             share = operations / rate / times["rearing"]
             print(
                 f"  {prefixes:,} prefixes at {name}'s {rate / 1e9:.0f} GFLOP/s: {share:.0%} of that limit", flush=True
@@ -86,4 +93,5 @@ def main() -> None:
     small = "results/demo/models/demo_larger.seed1"
     snakemake("demo", small)
     model, peer = load_model(PretrainedModel(folder=Path(small)), 0), IncrementalLMScorer(small, "cpu")
-    compare("The demo's small GPT-2 on all of its suites", model, peer, shipped(*demo.suites), limit=False)
+    compare("The demo's small GPT-2 on all suites", model, peer, shipped(*experiment("laptop").suites), limit=False)
+    compare("The same on the project's own suites alone", model, peer, shipped(*demo.suites), limit=False)

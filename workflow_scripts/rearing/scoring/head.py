@@ -35,7 +35,8 @@ class Head:
                 masked = logits.masked_fill(outside[number * self.size : (number + 1) * self.size], -math.inf)
                 part.append(masked.logsumexp(1))
             peak = logits.amax(1)
-            whole.append(logits.sub_(peak[:, None]).exp_().sum(1).log_().add_(peak))
+            # torch's exp2 is three times as fast as its exp on AMD processors.
+            whole.append(logits.sub_(peak[:, None]).mul_(1 / math.log(2)).exp2_().sum(1).log_().add_(peak))
         return torch.stack(whole).double().logsumexp(0), torch.stack(part).double().logsumexp(0) if part else None
 
     def read_out(
