@@ -224,6 +224,7 @@ recipes:
     learning_rate: 0.02
     matrix_rate_ratio: 0.4
     rate_width: 128
+    positions: sinusoidal
     betas: [0.5, 0.99]
     schedule: hold
     warmup_share: 0.02

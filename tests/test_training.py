@@ -50,6 +50,19 @@ def test_training_learns_and_is_seeded(toy, tmp_path, family):
     assert curve["heldout_loss"].iloc[-1] == read_card(one)["heldout_loss"] < curve["heldout_loss"].iloc[0] - 0.5
 
 
+@pytest.mark.parametrize(("family", "tables"), [("gpt2", 1), ("opt", 1), ("lstm", 0)])
+def test_sinusoidal_positions_start_in_order_and_learn_slowly(toy, family, tables):
+    trainer = Trainer(toy / "tokens", changed(SMALL, family=family), changed(QUICK, positions="sinusoidal"), 1, CPU)
+    rates = [(w, group["peak"]) for o in trainer.optimizers for group in o.param_groups for w in group["params"]]
+    assert sorted(id(weight) for weight, _ in rates) == sorted(map(id, trainer.network.parameters()))
+    slow = [weight for weight, rate in rates if rate == pytest.approx(QUICK.learning_rate / 10)]
+    assert len(slow) == tables
+    for table in slow:
+        likeness = (table[0] @ table[:5].T).tolist()
+        assert likeness == sorted(likeness, reverse=True)
+        assert (table[10] @ table[10:15].T).tolist() == pytest.approx(likeness, abs=1e-5)
+
+
 def test_a_finished_model_is_an_ordinary_folder(toy, tmp_path):
     folder = train(toy / "tokens", tmp_path / "m", snapshots=[1000])
     network, tokenizer = plain.opened(folder)

@@ -41,6 +41,7 @@ class Recipe(Settings):
     learning_rate: PositiveFloat
     matrix_rate_ratio: PositiveFloat = 1
     rate_width: PositiveInt | None = None
+    positions: Literal["random", "sinusoidal"] = "random"
     schedule: Literal["linear", "cosine", "hold"]
     warmup_share: float = Field(0, ge=0, lt=1)
     warmup_steps: NonNegativeInt = 0

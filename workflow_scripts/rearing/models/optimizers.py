@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from rearing.config.models import Recipe
+from rearing.models import positions
 
 # The quintic Newton-Schulz iteration of Jordan et al. 2024.
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -61,10 +62,14 @@ def build_optimizers(network: nn.Module, recipe: Recipe, dtype: torch.dtype) -> 
     embeddings = {id(module.weight) for module in network.modules() if isinstance(module, nn.Embedding)}
     matrices: list[Tensor] = [weight for weight in network.parameters() if weight.ndim == 2]
     hidden = [weight for weight in matrices if id(weight) not in embeddings] if recipe.optimizer == "muon" else []
+    waves = positions.position_tables(network) if recipe.positions == "sinusoidal" else []
+    apart = {id(weight) for weight in hidden + waves}
     groups = [
-        {"params": [w for w in matrices if all(w is not h for h in hidden)], "weight_decay": recipe.weight_decay},
+        {"params": [weight for weight in matrices if id(weight) not in apart], "weight_decay": recipe.weight_decay},
         {"params": [weight for weight in network.parameters() if weight.ndim != 2], "weight_decay": 0.0},
     ]
+    if waves:
+        groups.append({"params": waves, "weight_decay": 0.0, "lr": recipe.learning_rate * positions.RATE_RATIO})
     optimizers: list[torch.optim.Optimizer] = [
         torch.optim.AdamW(groups, recipe.learning_rate, recipe.betas, fused=True)
     ]

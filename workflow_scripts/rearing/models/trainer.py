@@ -16,6 +16,7 @@ from rearing.models.batches import heldout_blocks, training_batch
 from rearing.models.device import training_precision
 from rearing.models.loss import summed_loss
 from rearing.models.optimizers import build_optimizers, rate_share
+from rearing.models.positions import start_as_waves
 from rearing.models.token_stream import open_stream
 
 CURVE_POINTS = 8
@@ -38,6 +39,8 @@ class Trainer:
         torch.manual_seed(seed)
         self.dtype = training_precision(device)
         self.network = build_network(shape, self.corpus["vocabulary"], self.corpus["start_id"], recipe.dropout)
+        if recipe.positions == "sinusoidal":
+            start_as_waves(self.network, recipe.learning_rate)
         self.network.to(device).train()
         if device.type == "cpu":
             use_plain_attention(self.network)
