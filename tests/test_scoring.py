@@ -94,18 +94,17 @@ def test_smollm2(hub):
 
 @pytest.mark.parametrize("start_id", [0, None])
 def test_pythia(hub, start_id):
-    """Its activations are so large that a plain fp32 pass is itself over 0.001 bits from fp64. Ours must be as near."""
+    """Its activations are so large that a plain fp32 pass is itself over 0.001 bits from fp64."""
     folder = hub("EleutherAI/pythia-70m")
-    table = score_table(
-        "m", load_model(PretrainedModel(folder=folder), 0), Layout(suite_of(*SENTENCES)), bos=start_id is not None
-    )
-    exact, in_fp32 = (
-        np.concatenate([plain.region_surprisals(folder, regions, start_id, dtype) for regions in SENTENCES])
-        for dtype in (torch.float64, torch.float32)
-    )
-    rounding = np.abs(in_fp32 - exact).max()
-    assert rounding < 0.01
-    assert list(table["surprisal"]) == pytest.approx(list(exact), abs=1e-3 + rounding)
+    model = load_model(PretrainedModel(folder=folder), 0)
+    table = score_table("m", model, Layout(suite_of(*SENTENCES)), bos=start_id is not None)
+    exact = np.concatenate([plain.region_surprisals(folder, regions, start_id, torch.float64) for regions in SENTENCES])
+    assert list(table["surprisal"]) == pytest.approx(list(exact), abs=1e-3)
+    assert model.predictor.shares_prefixes
+
+
+def test_gpt2_is_scored_in_fp32(hub):
+    assert load_model(PretrainedModel(folder=hub("openai-community/gpt2")), 0).predictor.network.dtype == torch.float32
 
 
 def saved_model(folder, kind="llama", options=LLAMA, pieces="sentencepiece", lowercase=False, adds=None, **wrapping):

@@ -14,7 +14,8 @@ GELU_WITH_TANH = ("NewGELUActivation", "FastGELUActivation", "GELUTanh")
 
 
 def has_onednn(weight: Tensor) -> bool:
-    return weight.device.type == "cpu" and platform.machine() == "x86_64" and torch.backends.mkldnn.is_available()
+    on_x86 = weight.device.type == "cpu" and platform.machine() == "x86_64"
+    return on_x86 and weight.dtype == torch.float32 and torch.backends.mkldnn.is_available()
 
 
 class PackedLinear(nn.Module):

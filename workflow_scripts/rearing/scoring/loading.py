@@ -10,9 +10,13 @@ from rearing.errors import RearingError
 from rearing.io.stored import CARD, Card, read_card
 from rearing.models.ngram import KneserNey, Unigram
 from rearing.models.token_stream import load_tokenizer
+from rearing.progress import log
 from rearing.scoring.interface import Predictor
 from rearing.scoring.token_model import TokenModel
 from rearing.sources.hub import locate
+
+# On the probe below, GPT-2's logits reach about 100, and pythia-70m's about 1,000.
+LARGEST_FP32_LOGIT = 400
 
 
 def load_model(settings: PretrainedModel, gpus: int | None = None, batch_tokens: int | None = None) -> TokenModel:
@@ -51,12 +55,16 @@ def _load_transformer(
 
     device = choose_device(gpus)
     network, tokenizer = open_pretrained(folder, settings, AutoModelForCausalLM)
-    predictor = TransformerPredictor(network.to(device), batch_tokens)
+    network.to(device).eval()
     # An encoder such as BERT loads as a causal model too, and then sees the very tokens that it is asked to predict.
     with torch.inference_mode():
         logits = network(input_ids=torch.tensor([[5, 6, 7], [5, 6, 8]], device=device)).logits[:, 1]
     if (logits[0] - logits[1]).abs().max() > 1e-2:
         raise RearingError(f"{settings.hub or folder} is not a causal language model: it looks at later tokens.")
+    if logits.abs().max() > LARGEST_FP32_LOGIT:
+        log.info("this model's logits are too large for fp32 to give 0.001 bits, so it is scored in fp64")
+        network.double()
+    predictor = TransformerPredictor(network, batch_tokens)
     predictor.speed_up()
 
     backend = plain_backend(tokenizer)

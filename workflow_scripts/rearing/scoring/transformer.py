@@ -79,7 +79,7 @@ class TransformerPredictor:
                 torch.from_numpy(array).to(self.network.device)
                 for array in (tree.token[some], tree.depth[some] * (some >= 0), tree.visible(some), first)
             )
-            mask = torch.where(visible, 0.0, torch.finfo(torch.float32).min)[:, None]
+            mask = torch.where(visible, 0.0, torch.finfo(torch.float32).min)[:, None].to(self.network.dtype)
             output = self.network.base_model(
                 input_ids=ids, position_ids=positions, attention_mask=mask, use_cache=False
             )
@@ -96,7 +96,7 @@ class TransformerPredictor:
             padded = [[*sequences[index], *[0] * (width - len(sequences[index]))] for index in batch]
             ids = torch.tensor(padded, device=self.network.device)
             output = self.network(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False)
-            logits = output.logits.float()
+            logits = output.logits
             normaliser = logits.logsumexp(2)
             following = (normaliser[:, :-1] - logits[:, :-1].gather(2, ids[:, 1:, None])[..., 0]).cpu().numpy()
             if boundary is not None:
