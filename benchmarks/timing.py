@@ -11,7 +11,7 @@ import yaml
 from rearing.workflow.experiment import Experiment
 
 REPEATS = 3
-LONG_RUN_SECONDS = 60  # A run this long evens out the machine's noise by itself, and is not repeated.
+LONG_RUN_SECONDS = 60  # A longer run is not repeated, which keeps the benchmark short and its figure noisier.
 
 
 def seconds(work: Callable[[], object]) -> float:
