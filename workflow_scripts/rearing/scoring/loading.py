@@ -51,6 +51,7 @@ def _load_transformer(
 
     from rearing.models.device import choose_device
     from rearing.models.pretrained import context_length, open_pretrained, plain_backend
+    from rearing.scoring.cpu_kernels import speed_up
     from rearing.scoring.transformer import TransformerPredictor
 
     device = choose_device(gpus)
@@ -65,7 +66,7 @@ def _load_transformer(
         log.info("this model's logits are too large for fp32 to give 0.001 bits, so it is scored in fp64")
         network.double()
     predictor = TransformerPredictor(network, batch_tokens)
-    predictor.speed_up()
+    speed_up(network.base_model)
 
     backend = plain_backend(tokenizer)
     marked = backend.encode("a")

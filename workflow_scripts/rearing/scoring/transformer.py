@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from rearing.progress import Progress, log
-from rearing.scoring.cpu_kernels import speed_up
 from rearing.scoring.head import Head, fit_mask
 from rearing.scoring.interface import SequenceScores
 from rearing.scoring.prefix_tree import PrefixTree
@@ -29,9 +28,6 @@ class TransformerPredictor:
         self.head = Head(output.weight, getattr(output, "bias", None))
         self.shares_prefixes = True
         self._checked_length = 0
-
-    def speed_up(self) -> None:
-        speed_up(self.network.base_model)
 
     @torch.inference_mode()
     def predict(self, sequences: Sequences, boundary: np.ndarray | None = None) -> SequenceScores:
