@@ -4,12 +4,14 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import zipfile
 
 import pandas as pd
 import pytest
 
 from helpers import ROOT, run, table_bytes, tiny_project
+from rearing.archive.manifest import verified_manifest
 from rearing.io.stored import read_measurement, read_metadata
 from rearing.report.claims import load_claims
 
@@ -157,6 +159,16 @@ def test_archive_review_and_rearchive(project):
     assert (archive / "numbers.json").read_text() != (project.results / "numbers.json").read_text()
     assert measurement.read_bytes() == whole
     project.change(line[0], line[2], line[1])
+
+
+def test_an_archive_survives_a_git_that_changes_line_ends(project, tmp_path):
+    shutil.copytree(project.folder / "results/archive", tmp_path / "origin")
+    (tmp_path / "witness.txt").write_text("a\n")
+    git = ["git", "-C", tmp_path, "-c", "core.autocrlf=true"]
+    for command in (["init"], ["add", "."], ["checkout-index", "--all", "--prefix=clone/"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    assert (tmp_path / "clone/witness.txt").read_bytes() == b"a\r\n"
+    assert verified_manifest(tmp_path / "clone/origin")["scale"] == "tiny"
 
 
 def test_an_archive_replaces_no_other_folder(project):

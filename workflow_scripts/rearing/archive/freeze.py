@@ -9,12 +9,13 @@ from rearing.archive.compare import outside_rows, read_results
 from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
 from rearing.archive.recompute import outside_files, recompute
 from rearing.errors import RearingError
-from rearing.io.files import files_under, read_json, write_json, writing
+from rearing.io.files import files_under, read_json, write_json, write_text, writing
 from rearing.io.stored import CARD, Card, stamp
 from rearing.progress import log
 from rearing.workflow.experiment import Experiment
 
 DERIVED = ("claims.csv", "numbers.json", "paper.pdf", "paper.html")
+GIT_ATTRIBUTES = "# The manifest has checksums, so git must change no line end.\n* -text\n"
 
 
 def _copy(origin: Path, parts: list[str], target: Path) -> None:
@@ -44,6 +45,7 @@ def _freeze(run: Path, archive: Path, facts: Card, workers: int) -> None:
     with writing(archive, folder=True) as draft, tempfile.TemporaryDirectory() as scratch:
         (draft / "measurements").mkdir()
         _copy(run, [*parts, "config.json", *DERIVED], draft)
+        write_text(draft / ".gitattributes", GIT_ATTRIBUTES)
         resting_outside = {}
         if outside_files(experiment):  # Which rows a reviewer without those files cannot recheck is found by trying.
             recompute(draft, Path(scratch), workers, outside=False, draw=False)
