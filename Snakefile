@@ -3,6 +3,7 @@
 from snakemake.utils import min_version
 
 from rearing.workflow.paths import Paths, as_json, one_of, pins
+from rearing.workflow.scheduler import rest_between_jobs
 from rearing.workflow.sizes import Sizes, growing
 from rearing.workflow.start import banner, start
 from rearing.workflow.steps import code
@@ -23,6 +24,7 @@ paths, sizes = Paths(experiment), Sizes(experiment)
 
 onstart:
     print(banner(experiment))
+    rest_between_jobs(workflow)
 
 
 wildcard_constraints:
