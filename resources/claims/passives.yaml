@@ -9,7 +9,7 @@ claims:
   1:
     statement: People reject some passives, to a degree that varies by class and by verb.
     published: "drop of Duration 59.1 against Agent-patient 8.8 (digitised)"
-    not_run: It needs trial-level ratings, which the authors' files lack. Name yours under `ratings` in the config.
+    not_run: It needs trial-level ratings, which the authors' files lack. Name yours under "ratings" in the config.
     checks:
       - {roles: [people], tests: [duration_over_agent_patient]}
   2:
@@ -42,4 +42,4 @@ claims:
   7:
     statement: "Follow-up: frequency and affectedness both contribute to the drop."
     published: thinning a verb's passives raises its drop by 1.7 to 3.8 nats (recomputed)
-    not_run: The follow-up's interventions are not replicated. The optional study `thin_passives` is one of the first kind.
+    not_run: The follow-up's interventions are not replicated. The optional study thin_passives is one of the first kind.

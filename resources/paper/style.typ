@@ -2,7 +2,7 @@
 #set page(paper: "a4", margin: (x: 2cm, y: 2.2cm), numbering: "1")
 #set text(size: 10.5pt, lang: "en")
 #set par(justify: true)
-#set heading(numbering: (..numbers) => if numbers.pos().len() == 1 { numbering("1", ..numbers) })
+#show heading.where(level: 1): set heading(numbering: "1")
 #show heading: set block(above: 1.3em, below: 0.7em)
 #show figure.caption: set text(size: 9pt)
 
