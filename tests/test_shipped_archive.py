@@ -1,0 +1,83 @@
+"""The archive in results/archive/. `.ci/run` reviews it; these tests check what it holds."""
+
+import json
+import re
+
+import pytest
+
+from helpers import ROOT, shipped_suite
+from rearing.config.suites import read_declaration
+from rearing.io.files import files_under
+from rearing.io.stored import read_measurement, read_metadata
+
+ARCHIVE = ROOT / "results/archive"
+
+
+@pytest.fixture(scope="module")
+def numbers():
+    return json.loads((ARCHIVE / "numbers.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def texts():
+    """Each distinct text that the archive stores, outside the PDF."""
+    found = set()
+    for path in files_under(ARCHIVE):
+        if path.suffix == ".parquet":
+            found.add(json.dumps(read_metadata(path)))
+            for _, column in read_measurement(path).select_dtypes(exclude=["number", "bool"]).items():
+                found.update(map(str, column.unique()))
+        elif path.suffix != ".pdf":
+            found.add(re.sub(r"data:image/[^\"]+", "", path.read_text()))
+    return "\n".join(found)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "tolerance"),
+    [
+        ("filler_gap.gpt2.wh_island.control", 9.280, 0.005),
+        ("filler_gap.gpt2.wh_island.whether", 0.588, 0.005),
+        ("islands.gulordava.wh_island.control", 7.219, 0.005),
+        ("passives.gpt2.pearson_r", 0.900, 0.002),
+        ("aann.gpt2.accuracy", 0.8152, 0.001),
+    ],
+)
+def test_it_gives_the_numbers_that_the_authors_files_give(numbers, name, value, tolerance):
+    assert numbers[name] == pytest.approx(value, abs=tolerance)
+
+
+def test_its_probe_finds_syntax(numbers):
+    assert numbers["hierarchy.bert.uuas"] >= 0.77
+
+
+def test_it_is_small_enough_to_track():
+    assert sum(path.stat().st_size for path in files_under(ARCHIVE)) < 30_000_000
+
+
+def test_it_names_no_folder_of_the_machine_that_made_it(texts):
+    assert not re.findall(r"[\"'\s=]/\w+/[\w./]+", texts)
+
+
+def test_it_holds_no_released_scores():
+    models = json.loads((ARCHIVE / "config.json").read_text())["models"]
+    imported = {name for name, model in models.items() if model.get("imported")}
+    stored = {path.name.partition(".")[0] for path in (ARCHIVE / "measurements/scores").iterdir()}
+    assert {"google", "gulordava", "leong_gpt2"} <= imported
+    assert "gpt2" in stored
+    assert not imported & stored
+    assert not (ARCHIVE / "measurements/outside").exists()
+
+
+def test_it_holds_no_sentence_of_the_authors_suites(texts, mirror):
+    def runs_of_words(text):
+        words = re.findall(r"\w+", text.lower())
+        return set(zip(*(words[start:] for start in range(6)), strict=False))
+
+    stored = runs_of_words(texts)
+    scored = [
+        ROOT / f"resources/suites/{path.stem}.yaml" for path in ARCHIVE.glob("measurements/scores/gpt2/*.parquet")
+    ]
+    outside = [path.stem for path in scored if read_declaration(path)[0].source]
+    assert len(outside) > 10
+    for name in outside:
+        assert not [s.text for s in shipped_suite(name).sentences if runs_of_words(s.text) & stored]
