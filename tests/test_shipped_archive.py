@@ -9,6 +9,7 @@ from helpers import ROOT, shipped_suite
 from rearing.config.suites import read_declaration
 from rearing.io.files import files_under
 from rearing.io.stored import read_measurement, read_metadata
+from rearing.workflow.experiment import Experiment
 
 ARCHIVE = ROOT / "results/archive"
 
@@ -48,6 +49,15 @@ def test_it_gives_the_numbers_that_the_authors_files_give(numbers, name, value, 
 
 def test_its_probe_finds_syntax(numbers):
     assert numbers["hierarchy.bert.uuas"] >= 0.77
+
+
+def test_it_holds_each_network_of_the_laptop_scale():
+    config = json.loads((ARCHIVE / "config.json").read_text())
+    runs = Experiment(config).trained
+    assert config["scale"] == "laptop"
+    assert {run.model for run in runs} == {"laptop_smaller", "laptop_larger", "laptop_lstm"}
+    assert {run.edit for run in runs} == {None, "no_aann", "anan", "naan", "no_aann_a_few", "no_aann_random"}
+    assert not [run.id for run in runs if not (ARCHIVE / "measurements" / run.scores).is_dir()]
 
 
 def test_it_is_small_enough_to_track():
