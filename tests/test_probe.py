@@ -153,6 +153,9 @@ def test_the_workflows_own_models_can_be_probed(toy, tmp_path):
     fit_probe("tree", 1, None, 1, 8, tmp_path / "vectors", tmp_path / "probe", tmp_path / "metrics.parquet")
     assert list(read_measurement(tmp_path / "metrics.parquet")["uuas"]) == [1, 1]
     assert read_metadata(tmp_path / "metrics.parquet")["settings"]["too_long"] == 1
+    for _ in range(3):
+        fit_probe("tree", 1, None, 1, 8, tmp_path / "vectors", tmp_path / "again", tmp_path / "metrics.parquet")
+        assert (tmp_path / "again").read_bytes() == (tmp_path / "probe").read_bytes()
 
 
 def test_the_stimuli_are_distinct_balanced_and_overlap_in_length():

@@ -1,5 +1,6 @@
 """Fit one probe on one mapped layer, and evaluate it."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,8 @@ def fit_probe(
             {**labels, "split": split, **found, **{f"linear_{key}": linear[key] for key in ("uuas", "spearman")}}
         )
     with writing(out) as draft:
-        save_file({"probe": probe}, draft, {key: str(value) for key, value in labels.items()})
+        # Under one key: safetensors writes several in a random order, which would change the file's checksum.
+        save_file({"probe": probe}, draft, {"rearing": json.dumps(labels)})
     settings = {**labels, "rank": rank, "training_sentences": len(trees["train"]), "too_long": card["too_long"]}
     write_measurement(metrics, pd.DataFrame(rows), settings=settings, inputs=card["inputs"])
     log.info("UUAS %.3f on dev, %.3f on test", rows[0]["uuas"], rows[1]["uuas"])

@@ -1,5 +1,6 @@
 """Apply each probe to the stimuli: the distance from the wh-word to its verb, and whether the tree links them."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -23,8 +24,8 @@ Probe = tuple[str, int, int]  # kind, layer, seed
 
 def _load(path: Path) -> tuple[Probe, Tensor]:
     with safe_open(path, "pt") as file:
-        labels = file.metadata()
-        return (labels["kind"], int(labels["layer"]), int(labels["seed"])), file.get_tensor("probe")
+        labels = json.loads(file.metadata()["rearing"])
+        return (labels["kind"], labels["layer"], labels["seed"]), file.get_tensor("probe")
 
 
 def _distances(
