@@ -10,8 +10,8 @@ NAMES = ("scoring", "training", "scaling", "workflow", "detectors")
 # The peers are not in the workflow's environment, where they would slow each job's imports.
 sys.path.append(str(Path(sys.prefix) / "peers"))
 
-if unknown := set(sys.argv[1:]) - set(NAMES):
-    sys.exit(f"There is no benchmark {unknown.pop()!r}. Choose from: {', '.join(NAMES)}.")
+if unknown := set(sys.argv[1:]) - {*NAMES, "gpu"}:
+    sys.exit(f"There is no benchmark {unknown.pop()!r}. Choose from: {', '.join(NAMES)}, gpu.")
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}, on {os.cpu_count()} cores", flush=True)
     import_module(f"benchmarks.{name}").main()

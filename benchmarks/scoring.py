@@ -23,7 +23,6 @@ from rearing.suites.suite import Suite
 from rearing.workflow.runner import OBJECTS_BETWEEN_COLLECTIONS
 
 BATCH_SIZES = (8, 16, 32, 64, 128, 256)
-TUNING_SENTENCES = 256
 PRODUCT_SHAPE, PRODUCTS = (1024, 768, 1024), 150
 
 
@@ -42,7 +41,15 @@ def matrix_work() -> dict[str, Callable[[], object]]:
     }
 
 
-def compare(title: str, model: TokenModel, peer: IncrementalLMScorer, suite: Suite, *, limit: bool) -> None:
+def compare(
+    title: str,
+    model: TokenModel,
+    peer: IncrementalLMScorer,
+    suite: Suite,
+    *,
+    limit: bool,
+    sizes: tuple[int, ...] = BATCH_SIZES,
+) -> None:
     texts = [sentence.text for sentence in suite.sentences]
     sequences = [encoding.ids for encoding in model.tokenizer.encode_batch(texts, add_special_tokens=False)]
     # The peer gets each distinct sentence once, sorted by length.
@@ -58,9 +65,9 @@ def compare(title: str, model: TokenModel, peer: IncrementalLMScorer, suite: Sui
             batch = some[start : start + size]
             theirs.update(zip(batch, peer.sequence_score(batch, reduction=lambda x: -x.sum(0).item()), strict=True))
 
-    middle = distinct[(len(distinct) - TUNING_SENTENCES) // 2 :][:TUNING_SENTENCES]
+    middle = distinct[max(len(distinct) - max(sizes), 0) // 2 :][: max(sizes)]
     with_minicons(middle[:8], 8)
-    best = min(BATCH_SIZES, key=lambda size: seconds(lambda: with_minicons(middle, size)))
+    best = min(sizes, key=lambda size: seconds(lambda: with_minicons(middle, size)))
     products = matrix_work() if limit else {}
     times = medians({**products, "rearing": with_rearing, "minicons": lambda: with_minicons(distinct, best)})
     totals = np.bincount((ours[0]["region_number"] == 1).cumsum() - 1, ours[0]["surprisal"])

@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import yaml
-
 from rearing.workflow.experiment import Experiment
+from rearing.workflow.start import shipped_experiment
 
 REPEATS = 3
 LONG_RUN_SECONDS = 60  # A longer run is not repeated, which keeps the benchmark short and its figure noisier.
@@ -30,7 +29,7 @@ def medians(rivals: Mapping[str, Callable[[], object]]) -> dict[str, float]:
 
 
 def experiment(scale: str) -> Experiment:
-    return Experiment.checked(yaml.safe_load(Path("config.yaml").read_text()) | {"scale": scale})
+    return shipped_experiment(scale)
 
 
 def snakemake(scale: str, *arguments: str, folder: Path = Path()) -> None:

@@ -1,10 +1,15 @@
 """CUDA against the CPU."""
 
+import json
+from contextlib import contextmanager
+
 import pytest
 import torch
 
-from helpers import QUICK, SMALL, shipped_suite, train
+from helpers import QUICK, SMALL, run, shipped_suite, train
 from rearing.config.models import PretrainedModel
+from rearing.doctor.checks import attention_kernel
+from rearing.errors import RearingError
 from rearing.io.stored import read_card
 from rearing.models.trainer import Trainer
 from rearing.probe.encoder import Encoder
@@ -20,6 +25,29 @@ def assert_scores_agree(folder):
         score_table("m", load_model(PretrainedModel(folder=folder), gpus), layout, bos=True) for gpus in (0, 1)
     )
     assert list(on_gpu["surprisal"]) == pytest.approx(list(on_cpu["surprisal"]), abs=1e-3)
+
+
+@contextmanager
+def memory_limited_to(spare_bytes):
+    torch.cuda.empty_cache()
+    total = torch.cuda.get_device_properties(0).total_memory
+    torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + spare_bytes) / total)
+    try:
+        yield
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+
+
+@pytest.fixture(scope="module")
+def deep(toy, tmp_path_factory):
+    """Twelve layers of 768, for nodes that cannot get a hub model."""
+    shape = SMALL.model_copy(update={"layers": 12, "width": 768, "heads": 12, "context": 128})
+    recipe = QUICK.model_copy(update={"optimizer": "adamw", "learning_rate": 3e-4, "epochs": 5})
+    return train(toy / "tokens", tmp_path_factory.mktemp("deep") / "m", shape, recipe, gpus=1)
+
+
+def test_a_deep_networks_scores(deep):
+    assert_scores_agree(deep)
 
 
 def test_pretrained_scores(hub):
@@ -52,9 +80,60 @@ def test_resuming(toy, tmp_path):
     assert [second.take_step() for _ in range(3)] == pytest.approx(unbroken, abs=1e-2)
 
 
-def test_word_vectors(hub):
-    vectors = []
+@pytest.mark.parametrize("family", ["gpt2", "opt"])
+def test_compiling_keeps_the_flash_kernel(toy, monkeypatch, family):
+    if torch.cuda.get_device_capability() < (8, 0):
+        pytest.skip("this GPU has no flash kernel")
+    monkeypatch.setenv("REARING_COMPILE", "1")
+    torch.compiler.reset()
+    trainer = Trainer(toy / "tokens", SMALL.model_copy(update={"family": family}), QUICK, 1, torch.device("cuda"))
+    trainer.take_step()
+    assert "flash" in attention_kernel(trainer)
+
+
+def test_the_lstm_never_runs_in_fp16(toy):
+    trainer = Trainer(toy / "tokens", SMALL.model_copy(update={"family": "lstm"}), QUICK, 1, torch.device("cuda"))
+    seen = set()
+    trainer.network.lstm.register_forward_hook(lambda _, __, output: seen.add(output[0].dtype))
+    trainer.take_step()
+    assert seen == {torch.float32}
+
+
+@pytest.mark.parametrize("family", ["gpt2", "lstm"])
+def test_fp16_with_loss_scaling_as_on_an_older_gpu(toy, tmp_path, monkeypatch, family):
+    shape = SMALL.model_copy(update={"family": family})
+    usual = read_card(train(toy / "tokens", tmp_path / "usual", shape, gpus=1))
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
+    older = read_card(train(toy / "tokens", tmp_path / "older" / "m", shape, gpus=1))
+    assert (older["precision"], older["heldout_loss"]) == ("float16", pytest.approx(usual["heldout_loss"], abs=0.05))
+
+
+def test_training_out_of_memory_names_the_micro_batch(toy, tmp_path):
+    shape, recipe = SMALL.model_copy(update={"width": 512}), QUICK.model_copy(update={"batch": 4096})
+    with memory_limited_to(2**28), pytest.raises(RearingError, match=r"GPU ran out of memory.*micro_batch"):
+        train(toy / "tokens", tmp_path / "m", shape, recipe, gpus=1)
+
+
+def test_scoring_out_of_memory_goes_on_in_smaller_batches(deep):
+    model, layout = load_model(PretrainedModel(folder=deep), 1), Layout(shipped_suite("gap_distance"))
+    expected, before = score_table("m", model, layout, bos=True), model.predictor.batch_tokens
+    with memory_limited_to(2**27):
+        found = score_table("m", model, layout, bos=True)
+    assert model.predictor.shares_prefixes
+    assert model.predictor.batch_tokens < before
+    assert list(found["surprisal"]) == pytest.approx(list(expected["surprisal"]), abs=1e-3)
+
+
+def test_the_doctor_passes_at_full_size(tmp_path):
+    run(tmp_path, "python", "-m", "rearing", "doctor", "--out", "report.json")
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["device"], report["cut_down"], len(report["tokens_per_second"])) == ("cuda", False, 4)
+
+
+@pytest.mark.parametrize("encoder", ["deep", "google-bert/bert-base-cased"])
+def test_word_vectors(request, hub, encoder):
+    folder, vectors = request.getfixturevalue("deep") if encoder == "deep" else hub(encoder), []
     for device in ("cpu", "cuda"):
-        encoder = Encoder(hub("google-bert/bert-base-cased"), [7], torch.device(device))
+        encoder = Encoder(folder, [7], torch.device(device))
         vectors.append(next(encoder.vectors(encoder.pieces([["What", "did", "you", "unearth", "?"]])))[1])
     torch.testing.assert_close(*vectors, atol=1e-3, rtol=0)

@@ -16,7 +16,7 @@ from rearing.errors import RearingError
 from rearing.io.files import sha256, write_json, write_text
 from rearing.io.stored import read_card, read_measurement, write_card
 from rearing.models import trainer as trainer_module
-from rearing.models.architectures import build_network, final_states, use_plain_attention
+from rearing.models.architectures import build_network, final_states, use_training_attention
 from rearing.models.checkpoints import load_checkpoint, save_checkpoint
 from rearing.models.device import choose_device
 from rearing.models.loss import summed_loss
@@ -86,7 +86,7 @@ def test_the_sliced_loss_and_plain_attention_give_the_usual_gradients():
         torch.manual_seed(0)
         network = build_network(SMALL, 5000, 0, 0)
         if ours:
-            use_plain_attention(network)
+            use_training_attention(network, CPU)
             loss = (
                 summed_loss(final_states(network, ids[:, :-1]), network.lm_head.weight, ids[:, 1:], torch.float32) / 640
             )

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rearing.errors import RearingError
+from rearing.errors import RearingError, if_out_of_memory
 from rearing.progress import log
 
 app = typer.Typer(
@@ -62,6 +62,17 @@ def score(
 
 
 @app.command()
+def doctor(
+    out: Annotated[Path | None, typer.Option(metavar="FILE.json", help="Write the report here too.")] = None,
+) -> None:
+    """Check that this machine can train and score the paper scale's networks, and time it."""
+    from rearing.doctor.examine import examine
+    from rearing.workflow.start import shipped_experiment
+
+    examine(shipped_experiment("paper").networks_to_try(), None, out)
+
+
+@app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Lay the workflow out in DIR."""
     from rearing.layout import lay_out
@@ -84,6 +95,7 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        app()
+        with if_out_of_memory():
+            app()
     except (RearingError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -43,13 +43,25 @@ def final_states(network: Network, ids: Tensor) -> Tensor:
     return network.base_model(input_ids=ids, use_cache=False).last_hidden_state
 
 
-def use_plain_attention(network: Network) -> None:
-    """For training on a CPU, where the backward pass of the fused kernel takes longer than the rest of the step."""
+def use_training_attention(network: Network, device: torch.device) -> None:
+    """Causal attention with no mask, since training blocks have no padding.
+
+    transformers' own may build a mask under torch.compile, which rules out the flash kernel. On a CPU, the fused
+    kernel's backward pass takes longer than the rest of the step.
+    """
     if not isinstance(network, LstmModel):
         from transformers import AttentionInterface
 
-        AttentionInterface.register("plain_causal", _plain_attention)
-        network.set_attn_implementation("plain_causal")
+        name = f"causal_on_{device.type}"
+        AttentionInterface.register(name, _fused_attention if device.type == "cuda" else _plain_attention)
+        network.set_attn_implementation(name)
+
+
+def _fused_attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: None, scaling: float, dropout: float = 0, **_: Any
+) -> tuple[Tensor, None]:
+    mixed = torch.nn.functional.scaled_dot_product_attention(query, key, value, None, dropout, True, scale=scaling)
+    return mixed.transpose(1, 2), None
 
 
 def _plain_attention(

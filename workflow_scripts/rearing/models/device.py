@@ -4,12 +4,14 @@ import ctypes
 import os
 import platform
 import tempfile
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
 
 from rearing.errors import RearingError
+from rearing.models.cuda import NO_GPU, cuda_fault
 from rearing.progress import log
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
@@ -19,15 +21,17 @@ _held: list[BaseFileLock] = []  # Released when the process ends.
 
 def choose_device(gpus: int | None) -> torch.device:
     """`gpus` is what the job was given. With None, outside the workflow, a GPU is used if there is one."""
-    if gpus != 0 and torch.cuda.is_available():
-        return torch.device("cuda", _free_gpu())
-    if gpus:
-        if os.environ.get("REARING_ALLOW_CPU") != "1":
+    if gpus != 0:
+        fault = cuda_fault()
+        if torch.cuda.is_available() and not fault:
+            return torch.device("cuda", _free_gpu())
+        if gpus and os.environ.get("REARING_ALLOW_CPU") != "1":
             raise RearingError(
-                f"This job was given a GPU, but torch {torch.__version__} finds none. Check the node's driver, and "
-                "that torch is a CUDA build. To go on with the CPU, set `compute.allow_cpu` in config.yaml."
+                f"This job was given a GPU, but cannot use one. {fault or NO_GPU} "
+                "To go on with the CPU, set `compute.allow_cpu` in config.yaml."
             )
-        log.info("found no GPU; using the CPU, as `compute.allow_cpu` permits")
+        if gpus or fault:
+            log.warning("Using the CPU. %s", fault or "There is no GPU, and `compute.allow_cpu` permits that.")
     _keep_freed_memory()
     return torch.device("cpu")
 
@@ -58,3 +62,8 @@ def training_precision(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def without_tf32() -> AbstractContextManager:
+    """cuDNN would otherwise run an fp32 LSTM with a mantissa of ten bits."""
+    return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)

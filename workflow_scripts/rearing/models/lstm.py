@@ -22,8 +22,9 @@ class LstmModel(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """(batch, time) ids to (batch, time, width) states, from a zero state."""
-        # On the CPU, oneDNN's LSTM has no bf16 backward pass on most processors.
-        with torch.autocast("cpu", enabled=False):
+        # Autocast runs cuDNN's LSTM in fp16 even when asked for bf16, and so with no loss scaling. On a CPU, oneDNN's
+        # has no bf16 backward pass on most processors.
+        with torch.autocast(ids.device.type, enabled=False):
             return self.dropout(self.lstm(self.dropout(self.embedding(ids)))[0])
 
     def get_output_embeddings(self) -> nn.Embedding:

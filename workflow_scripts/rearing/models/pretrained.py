@@ -7,7 +7,7 @@ import transformers
 from tokenizers import Tokenizer
 
 from rearing.config.models import PretrainedModel
-from rearing.errors import RearingError
+from rearing.errors import RearingError, exhausted_memory
 from rearing.io.files import read_json
 
 transformers.logging.set_verbosity_error()
@@ -42,6 +42,8 @@ def open_pretrained(folder: Path, settings: PretrainedModel, auto_class: Any) ->
             folder, dtype=torch.float32, use_safetensors=safe, output_loading_info=True, **trust
         )
     except Exception as error:  # transformers passes on whatever its many readers raise.
+        if exhausted_memory(error):
+            raise
         raise RearingError(f"Could not load {name}: {str(error).strip().splitlines()[0][:300]}") from error
     if missing := [key for key in report["missing_keys"] if "pooler" not in key]:
         raise RearingError(f"{name} lacks weights that this use needs, such as {missing[0]}.")

@@ -6,10 +6,18 @@ from pathlib import Path
 import numpy as np
 import tokenizers
 
+from rearing.io.files import write_json
+
 START = "<|endoftext|>"
 TOKEN_TYPE = np.uint32
 # A model's folder takes these along: its tokenizer, and the unigram counts of its own corpus for SLOR.
 MODEL_FILES = ("tokenizer.json", "tokenizer_config.json", "unigram.npy")
+
+
+def save_tokenizer(tokenizer: tokenizers.Tokenizer, folder: Path) -> None:
+    tokenizer.save(str(folder / "tokenizer.json"))
+    special = {"bos_token": START, "eos_token": START, "pad_token": START}
+    write_json(folder / "tokenizer_config.json", {"tokenizer_class": "PreTrainedTokenizerFast", **special})
 
 
 def load_tokenizer(folder: Path) -> tokenizers.Tokenizer:

@@ -1,5 +1,6 @@
 """Train a byte-level BPE tokenizer, and turn a corpus into a stream of token ids."""
 
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -10,11 +11,29 @@ from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 from rearing.config.models import Tokenizer
 from rearing.corpus.store import Split, iter_texts, open_split
 from rearing.errors import RearingError
-from rearing.io.files import sha256, write_json, writing
+from rearing.io.files import sha256, writing
 from rearing.io.stored import read_card, write_card
-from rearing.models.token_stream import START, TOKEN_TYPE, load_tokenizer
+from rearing.models.token_stream import START, TOKEN_TYPE, load_tokenizer, save_tokenizer
 from rearing.progress import Progress
 from rearing.sources.hub import locate, read_receipt
+
+
+def fit_bpe(texts: Iterable[str | list[str]], vocabulary: int, *, lowercase: bool = False) -> tokenizers.Tokenizer:
+    tokenizer = tokenizers.Tokenizer(models.BPE())
+    if lowercase:
+        tokenizer.normalizer = normalizers.Lowercase()
+    # With the prefix space a word has the same tokens at the start of a sentence as inside it.
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=vocabulary,
+        min_frequency=2,
+        special_tokens=[START],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(texts, trainer)
+    return tokenizer
 
 
 def train_tokenizer(settings: Tokenizer, corpus: Path, model: Path | None, out: Path) -> None:
@@ -23,24 +42,9 @@ def train_tokenizer(settings: Tokenizer, corpus: Path, model: Path | None, out: 
         if not file.exists() or (tokenizer := tokenizers.Tokenizer.from_file(str(file))).token_to_id(START) is None:
             raise RearingError(f"The tokenizer of {settings.of_model} has no {START}, so it cannot be trained with.")
     else:
-        tokenizer = tokenizers.Tokenizer(models.BPE())
-        if settings.lowercase:
-            tokenizer.normalizer = normalizers.Lowercase()
-        # With the prefix space a word has the same tokens at the start of a sentence as inside it.
-        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
-        tokenizer.decoder = decoders.ByteLevel()
-        trainer = trainers.BpeTrainer(
-            vocab_size=settings.vocabulary or 0,
-            min_frequency=2,
-            special_tokens=[START],
-            initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
-            show_progress=False,
-        )
-        tokenizer.train_from_iterator(iter_texts(open_split(corpus)), trainer)
+        tokenizer = fit_bpe(iter_texts(open_split(corpus)), settings.vocabulary or 0, lowercase=settings.lowercase)
     with writing(out, folder=True) as draft:
-        tokenizer.save(str(draft / "tokenizer.json"))
-        special = {"bos_token": START, "eos_token": START, "pad_token": START}
-        write_json(draft / "tokenizer_config.json", {"tokenizer_class": "PreTrainedTokenizerFast", **special})
+        save_tokenizer(tokenizer, draft)
         write_card(draft, {"trained_with_bos": settings.start_token == "sentence"})
 
 

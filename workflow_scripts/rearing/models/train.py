@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from rearing.config.models import Architecture, Recipe
-from rearing.errors import RearingError
+from rearing.errors import RearingError, if_out_of_memory
 from rearing.io.files import digest, read_json, remove, writing
 from rearing.io.stored import versions, write_card, write_measurement
 from rearing.models.checkpoints import load_checkpoint, save_checkpoint
@@ -44,28 +44,14 @@ def train_model(
     planned = trainer.steps * recipe.batch * architecture.context
     if snapshots and max(snapshots) > planned:
         raise RearingError(f"{out.name} asks for a snapshot at {max(snapshots):,} tokens, but trains on {planned:,}.")
-    settings = {"architecture": architecture.model_dump(), "recipe": recipe.model_dump(mode="json"), "seed": seed}
+    settings = trainer.settings
     folder = checkpoints / digest(RECIPE_VERSION, settings, snapshots, trainer.corpus)
-
-    def save(target: Path, tokens_seen: float, heldout_loss: float) -> None:
-        trainer.network.save_pretrained(target)
-        copy_model_files(tokens, target)
-        facts = {
-            "family": architecture.family,
-            "parameters": sum(weight.numel() for weight in trainer.network.parameters()),
-            "tokens_seen": tokens_seen,
-            "words_seen": round(tokens_seen * trainer.corpus["words"] / trainer.corpus["tokens"]),
-            "heldout_loss": heldout_loss,
-            "precision": str(trainer.dtype).removeprefix("torch."),
-            "versions": versions("torch", "transformers", "tokenizers"),
-        }
-        write_card(target, {**trainer.corpus, **settings, **facts})
 
     def take_snapshots(counts: list[int]) -> None:
         for count in counts:
             if not (folder / "snapshots" / str(count)).exists():
                 with writing(folder / "snapshots" / str(count), folder=True) as draft:
-                    save(draft, trainer.tokens_seen, trainer.heldout_loss())
+                    save_model(trainer, tokens, draft, trainer.tokens_seen, trainer.heldout_loss())
 
     for _ in _steps(trainer, folder):
         take_snapshots([count for count in snapshots if count <= trainer.tokens_seen])
@@ -73,7 +59,7 @@ def train_model(
     take_snapshots(snapshots)
     final = trainer.settle()
     with writing(out, folder=True) as draft:
-        save(draft, final["tokens"], final["heldout_loss"])
+        save_model(trainer, tokens, draft, final["tokens"], final["heldout_loss"])
         if snapshots:
             shutil.copytree(folder / "snapshots", draft / "snapshots", ignore=shutil.ignore_patterns(".draft-*"))
     write_measurement(
@@ -81,6 +67,21 @@ def train_model(
     )
     remove(checkpoints)
     log.info("held-out loss %.3f nats a token, after %s tokens", final["heldout_loss"], f"{final['tokens']:,}")
+
+
+def save_model(trainer: Trainer, tokens: Path, target: Path, tokens_seen: float, heldout_loss: float) -> None:
+    trainer.network.save_pretrained(target)
+    copy_model_files(tokens, target)
+    facts = {
+        "family": trainer.shape.family,
+        "parameters": sum(weight.numel() for weight in trainer.network.parameters()),
+        "tokens_seen": tokens_seen,
+        "words_seen": round(tokens_seen * trainer.corpus["words"] / trainer.corpus["tokens"]),
+        "heldout_loss": heldout_loss,
+        "precision": str(trainer.dtype).removeprefix("torch."),
+        "versions": versions("torch", "transformers", "tokenizers"),
+    }
+    write_card(target, {**trainer.corpus, **trainer.settings, **facts})
 
 
 def _steps(trainer: Trainer, folder: Path) -> Iterator[None]:
@@ -91,9 +92,12 @@ def _steps(trainer: Trainer, folder: Path) -> Iterator[None]:
     del state
     interval = 60 * float(os.environ.get("REARING_CHECKPOINT_MINUTES", "10"))
     progress, saved_at = Progress("steps", trainer.steps, trainer.step), time.monotonic()
+    size = trainer.recipe.micro_batch or trainer.recipe.batch
+    advice = f"Set the recipe's `micro_batch` below {size}. `rearing doctor` finds the largest that fits."
     with _catching_sigterm() as stop:
         while not trainer.finished:
-            loss = trainer.take_step()
+            with if_out_of_memory(advice):
+                loss = trainer.take_step()
             yield
             progress.advance(remark=f"loss {loss:.3f}")
             stopping = stop.is_set()

@@ -11,9 +11,9 @@ from torch import Tensor
 from rearing.config.models import Architecture, Recipe
 from rearing.errors import RearingError
 from rearing.io.stored import read_card
-from rearing.models.architectures import build_network, final_states, use_plain_attention
+from rearing.models.architectures import build_network, final_states, use_training_attention
 from rearing.models.batches import heldout_blocks, training_batch
-from rearing.models.device import training_precision
+from rearing.models.device import training_precision, without_tf32
 from rearing.models.loss import summed_loss
 from rearing.models.optimizers import build_optimizers, rate_share
 from rearing.models.positions import start_as_waves
@@ -42,8 +42,7 @@ class Trainer:
         if recipe.positions == "sinusoidal":
             start_as_waves(self.network, recipe.learning_rate)
         self.network.to(device).train()
-        if device.type == "cpu":
-            use_plain_attention(self.network)
+        use_training_attention(self.network, device)
         self.optimizers = build_optimizers(self.network, recipe, self.dtype)
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.dtype == torch.float16)
         self._states = torch.compile(final_states) if os.environ.get("REARING_COMPILE") == "1" else final_states
@@ -52,6 +51,11 @@ class Trainer:
         self.recent_losses: list[float] = []
         self.curve: list[dict[str, float]] = []
         self.best_weights: dict[str, Tensor] | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        recipe = self.recipe.model_dump(mode="json")
+        return {"architecture": self.shape.model_dump(), "recipe": recipe, "seed": self.seed}
 
     @property
     def tokens_seen(self) -> int:
@@ -69,7 +73,7 @@ class Trainer:
     def _summed_loss(self, blocks: Tensor, dtype: torch.dtype) -> Tensor:
         blocks = blocks.to(self.device)
         with torch.autocast(self.device.type, dtype, enabled=dtype != torch.float32):
-            states = self._states(self.network, blocks[:, :-1])
+            states = (self._states if self.network.training else final_states)(self.network, blocks[:, :-1])
         return summed_loss(states, self.network.get_output_embeddings().weight, blocks[:, 1:], dtype)
 
     def take_step(self) -> float:
@@ -102,7 +106,8 @@ class Trainer:
         """Nats a token, in fp32."""
         self.network.eval()
         parts = self.heldout.split(self.recipe.micro_batch or self.recipe.batch)
-        total = sum(self._summed_loss(some, torch.float32).item() for some in parts)
+        with without_tf32():
+            total = sum(self._summed_loss(some, torch.float32).item() for some in parts)
         self.network.train()
         return self._finite(total / self.heldout[:, 1:].numel(), "held-out")
 

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rearing.models.device import without_tf32
 from rearing.models.lstm import LstmModel
 from rearing.scoring.head import Head
 from rearing.scoring.interface import SequenceScores
@@ -24,8 +25,7 @@ class LstmPredictor:
     def predict(self, sequences: Sequence[Sequence[int]], boundary: np.ndarray | None = None) -> SequenceScores:
         tree = PrefixTree.of(sequences)
         nodes = tree.continued if boundary is None else np.arange(len(tree.token))
-        # cuDNN would otherwise compute in TF32.
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        with without_tf32():
             return self.head.read_out(tree, self._states(tree, nodes), boundary)
 
     def _states(self, tree: PrefixTree, nodes: np.ndarray) -> Iterator[tuple[np.ndarray, Tensor]]:

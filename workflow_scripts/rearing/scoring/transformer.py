@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rearing.errors import exhausted_memory, if_out_of_memory
 from rearing.progress import Progress, log
 from rearing.scoring.head import Head, fit_mask
 from rearing.scoring.interface import SequenceScores
@@ -29,8 +30,20 @@ class TransformerPredictor:
         self.shares_prefixes = True
         self._checked_length = 0
 
-    @torch.inference_mode()
     def predict(self, sequences: Sequences, boundary: np.ndarray | None = None) -> SequenceScores:
+        while self.batch_tokens > ROW_WIDTH:
+            try:
+                return self._predict(sequences, boundary)
+            except RuntimeError as error:
+                if not exhausted_memory(error):
+                    raise
+            self.batch_tokens //= 2
+            log.info("out of memory; trying again with batches of %d tokens", self.batch_tokens)
+        with if_out_of_memory("Even the smallest batch is too much: this model needs a device with more."):
+            return self._predict(sequences, boundary)
+
+    @torch.inference_mode()
+    def _predict(self, sequences: Sequences, boundary: np.ndarray | None) -> SequenceScores:
         longest = max(sequences, key=len)
         # A tree mask would replace the model's own window, so it serves only while sentences fit in that.
         window = getattr(self.network.config, "sliding_window", None) or math.inf
@@ -41,6 +54,8 @@ class TransformerPredictor:
                     return scores
                 cause = "its scores differ from a plain pass"
             except (RuntimeError, ValueError, TypeError, IndexError, AttributeError) as error:
+                if exhausted_memory(error):
+                    raise
                 cause = str(error).partition("\n")[0]
             log.info("this model cannot share prefixes (%s), so it is scored the plain way", cause)
             self.shares_prefixes = False

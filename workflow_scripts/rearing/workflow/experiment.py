@@ -10,8 +10,11 @@ from rearing.config.experiment import Config
 from rearing.config.models import CorpusModel, ImportedModel, NeuralModel, NgramModel, PretrainedModel, Recipe
 from rearing.config.references import check_references, suite_files
 from rearing.config.studies import Aann, Hierarchy, Passives, Replication, Study
+from rearing.doctor.report import Trial
 from rearing.studies.brief import Brief, Member
 from rearing.workflow.runs import Run, runs_of
+
+PRETRAINED_VOCABULARY = 50_257
 
 
 class Probe(NamedTuple):
@@ -125,6 +128,23 @@ class Experiment:
         return recipe.model_copy(
             update={"learning_rate": rate if run.trial is None else model.learning_rates[run.trial]}
         )
+
+    def vocabulary(self, run: Run) -> int:
+        return self.config.tokenizers[self.network(run.model).tokenizer].vocabulary or PRETRAINED_VOCABULARY
+
+    def networks_to_try(self) -> dict[str, Trial]:
+        """For `rearing doctor`: each architecture that is trained, as the first of its models is."""
+        trials: dict[str, Trial] = {}
+        for run in self.trained:
+            model = self.network(run.model)
+            trial = Trial(
+                architecture=self.config.architectures[model.architecture],
+                recipe=self.recipe(run),
+                recipe_name=model.recipe,
+                vocabulary=self.vocabulary(run),
+            )
+            trials.setdefault(model.architecture, trial)
+        return trials
 
     def data(self, run: Run) -> str:
         """The name of the token stream that a run learns from: corpus, tokenizer and any edit."""

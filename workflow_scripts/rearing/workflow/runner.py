@@ -14,7 +14,7 @@ from typing import Any, get_origin
 
 from pydantic import BaseModel, TypeAdapter
 
-from rearing.errors import RearingError, suggest
+from rearing.errors import RearingError, if_out_of_memory, suggest
 from rearing.progress import log
 from rearing.workflow.steps import STEPS
 
@@ -47,9 +47,10 @@ def run_step(name: str, arguments: list[str]) -> None:
     given = vars(parser.parse_args(arguments))
     _log_to(given["log"])
     try:
-        function(
-            **{option: _converter(parameter.annotation)(given[option]) for option, parameter in parameters.items()}
-        )
+        with if_out_of_memory():
+            function(
+                **{option: _converter(parameter.annotation)(given[option]) for option, parameter in parameters.items()}
+            )
     except RearingError as error:
         log.error("Error: %s", error)
         raise SystemExit(1) from error

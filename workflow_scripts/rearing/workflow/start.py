@@ -5,13 +5,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from rearing.config.base import read_yaml
 from rearing.config.models import CorpusModel, ImportedModel, PretrainedModel
 from rearing.config.own_study import check_study
 from rearing.config.references import mistake
 from rearing.config.studies import Study
 from rearing.config.suites import read_declaration
 from rearing.errors import RearingError
-from rearing.layout import PACKAGE
+from rearing.layout import PACKAGE, shipped
 from rearing.sources.registry import find_sources
 from rearing.workflow.experiment import Experiment
 
@@ -37,6 +38,10 @@ def start(config: Any) -> Experiment:
         PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
     )
     return experiment
+
+
+def shipped_experiment(scale: str) -> Experiment:
+    return Experiment(read_yaml(shipped() / "config.yaml") | {"scale": scale})
 
 
 def banner(experiment: Experiment) -> str:

@@ -1,0 +1,176 @@
+"""The checks of one architecture, through the real trainer, checkpoints and scorer."""
+
+import gc
+import math
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rearing.config.models import PretrainedModel
+from rearing.doctor.report import Findings, Trial
+from rearing.doctor.sample_text import branching_sentences, write_tokens
+from rearing.errors import RearingError, exhausted_memory
+from rearing.models.architectures import final_states
+from rearing.models.checkpoints import load_checkpoint, save_checkpoint
+from rearing.models.device import without_tf32
+from rearing.models.train import save_model
+from rearing.models.trainer import Trainer
+from rearing.scoring.loading import load_model
+from rearing.scoring.transformer import AGREEMENT_BITS
+
+WARMUP_STEPS, TIMED_STEPS, RESUMED_STEPS = 5, 25, 3
+LEAST_FALL = 0.2  # nats
+# A GPU sums in another order each time. A lost optimizer or random state is off by well over a tenth.
+RESUMED_WITHIN = {"cpu": 1e-4, "cuda": 0.05}
+KERNELS = {
+    "_scaled_dot_product_flash_attention": "flash",
+    "_scaled_dot_product_cudnn_attention": "cuDNN's flash",
+    "_scaled_dot_product_efficient_attention": "memory-efficient",
+    "_scaled_dot_product_attention_math": "not fused, and slow on a GPU",
+}
+
+
+def cut_down(trial: Trial) -> Trial:
+    shape, recipe = trial.architecture, trial.recipe
+    smaller = {"layers": min(shape.layers, 2), "width": 128, "heads": 4, "context": min(shape.context, 64)}
+    return trial.model_copy(
+        update={
+            "architecture": shape.model_copy(update=smaller),
+            "recipe": recipe.model_copy(update={"batch": 8, "micro_batch": 4}),
+            "vocabulary": min(trial.vocabulary, 2048),
+        }
+    )
+
+
+class Checks:
+    """Each method records what it found, and raises `RearingError` with the advice if that is a fault."""
+
+    def __init__(self, trial: Trial, device: torch.device, folder: Path) -> None:
+        self.trial, self.device, self.folder, self.found = trial, device, folder, Findings(tried=trial)
+        self.micro_batch = min(trial.recipe.micro_batch or math.inf, trial.recipe.batch)
+        self.tokens_per_second: float | None = None
+        steps = 2 * (WARMUP_STEPS + TIMED_STEPS)  # The schedule is still high when the checks end.
+        self.tokens = write_tokens(
+            folder / "tokens", trial.vocabulary, steps * trial.recipe.batch * trial.architecture.context
+        )
+
+    def new_trainer(self, micro_batch: float) -> Trainer:
+        gc.collect()
+        torch.cuda.empty_cache()
+        short = {"epochs": 1, "warmup_steps": WARMUP_STEPS, "evaluate_every": 10**9, "evaluate_tokens": 4096}
+        recipe = self.trial.recipe.model_copy(update={**short, "micro_batch": micro_batch})
+        return Trainer(self.tokens, self.trial.architecture, recipe, 1, self.device)
+
+    def _fits(self, micro_batch: float) -> bool:
+        try:
+            trainer = self.new_trainer(micro_batch)
+            for _ in range(2):  # The optimizer's state is there from the second.
+                trainer.take_step()
+        except (RuntimeError, MemoryError) as error:
+            if not exhausted_memory(error):
+                raise
+            return False
+        return True
+
+    def memory(self) -> None:
+        batch, wanted = self.trial.recipe.batch, self.micro_batch
+        sizes = sorted({wanted, *(batch >> halvings for halvings in range(batch.bit_length()))}, reverse=True)
+        largest = next(filter(self._fits, sizes), None)
+        if largest is None:
+            raise RearingError("Not even one block fits in memory. Free the device, or use one with more memory.")
+        self.found.largest_micro_batch, self.micro_batch = int(largest), min(largest, wanted)
+        if largest < wanted:
+            raise RearingError(
+                f"A micro-batch of {wanted} does not fit in memory. Set `recipes.{self.trial.recipe_name}.micro_batch` "
+                f"to {largest} in config.yaml. The batch stays {batch}."
+            )
+
+    def training(self) -> None:
+        self.trainer = trainer = self.new_trainer(self.micro_batch)
+        before = trainer.heldout_loss()
+        for _ in range(WARMUP_STEPS - 1):
+            trainer.take_step()
+        self.found.attention = attention_kernel(trainer)
+        self.tokens_per_second = measure_rate(trainer, TIMED_STEPS)
+        precision = str(trainer.dtype).removeprefix("torch.")
+        in_fp32 = self.trial.architecture.family == "lstm" and trainer.dtype != torch.float32
+        self.found.precision = f"{precision}, but the recurrent layers in float32" if in_fp32 else precision
+        self.found.loss_before, self.found.loss_after = before, trainer.heldout_loss()
+        if not self.found.loss_after < before - LEAST_FALL:
+            raise RearingError(
+                f"The loss did not fall by {LEAST_FALL} in {trainer.step} steps. Check the `learning_rate` of the "
+                f"recipe {self.trial.recipe_name}. If that is as shipped, try another node, or reinstall torch."
+            )
+
+    def resuming(self) -> None:
+        save_checkpoint(self.folder / "checkpoints", self.trainer.step, self.trainer.state_dict())
+        if self.device.type == "cuda":  # cuDNN's LSTM draws its dropout anew whenever the generator is set.
+            torch.cuda.set_rng_state(torch.cuda.get_rng_state(self.device), self.device)
+        saved, unbroken = self._weights(0), self._weights(RESUMED_STEPS)
+        del self.trainer
+        self.trainer = self.new_trainer(self.micro_batch)
+        if (state := load_checkpoint(self.folder / "checkpoints")) is None:
+            raise RearingError(
+                f"A checkpoint came back damaged from {self.folder.parent}. Keep the project on another file system."
+            )
+        self.trainer.load_state_dict(state)
+        off = float((self._weights(RESUMED_STEPS) - unbroken).norm() / (unbroken - saved).norm())
+        self.found.resumed_off_by = off if math.isfinite(off) else None
+        if not off <= RESUMED_WITHIN[self.device.type]:
+            raise RearingError(
+                "A run that resumes from a checkpoint departs from an unbroken one. Reinstall the pinned packages "
+                "(envs/requirements.txt). Until this passes, give each training job time to finish at one go."
+            )
+
+    def _weights(self, more_steps: int) -> Tensor:
+        for _ in range(more_steps):
+            self.trainer.take_step()
+        return torch.cat([weight.detach().flatten().cpu() for weight in self.trainer.network.parameters()])
+
+    def scoring(self) -> None:
+        (folder := self.folder / "model").mkdir()
+        save_model(self.trainer, self.tokens, folder, self.trainer.tokens_seen, self.found.loss_after or 0)
+        sentences = branching_sentences(self.trial.vocabulary, min(self.trial.architecture.context - 1, 30))
+        plain = np.concatenate([plain_pass(self.trainer, [0, *ids]) for ids in sentences])
+        del self.trainer
+        model = load_model(PretrainedModel(folder=folder), int(self.device.type == "cuda"))
+        off = float(np.abs(model.score([" ".join(map(str, ids)) for ids in sentences], bos=True).bits - plain).max())
+        self.found.scorer_off_by_bits = off if math.isfinite(off) else None
+        if not off <= AGREEMENT_BITS or not getattr(model.predictor, "shares_prefixes", True):
+            raise RearingError(
+                f"The prefix-tree scorer does not agree with a plain pass to {AGREEMENT_BITS} bits. Unset "
+                "NVIDIA_TF32_OVERRIDE and TORCH_ALLOW_TF32_CUBLAS_OVERRIDE, and reinstall the pinned packages "
+                "(envs/requirements.txt)."
+            )
+
+
+def measure_rate(trainer: Trainer, steps: int) -> float:
+    """Tokens a second. Each step waits for its loss, and so for all but the last update."""
+    seen, start = trainer.tokens_seen, time.perf_counter()
+    for _ in range(steps):
+        trainer.take_step()
+    return (trainer.tokens_seen - seen) / (time.perf_counter() - start)
+
+
+def attention_kernel(trainer: Trainer) -> str:
+    """Takes a step, and sees which operators it calls."""
+    os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # or the profiler announces its start and stop
+    with torch.autograd.profiler.profile() as profile:
+        trainer.take_step()
+    called = {event.name.removeprefix("aten::") for event in profile.function_events}
+    otherwise = "none" if trainer.shape.family == "lstm" else "plain matrix products"
+    return next((name for operator, name in KERNELS.items() if operator in called), otherwise)
+
+
+@torch.no_grad()
+def plain_pass(trainer: Trainer, ids: list[int]) -> np.ndarray:
+    """One sentence's surprisals in bits, with none of the scorer's code."""
+    network, tokens = trainer.network.eval(), torch.tensor(ids, device=trainer.device)
+    with without_tf32():
+        states = final_states(network, tokens[None, :-1])[0]
+    logits = states.double() @ network.get_output_embeddings().weight.double().T
+    return torch.nn.functional.cross_entropy(logits, tokens[1:], reduction="none").cpu().numpy() / math.log(2)
