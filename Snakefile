@@ -19,7 +19,7 @@ report: "resources/captions/workflow.rst"
 
 experiment = start(config)
 settings, briefs, ROOT = experiment.config, experiment.briefs, experiment.root
-paths, sizes = Paths(experiment), Sizes(experiment)
+paths, sizes, real_sizes = Paths(experiment), Sizes(experiment), Sizes(experiment.real)
 
 
 onstart:

@@ -3,6 +3,7 @@
 scale: demo # demo, laptop or paper
 run: [] # Some studies only, such as [aann, passives]. Empty runs them all.
 leave_out: [] # Models that you cannot get, such as [concrete_gpt]. Their claims are `not run`.
+rehearse: false # `true` runs the scale's whole DAG in miniature, into results/<scale>-rehearsal/.
 recipe: null # `fast` trains each network with that recipe's optimizer, in place of its own.
 parser: en_core_web_sm # Any spaCy pipeline or its folder. The AANN and passives studies used en_core_web_trf.
 

@@ -1,6 +1,25 @@
 # Takes text. Gives sentences with a held-out split, samples of them, their parses and their counts.
 
 
+rule write_stand_in:
+    """For a rehearsal, write a small file in the layout of a real corpus."""
+    output:
+        text=f"{ROOT}/stand_ins/{{source}}",
+    log:
+        f"{ROOT}/logs/write_stand_in/{{source}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/write_stand_in/{{source}}.tsv"
+    localrule: True
+    conda:
+        "../envs/training.yaml"
+    params:
+        layout=lambda w, output: experiment.stand_ins[output.text].layout,
+        words=lambda w, output: experiment.stand_ins[output.text].words,
+    shell:
+        "rearing step write_stand_in --log {log:q} --source {wildcards.source:q} --layout {params.layout:q} "
+        "--words {params.words:q} --out {output.text:q}"
+
+
 rule build_corpus:
     """Clean the text, split it into sentences, and hold out whole documents."""
     input:

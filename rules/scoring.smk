@@ -37,7 +37,7 @@ rule score_model:
     benchmark:
         f"{ROOT}/benchmarks/score_model/{{run}}.tsv"
     wildcard_constraints:
-        run=one_of(name for name in experiment.scored if not sizes.is_large(runs[name])),
+        run=one_of(name for name in experiment.scored if not real_sizes.is_large(runs[name])),
     conda:
         "../envs/training.yaml"
     resources:
@@ -56,9 +56,9 @@ rule score_model:
 
 use rule score_model as score_large_model with:
     wildcard_constraints:
-        run=one_of(name for name in experiment.scored if sizes.is_large(runs[name])),
+        run=one_of(name for name in experiment.scored if real_sizes.is_large(runs[name])),
     priority: 2
-    threads: 2
+    threads: lambda w: 2 if sizes.is_large(runs[w.run]) else 1
     resources:
         gpu=0,
         mem_mb=growing(12000),

@@ -35,9 +35,10 @@ rule retrieve_model:
         "../envs/training.yaml"
     params:
         model=lambda w: experiment.pretrained(w.name).as_json(),
+        weights=lambda w: w.name in experiment.runs,
     shell:
         "rearing step retrieve_model --log {log:q} --name {wildcards.name:q} --model {params.model:q} "
-        "--out {output.receipt:q}"
+        "--weights {params.weights:q} --out {output.receipt:q}"
 
 
 rule retrieve_dataset:

@@ -148,4 +148,4 @@ def test_without_conda_the_parser_comes_from_its_makers_wheel(pipeline, empty, m
 
 def test_a_model_that_cannot_be_had_says_how_to_leave_it_out(tmp_path):
     with pytest.raises(RearingError, match=r"add mine to `leave_out`.*not run"):
-        hub.retrieve_model("mine", PretrainedModel(folder=tmp_path / "absent"), tmp_path / "receipt.json")
+        hub.retrieve_model("mine", PretrainedModel(folder=tmp_path / "absent"), True, tmp_path / "receipt.json")

@@ -50,6 +50,7 @@ class Corpus(Settings):
     seed: NonNegativeInt = 0
     shards: PositiveInt = 2
     about_words: PositiveInt | None = None
+    stands_for: PositiveInt | None = None  # in a rehearsal, the words of the real corpus
 
     @model_validator(mode="after")
     def _text_or_sample(self) -> Self:

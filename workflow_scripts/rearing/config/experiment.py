@@ -30,6 +30,7 @@ class Config(Settings):
     scale: Name
     run: list[Name] = []
     leave_out: list[Name] = []
+    rehearse: bool = False
     recipe: Name | None = None
     parser: str = "en_core_web_sm"
     archive: Path = Path("results/archive")

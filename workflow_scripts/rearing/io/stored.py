@@ -1,6 +1,7 @@
 """What the project stores for good: Parquet measurements and JSON cards, each with its format version."""
 
 import json
+import os
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -21,8 +22,13 @@ CARD = "rearing.json"
 Card = dict[str, Any]
 
 
+def in_rehearsal() -> bool:
+    return os.environ.get("REARING_REHEARSAL") == "1"
+
+
 def stamp(fields: Mapping[str, Any]) -> Card:
-    return {"format_version": FORMAT_VERSION, **fields}
+    mark = {"rehearsal": True} if in_rehearsal() else {}
+    return {"format_version": FORMAT_VERSION, **mark, **fields}
 
 
 def checked(path: Path, fields: Card) -> Card:

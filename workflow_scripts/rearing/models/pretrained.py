@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 from rearing.config.models import PretrainedModel
 from rearing.errors import RearingError, exhausted_memory
 from rearing.io.files import read_json
+from rearing.sources.hub import require_weights
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -19,8 +20,7 @@ def open_pretrained(folder: Path, settings: PretrainedModel, auto_class: Any) ->
     import torch
 
     name = settings.hub or folder
-    if not (folder / "config.json").is_file():
-        raise RearingError(f"{name} has no config.json, so it is not a model's folder.")
+    require_weights(folder, settings)
     config = read_json(folder / "config.json")
     if (
         config.get("model_type") not in transformers.CONFIG_MAPPING
@@ -31,10 +31,6 @@ def open_pretrained(folder: Path, settings: PretrainedModel, auto_class: Any) ->
             f"{name} runs code of its own. If you trust it, pass --trust-remote-code or set trust_remote_code."
         )
     safe = any(folder.glob("*.safetensors"))
-    if not safe and not settings.allow_pickle:
-        raise RearingError(
-            f"{name} has no safetensors. If you trust its pickled weights, pass --allow-pickle or set allow_pickle."
-        )
     trust = {"trust_remote_code": settings.trust_remote_code}
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **trust)
@@ -52,9 +48,20 @@ def open_pretrained(folder: Path, settings: PretrainedModel, auto_class: Any) ->
     return network.eval(), tokenizer
 
 
-def plain_backend(tokenizer: Any) -> Tokenizer:
-    """A copy that neither pads nor cuts, and reads a special token in a user's text as text."""
-    backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+def plain_backend(folder: Path, tokenizer: Any) -> Tokenizer:
+    """The tokenizer as it was saved, except that it neither pads nor cuts, and reads a special token in a text as text.
+
+    transformers rebuilds many tokenizers from their vocabulary alone, and so loses a normalizer that lower-cases.
+    """
+    backend = rebuilt = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    if (folder / "tokenizer.json").is_file():
+        backend = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        # tokenizer_config.json may add tokens, and a start token, that the file does not have.
+        known = backend.get_vocab()
+        added = sorted(rebuilt.get_added_tokens_decoder().items())
+        backend.add_tokens([token for _, token in added if token.content not in known])
+        if not backend.num_special_tokens_to_add(False) and rebuilt.num_special_tokens_to_add(False):
+            backend.post_processor = rebuilt.post_processor
     backend.no_padding()
     backend.no_truncation()
     backend.encode_special_tokens = True

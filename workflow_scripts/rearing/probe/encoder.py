@@ -12,6 +12,7 @@ from transformers import AutoModel
 from rearing.config.models import PretrainedModel
 from rearing.errors import RearingError
 from rearing.io.stored import CARD, read_card
+from rearing.models.coverage import lost_letter, token_spans
 from rearing.models.pretrained import context_length, open_pretrained, plain_backend
 from rearing.progress import Progress
 from rearing.scoring.cpu_kernels import speed_up
@@ -38,7 +39,7 @@ class Encoder:
             network.encoder.layer = network.encoder.layer[: max(*self.layers, 1)]
         self.network = network.to(device)
         speed_up(self.network)
-        self.tokenizer, self.unknown_id = plain_backend(tokenizer), tokenizer.unk_token_id
+        self.tokenizer, self.unknown_id = plain_backend(folder, tokenizer), tokenizer.unk_token_id
         self.context = context_length(network) or 10**9
         card = read_card(folder) if (folder / CARD).exists() else {}
         self.lead = [card["start_id"]] if card.get("trained_with_bos") else []
@@ -46,9 +47,11 @@ class Encoder:
     def pieces(self, sentences: Sequence[Sequence[str]]) -> list[Pieces]:
         """Pieces go to words by character offsets, which no `##` or underscore in a word can upset."""
         result = []
-        for words, encoding in zip(
-            sentences, self.tokenizer.encode_batch([" ".join(s) for s in sentences]), strict=True
-        ):
+        texts = [" ".join(words) for words in sentences]
+        encodings = self.tokenizer.encode_batch(texts)
+        if lost := lost_letter(self.tokenizer, texts, token_spans(encodings)):
+            raise RearingError(f"The tokenizer drops the {lost[1]!r} of {texts[lost[0]]!r}.")
+        for words, encoding in zip(sentences, encodings, strict=True):
             ends = np.array(list(accumulate(len(word) + 1 for word in words))) - 1
             owners = np.searchsorted(ends, [start for start, _ in encoding.offsets], side="right")
             ids = [*self.lead, *encoding.ids]

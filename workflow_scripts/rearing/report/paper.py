@@ -117,6 +117,7 @@ def write_paper(config: Path, pdf: Path, html: Path) -> None:
         markdown = templates.get_template("paper.md").render(
             facts=Facts(root, experiment),
             scale=scale,
+            rehearsal=experiment.config.rehearse,
             scale_label=experiment.config.scales[scale].label,
             studies=experiment.studies,
         )

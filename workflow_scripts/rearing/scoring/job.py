@@ -36,6 +36,9 @@ def score_model(
     if model.is_dir():
         folder = model / "snapshots" / str(snapshot) if snapshot else model
         settings, version = PretrainedModel(folder=folder), checksum(folder)
+    elif cause := read_json(model).get("unavailable"):  # Only a rehearsal goes on without a model.
+        write_card(out, {"unavailable": cause})
+        return
     else:
         settings, version = read_receipt(model), digest(read_json(model))
     load = once(lambda: load_model(settings, gpus))

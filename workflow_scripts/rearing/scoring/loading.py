@@ -68,12 +68,13 @@ def _load_transformer(
     predictor = TransformerPredictor(network, batch_tokens)
     speed_up(network.base_model)
 
-    backend = plain_backend(tokenizer)
+    backend = plain_backend(folder, tokenizer)
     marked = backend.encode("a")
     own_start = marked.ids[0] if marked.special_tokens_mask[0] else None
     candidates = (own_start, tokenizer.bos_token_id, tokenizer.eos_token_id)
     start_id = next((candidate for candidate in candidates if candidate is not None), None)
-    unknown_id = None if tokenizer.unk_token_id in candidates else tokenizer.unk_token_id
+    unknown = getattr(backend.model, "unk_token", None)
+    unknown_id = backend.token_to_id(unknown) if unknown else tokenizer.unk_token_id
     origin = {"hub": settings.hub, "revision": folder.name} if settings.hub else {}
     given = settings.model_dump(include={"trained_with_bos", "words"}, exclude_none=True)
     defaults = {

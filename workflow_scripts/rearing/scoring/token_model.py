@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from rearing.errors import RearingError
 from rearing.io.stored import Card
+from rearing.models.coverage import lost_letter, token_spans
 from rearing.scoring.interface import Predictor, TokenScores, Unscorable
 
 # A leading space, tab or newline, as byte-level BPE, SentencePiece and plain vocabularies spell it.
@@ -33,9 +33,11 @@ class TokenModel:
         """Each text's ids, and the first character of each token."""
         if texts not in self.encoded:
             encodings = self.tokenizer.encode_batch(texts, add_special_tokens=False)
-            spans = chain.from_iterable(encoding.offsets for encoding in encodings)
+            spans = token_spans(encodings)
+            if lost := lost_letter(self.tokenizer, texts, spans):
+                raise Unscorable(lost[0], f"the model's tokenizer drops its {lost[1]!r}")
             self.encoded.clear()
-            self.encoded[texts] = [encoding.ids for encoding in encodings], np.fromiter(map(itemgetter(0), spans), int)
+            self.encoded[texts] = [encoding.ids for encoding in encodings], spans.start
         return self.encoded[texts]
 
     def score(self, texts: Sequence[str], *, bos: bool, whitespace_correction: bool = False) -> TokenScores:

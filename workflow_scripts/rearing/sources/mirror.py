@@ -5,7 +5,7 @@ from pathlib import Path
 from rearing.io.files import read_json
 from rearing.progress import log
 from rearing.sources.download import fetch_named
-from rearing.sources.hub import locate, read_receipt
+from rearing.sources.hub import locate, read_receipt, require_weights
 from rearing.sources.parser_model import locate_pipeline
 
 
@@ -13,7 +13,9 @@ def fill_mirror(receipts: list[Path]) -> None:
     """A receipt outlives its files, so that deleting a download retrains nothing. This fetches them again."""
     for receipt in receipts:
         if receipt.parent.name == "models":
-            locate(read_receipt(receipt))
+            folder = locate(model := read_receipt(receipt))
+            if read_json(receipt).get("weights", True):
+                require_weights(folder, model)
         elif receipt.parent.name == "spacy":
             locate_pipeline(read_json(receipt)["pipeline"])
         elif receipt.parent.name == "sources":

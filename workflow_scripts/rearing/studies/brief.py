@@ -39,6 +39,7 @@ class Member(Settings):
     label: str
     run: Run
     corpus: str | None = None  # its label
+    stands_for: int | None = None  # in a rehearsal, the words of the real corpus
 
 
 class Brief(Settings):

@@ -31,6 +31,7 @@ class Model:
     corpus: str | None
     runs: tuple[Run, ...]
     folders: tuple[Path, ...]
+    stands_for: int | None = None
 
     @cached_property
     def cards(self) -> list[Card]:
@@ -90,14 +91,15 @@ class Measurements:
         """Each model, and each of its arms and snapshots."""
         groups: dict[tuple[str, Run], list[Member]] = {}
         for member in self.brief.members:
-            if self._exists(member.run.scores):
+            if self._exists(member.run.scores) and "unavailable" not in read_card(self.root / member.run.scores):
                 groups.setdefault((member.role, member.run.model_copy(update={"seed": None})), []).append(member)
         models = []
         for members in groups.values():
             first, runs = members[0], tuple(member.run for member in members)
             shared = any(other.label == first.label and other.role != first.role for other in self.brief.members)
             label = f"{first.label} ({first.role})" if shared else first.label
-            models.append(Model(first.role, label, first.corpus, runs, tuple(self.root / run.scores for run in runs)))
+            folders = tuple(self.root / run.scores for run in runs)
+            models.append(Model(first.role, label, first.corpus, runs, folders, first.stands_for))
         return models
 
     @property

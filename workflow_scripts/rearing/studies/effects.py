@@ -33,7 +33,7 @@ class Effects:
     ) -> None:
         """`model` may be a role and a label, for what is no single model."""
         role, label = (model.role, model.label) if isinstance(model, Model) else model
-        words = model.card.get("words") if isinstance(model, Model) else None
+        words = (model.stands_for or model.card.get("words")) if isinstance(model, Model) else None
         labels = (analysis, stimuli, role, label, test, measure, deciding)
         self.rows.append({**dict(zip(COLUMNS, labels, strict=False)), **result._asdict(), "words": words})
 

@@ -27,6 +27,8 @@ class Experiment:
     def __init__(self, given: Any) -> None:
         self.config = config = validate(Config, given, "config.yaml")
         self.root = f"results/{config.scale}"
+        self.real = self  # In a rehearsal, the experiment that is rehearsed.
+        self.stand_ins: dict[str, Any] = {}
 
     @classmethod
     def checked(cls, given: Any) -> "Experiment":
@@ -81,7 +83,8 @@ class Experiment:
                     ]
             corpus = self.corpus_label(model.corpus) if isinstance(model, CorpusModel) else None
             for run in runs[:1] if isinstance(study, Hierarchy) else runs:
-                yield Member(role=role, label=model.label or name, run=run, corpus=corpus)
+                stands_for = self.config.corpora[model.corpus].stands_for if isinstance(model, CorpusModel) else None
+                yield Member(role=role, label=model.label or name, run=run, corpus=corpus, stands_for=stands_for)
 
     @cached_property
     def scored(self) -> dict[str, Member]:

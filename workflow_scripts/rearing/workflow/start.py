@@ -15,11 +15,16 @@ from rearing.errors import RearingError
 from rearing.layout import PACKAGE, shipped
 from rearing.sources.registry import find_sources
 from rearing.workflow.experiment import Experiment
+from rearing.workflow.rehearsal import Rehearsal
 
 
 def start(config: Any) -> Experiment:
     try:
         experiment = Experiment.checked(config)
+        if experiment.config.rehearse:
+            rehearsal = Rehearsal(real := experiment)
+            experiment = Experiment(rehearsal.config)
+            experiment.real, experiment.stand_ins = real, rehearsal.stand_ins
         _check_files(experiment)
         for name, study in experiment.studies.items():
             if isinstance(study, Study):
@@ -33,6 +38,7 @@ def start(config: Any) -> Experiment:
         REARING_ALLOW_CPU=str(int(compute.allow_cpu)),
         REARING_COMPILE=str(int(compute.compile)),
         REARING_CHECKPOINT_MINUTES=str(compute.checkpoint_minutes),
+        REARING_REHEARSAL=str(int(experiment.config.rehearse)),
         REARING_PACKAGE=str(PACKAGE),
         REARING_PINS=str(Path("envs/requirements.txt").absolute()),
         PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
@@ -46,7 +52,7 @@ def shipped_experiment(scale: str) -> Experiment:
 
 def banner(experiment: Experiment) -> str:
     config = experiment.config
-    others = ", ".join(name for name in config.scales if name != config.scale)
+    others = ", ".join(name for name in experiment.real.config.scales if name != config.scale)
     return (
         f"rearing: the {config.scale} scale ({config.scales[config.scale].label}), into {experiment.root}/.\n"
         f"Studies: {', '.join(experiment.studies)}.\n"
@@ -85,5 +91,5 @@ def _check_files(experiment: Experiment) -> None:
     for key, origin in needed:
         if isinstance(origin, str):
             find_sources(origin)
-        elif origin and not origin.exists():
+        elif origin and not origin.exists() and str(origin) not in experiment.stand_ins:
             raise mistake(key, f"{origin} does not exist.")

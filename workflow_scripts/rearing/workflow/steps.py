@@ -15,6 +15,8 @@ STEPS = {
     "retrieve_model": "sources.hub",
     "retrieve_parser": "sources.parser_model",
     "retrieve_dataset": "corpus.readers",
+    "examine": "doctor.examine",
+    "write_stand_in": "corpus.stand_ins",
     "build_corpus": "corpus.build",
     "sample_corpus": "corpus.sample",
     "parse_shard": "corpus.parser",

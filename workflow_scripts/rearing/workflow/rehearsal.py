@@ -1,0 +1,133 @@
+"""`--config rehearse=true`: the same arms, seeds, rates and claims, with small networks and stand-in corpora."""
+
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from rearing.config.base import Settings
+from rearing.config.corpora import Corpus, Text
+from rearing.config.experiment import Config
+from rearing.config.models import Architecture, CorpusModel, Model, NeuralModel, Recipe
+from rearing.sources.registry import find_sources
+from rearing.workflow.experiment import Experiment
+from rearing.workflow.sizes import Sizes
+
+STAND_IN_WORDS = 30_000
+OWN_WORDS = 200_000  # More of a user's own text, since their detectors must find something in it.
+STAND_IN_FILES = 3
+ITEMS = 70  # One for each of BLiMP's paradigms, and two for each of the 28 passive verbs.
+VOCABULARY, CONTEXT, BATCH = 2000, 256, 8
+TREEBANK_SENTENCES, PROBED_SENTENCES, PROBE_RANK = 150, 420, 16
+S = TypeVar("S", bound=Settings)
+
+
+class StandIn(NamedTuple):
+    source: str
+    layout: str
+    words: int
+
+
+def changed(settings: S, **changes: object) -> S:
+    return settings.model_copy(update=changes)
+
+
+class Rehearsal:
+    def __init__(self, real: Experiment) -> None:
+        self.real, self.sizes = real.config, Sizes(real)
+        self.scale = f"{real.config.scale}-rehearsal"
+        self.stand_ins: dict[str, StandIn] = {}  # by path
+        used = {
+            model.corpus for run in real.runs.values() if isinstance(model := self.real.models[run.model], CorpusModel)
+        }
+        if real.hierarchy and real.hierarchy.treebank.silver_of:
+            used.add(real.hierarchy.treebank.silver_of)
+        self.words: dict[str, float] = {}
+        lineages = (name for corpus in sorted(used) for name in reversed(real.lineage(corpus)))
+        self.corpora = {name: self._corpus(name) for name in dict.fromkeys(lineages)}
+
+    @property
+    def config(self) -> Config:
+        real, scale = self.real, self.real.scales[self.real.scale]
+        studies = scale.studies
+        if hierarchy := studies.hierarchy:
+            treebank = changed(hierarchy.treebank, sentences=TREEBANK_SENTENCES)
+            sentences = min(hierarchy.sentences, PROBED_SENTENCES)
+            studies = changed(
+                studies, hierarchy=changed(hierarchy, treebank=treebank, sentences=sentences, rank=PROBE_RANK)
+            )
+        label = f"a rehearsal of the {real.scale} scale, whose numbers mean nothing"
+        return changed(
+            real,
+            scale=self.scale,
+            scales={self.scale: changed(scale, label=label, items=min(scale.items or ITEMS, ITEMS), studies=studies)},
+            corpora=real.corpora | self.corpora,
+            tokenizers={
+                name: changed(one, vocabulary=one.vocabulary and min(one.vocabulary, VOCABULARY))
+                for name, one in real.tokenizers.items()
+            },
+            architectures={name: _architecture(one) for name, one in real.architectures.items()},
+            recipes={name: _recipe(one) for name, one in real.recipes.items()},
+            models={name: self._model(name, one) for name, one in real.models.items()},
+        )
+
+    def _corpus(self, name: str) -> Corpus:
+        corpus, words = self.real.corpora[name], self.sizes.words(name)
+        small = changed(corpus, label=f"a stand-in for {corpus.label or name}", stands_for=round(words))
+        small = changed(small, shards=min(corpus.shards, 2))
+        if parent := corpus.sample_of:
+            self.words[name] = min(max(words / self.sizes.words(parent), 0.2), 0.8) * self.words[parent]
+            return changed(small, words=round(self.words[name]))
+        if all(map(_has_stand_in, (*corpus.texts, *corpus.heldout_texts))):
+            self.words[name] = STAND_IN_WORDS
+            texts, heldout = (
+                [new for text in some for new in self._stand_ins(text)] for some in (corpus.texts, corpus.heldout_texts)
+            )
+            cap = corpus.words and round(STAND_IN_WORDS * 0.8)
+            return changed(small, texts=texts, heldout_texts=heldout, words=cap, about_words=STAND_IN_WORDS)
+        # The size is an estimate from bytes, so a text is cut short only if it is surely long enough.
+        if words > 2 * OWN_WORDS:
+            self.words[name] = OWN_WORDS
+            return changed(small, words=OWN_WORDS)
+        self.words[name] = words
+        return small
+
+    def _stand_ins(self, text: Text) -> list[Text]:
+        names = [source.name for source in find_sources(text.source)] if text.source else [f"{text.package}/all.txt"]
+        texts = []
+        for name in (names := names[:STAND_IN_FILES]):
+            path = f"results/{self.scale}/stand_ins/{name}"
+            self.stand_ins[path] = StandIn(name, text.format, STAND_IN_WORDS // len(names))
+            texts.append(changed(text, path=Path(path), source=None, package=None))
+        return texts
+
+    def _model(self, name: str, model: Model) -> Model:
+        if not isinstance(model, CorpusModel) or model.corpus not in self.corpora:
+            return model
+        model = changed(model, label=f"{model.label or name} (stand-in)")
+        if not isinstance(model, NeuralModel):
+            return model
+        # Each snapshot comes as far into training as the real one does, or a little sooner.
+        share = (
+            self.words[model.corpus] / self.sizes.words(model.corpus) / max(self.real.recipes[model.recipe].epochs, 1)
+        )
+        return changed(model, snapshots=sorted({max(round(0.7 * share * tokens), 1) for tokens in model.snapshots}))
+
+
+def _has_stand_in(text: Text) -> bool:
+    shipped = ("babylm2023/", "babylm2024/", "openwebtext/", "chilit/", "childes/")
+    return bool(text.package) or (text.source or "").startswith(shipped)
+
+
+def _architecture(shape: Architecture) -> Architecture:
+    return changed(shape, layers=min(shape.layers, 2), width=32, heads=2, context=min(shape.context, CONTEXT))
+
+
+def _recipe(recipe: Recipe) -> Recipe:
+    return changed(
+        recipe,
+        batch=min(recipe.batch, BATCH),
+        micro_batch=recipe.micro_batch and BATCH // 2,
+        epochs=min(recipe.epochs, 1),
+        warmup_steps=min(recipe.warmup_steps, 3),
+        evaluate_every=None,
+        evaluate_tokens=1024,
+    )
