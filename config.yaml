@@ -1,5 +1,6 @@
-# The experiment. docs/configuration.md lists each key; docs/tutorial.md adds a study of your own.
+# The scales, and what studies share. Each study is a folder of studies/. docs/configuration.md lists each key.
 
+version: 2
 scale: demo # demo, laptop or paper
 run: [] # Some studies only, such as [aann, passives]. Empty runs them all.
 leave_out: [] # Models that you cannot get, such as [concrete_gpt]. Their claims are `not run`.
@@ -12,98 +13,11 @@ compute:
   compile: false # torch.compile for training. Worth its minute of set-up on a GPU.
   checkpoint_minutes: 10
 
-# A scale gives each study its stimuli, and a model for each role in its claims.
+# A scale only chooses data and sizes. Each study.yaml names its models at each.
 scales:
-  demo:
-    label: a first run, on State of the Union addresses
-    studies:
-      filler_gap:
-        models: {smaller: demo_smaller, larger: demo_larger, gpt2: gpt2}
-      islands:
-        models: {lstm: demo_lstm, ngram: demo_5gram, gpt2: gpt2}
-        also: [demo_larger]
-      passives:
-        models: {trained: demo_larger, gpt2: gpt2, bigram: demo_2gram, trigram: demo_3gram}
-      aann:
-        models: {trained: demo_larger, ngram: demo_4gram, gpt2: gpt2}
-        train: &few_arms [no_aann, anan, naan, no_aann_a_few, no_aann_random]
-        ngram_only: &other_ablations
-          [no_aann_dt_ann, no_aann_measure, no_aann_measure_alone, no_aann_balance, dt_ann, a_few, measure, random]
-        audit_only: &variability
-          [low_all, high_all, low_adjective, high_adjective, low_numeral, high_numeral, low_noun, high_noun]
-      hierarchy:
-        models: {encoder: bert}
-        treebank: {label: a silver treebank parsed by spaCy, silver_of: sotu, sentences: 2500}
-        layers: [0, 4, 7, 10]
-        seeds: [1, 2, 3]
-        sentences: 900
-
-  laptop:
-    label: children's books and child-directed speech
-    studies:
-      filler_gap:
-        stimuli: &both [authors, own]
-        models: {smaller: laptop_smaller, larger: laptop_larger, gpt2: gpt2}
-      islands:
-        stimuli: *both
-        models:
-          <<: &released {google: google, gulordava: gulordava, released_ngram: wilcox_5gram}
-          lstm: laptop_lstm
-          ngram: laptop_5gram
-          gpt2: gpt2
-        also: [laptop_larger]
-      passives:
-        stimuli: *both
-        models:
-          trained: laptop_larger
-          gpt2: gpt2
-          bigram: laptop_2gram
-          trigram: laptop_3gram
-          <<: &leong {followup: leong_gpt2, released_bigram: leong_2gram, released_trigram: leong_3gram}
-      aann:
-        stimuli: *both
-        models: {trained: laptop_larger, ngram: laptop_4gram, gpt2: gpt2}
-        train: *few_arms
-        ngram_only: *other_ablations
-        audit_only: *variability
-      hierarchy:
-        models: {encoder: bert}
-        treebank: &ewt
-          label: UD English-EWT 2.16
-          sources: [ud_ewt/en_ewt-ud-train.conllu, ud_ewt/en_ewt-ud-dev.conllu, ud_ewt/en_ewt-ud-test.conllu]
-        layers: &all_layers [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
-        seeds: [1, 2, 3]
-        sentences: 3000
-
-  paper:
-    label: the published designs, for a GPU cluster
-    benchmarks: [blimp, syntaxgym]
-    studies:
-      filler_gap:
-        stimuli: *both
-        models: {smaller: gpt2_10M, larger: gpt2_100M, concrete: concrete_gpt, babble: babble_gpt, gpt2: gpt2}
-      islands:
-        stimuli: *both
-        models: {<<: *released, lstm: lstm_100M, ngram: owt_5gram, gpt2: gpt2}
-      passives:
-        stimuli: *both
-        models: {trained: owt_gpt2, gpt2: gpt2, bigram: owt_2gram, trigram: owt_3gram, <<: *leong}
-      aann:
-        stimuli: *both
-        models: {trained: babylm_opt, ngram: babylm_4gram, gpt2: gpt2}
-        train: [
-            no_aann, anan, naan, anan_300, naan_300,
-            no_aann_dt_ann, no_aann_a_few, no_aann_measure, no_aann_measure_alone, no_aann_balance,
-            no_aann_random, no_aann_random_large, dt_ann, a_few, measure, random, random_large,
-            low_all, high_all, low_adjective, high_adjective, low_numeral, high_numeral, low_noun, high_noun,
-          ]
-        second_rate: [no_aann] # These and the unedited corpus are trained again, at the second-best learning rate.
-      hierarchy:
-        models: {encoder: bert}
-        treebank: *ewt
-        layers: *all_layers
-        seeds: [1, 2, 3, 4, 5]
-        sentences: 18000
+  demo: {label: "a first run, on State of the Union addresses"}
+  laptop: {label: children's books and child-directed speech}
+  paper: {label: "the published designs, for a GPU cluster", benchmarks: [blimp, syntaxgym]}
 
 corpora:
   sotu:
@@ -153,55 +67,9 @@ corpora:
     words: 100_000_000
     shards: 50
 
-# Built in: aann, dt_ann, a_few, measure_singular, article_adjective, article_numeral, passive.
-detectors:
-  a_few_or_measure: {union: [a_few, measure_singular]}
-  passive_of_drop: {union: [passive], where: {verb: [drop]}, search: '\b(is|are|was|were|been|being|be) dropped\b'}
-  embedded_wh:
-    dependency:
-      - {RIGHT_ID: verb, RIGHT_ATTRS: {DEP: {IN: [ccomp, pcomp, xcomp]}}}
-      - {LEFT_ID: verb, REL_OP: ">>", RIGHT_ID: wh, RIGHT_ATTRS: {TAG: {IN: [WP, WP$, WRB]}}}
-    search: '\b(know|knew|wonder|ask|tell|told|see|saw)\w* (\w+ )?(what|who|whom|where|why|how)\b'
-
-edits:
-  # Experiment 1
-  no_aann: {label: no AANN, actions: [&no_aann {remove: aann}]}
-  anan: {label: ANAN, actions: [&anan {rewrite: aann, order: [article, numeral, adjective, noun]}]}
-  naan: {label: NAAN, actions: [&naan {rewrite: aann, order: [numeral, adjective, article, noun]}]}
-  anan_300: {label: 300 ANANs, actions: [{<<: *anan, keep: {all_but: 300}}]}
-  naan_300: {label: 300 NAANs, actions: [{<<: *naan, keep: {all_but: 300}}]}
-  # Experiment 2, with the AANNs removed
-  no_aann_dt_ann: {label: "no AANN, no DT-ANN", actions: [*no_aann, {remove: dt_ann}]}
-  no_aann_a_few: {label: "no AANN, no 'a few days'", actions: [*no_aann, {remove: a_few}]}
-  no_aann_measure: {label: "no AANN, no 'a few days' or measure", actions: [*no_aann, {remove: a_few_or_measure}]}
-  no_aann_measure_alone: {label: "no AANN, no measure", actions: [*no_aann, {remove: measure_singular}]}
-  no_aann_balance:
-    label: no AANN, balanced
-    actions: [*no_aann, {remove: article_adjective, keep: &balance {balanced_with: article_numeral}}]
-  no_aann_random: {label: "no AANN, random control", actions: [*no_aann, {remove_random: a_few}]}
-  no_aann_random_large:
-    label: no AANN, large random control
-    actions: [*no_aann, {remove_random: article_adjective, keep: *balance, sparing: [a_few_or_measure]}]
-  # Experiment 2, with the AANNs kept
-  dt_ann: {label: no DT-ANN, actions: [{remove: dt_ann, sparing: [aann]}]}
-  a_few: {label: "no 'a few days'", actions: [{remove: a_few, sparing: [aann]}]}
-  measure: {label: "no 'a few days' or measure", actions: [{remove: a_few_or_measure, sparing: [aann]}]}
-  random: {label: random control, actions: [{remove_random: a_few, sparing: [aann]}]}
-  random_large:
-    label: large random control
-    actions: [{remove_random: article_adjective, keep: *balance, sparing: [aann, a_few_or_measure]}]
-  # Experiment 3. Each is named after the half that the model sees.
-  low_all: {label: less varied AANNs, actions: [{remove: aann, keep: {variability: {slots: &all [adjective, numeral, noun], half: low}}}]}
-  high_all: {label: more varied AANNs, actions: [{remove: aann, keep: {variability: {slots: *all, half: high}}}]}
-  low_adjective: {label: less varied adjectives, actions: [{remove: aann, keep: {variability: {slots: [adjective], half: low}}}]}
-  high_adjective: {label: more varied adjectives, actions: [{remove: aann, keep: {variability: {slots: [adjective], half: high}}}]}
-  low_numeral: {label: less varied numerals, actions: [{remove: aann, keep: {variability: {slots: [numeral], half: low}}}]}
-  high_numeral: {label: more varied numerals, actions: [{remove: aann, keep: {variability: {slots: [numeral], half: high}}}]}
-  low_noun: {label: less varied nouns, actions: [{remove: aann, keep: {variability: {slots: [noun], half: low}}}]}
-  high_noun: {label: more varied nouns, actions: [{remove: aann, keep: {variability: {slots: [noun], half: high}}}]}
-  # Beyond the papers: see `studies` below.
-  thin_drop: {label: a tenth of the passives of drop, actions: [{remove: passive_of_drop, keep: {share: 0.1}}]}
-  no_embedded_wh: {label: no embedded wh-questions, actions: [{remove: embedded_wh}]}
+# Any study may use these. Built in: aann, dt_ann, a_few, measure_singular, article_adjective, article_numeral, passive.
+detectors: {}
+edits: {}
 
 tokenizers:
   bpe_4k: {vocabulary: 4096}
@@ -380,28 +248,8 @@ models:
   leong_2gram: {label: released bigram, bos: true, imported: [{<<: *leong_scores, source: leong2023/scores/bigram.csv, unit: log10}]}
   leong_3gram: {label: released trigram, bos: true, imported: [{<<: *leong_scores, source: leong2023/scores/trigram.csv, unit: log10}]}
 
-  laptop_thin_drop: {<<: *small_gpt2, label: "small GPT-2, few passives of drop", corpus: children, edit: thin_drop}
-  laptop_no_wh: {<<: *small_gpt2, label: "small GPT-2, no embedded wh", corpus: children, edit: no_embedded_wh}
-
-# Your own suites, by name: a table, its YAML, SyntaxGym JSON or BLiMP JSON Lines. Those in resources/suites need no entry.
+# Suites for any study, by name. Those in resources/suites, or in a study's own suites/, need no entry.
 suites: {}
 
-# Your own studies. These two are off until they are named: snakemake --config scale=laptop run=thin_passives
-studies:
-  thin_passives:
-    label: Does a verb's passive drop grow when its passives are rare?
-    by_default: false
-    models: [laptop_larger, laptop_thin_drop]
-    contrasts:
-      dropped: {suite: passives, pair: [active, passive], where: {verb: dropped}}
-      carried: {suite: passives, pair: [active, passive], where: {verb: carried}}
-  no_wh_questions:
-    label: Is wh-licensing learned without embedded wh-questions?
-    by_default: false
-    models: [laptop_larger, laptop_no_wh]
-    contrasts:
-      licensing:
-        suite: gap_distance
-        where: {construction: object, level: control}
-        interaction: {filler: [wh, that], gap: ["no", "yes"]}
-        regions: [preposition, goal]
+# A study that needs no folder, or a change to one that has: {passives: {human: {path: ratings.csv}}}
+studies: {}

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import conllu
 import spacy
+from rearing.edits.constructions import AANN, DETECTORS, match_tags
 
 from rearing.corpus.parser import Parser
 from rearing.corpus.voice import voices
-from rearing.edits.constructions import AANN, DETECTORS, match_tags
 from rearing.io.text import tidy
 from rearing.sources.download import fetch_named
 

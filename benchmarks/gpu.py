@@ -15,7 +15,6 @@ from minicons.scorer import IncrementalLMScorer
 
 from benchmarks.scoring import compare, shipped
 from benchmarks.timing import experiment
-from rearing.config.models import PretrainedModel
 from rearing.doctor.checks import Checks, cut_down, measure_rate
 from rearing.doctor.report import Trial
 from rearing.models.architectures import build_network
@@ -24,6 +23,7 @@ from rearing.models.device import choose_device
 from rearing.models.token_stream import save_tokenizer
 from rearing.models.tokenizer import fit_bpe
 from rearing.scoring.loading import load_model
+from rearing.sources.settings import PretrainedModel
 from rearing.workflow.runner import OBJECTS_BETWEEN_COLLECTIONS
 
 UNTIMED_STEPS, TIMED_STEPS = 8, 40

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.timing import experiment
-from rearing.config.corpora import Corpus, Text
 from rearing.corpus.parser import SENTENCES_PER_GROUP
 from rearing.corpus.readers import read_passages
 from rearing.corpus.sentences import split_sentences
+from rearing.corpus.settings import Corpus, Text
 from rearing.corpus.store import iter_rows, open_split, write_rows
 from rearing.io.stored import read_card
 from rearing.models.tokenizer import tokenize_corpus

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import torch
 from minicons.scorer import IncrementalLMScorer
+from rearing.config.studies import FillerGap
 
 from benchmarks.timing import experiment, medians, seconds, snakemake
-from rearing.config.models import PretrainedModel
-from rearing.config.studies import FillerGap
-from rearing.scoring.cpu_kernels import PackedLinear
+from rearing.models.cpu_kernels import PackedLinear
 from rearing.scoring.loading import load_model
 from rearing.scoring.prefix_tree import PrefixTree
 from rearing.scoring.regions import Layout, score_table
 from rearing.scoring.token_model import TokenModel
 from rearing.sources.hub import locate
+from rearing.sources.settings import PretrainedModel
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
 from rearing.workflow.runner import OBJECTS_BETWEEN_COLLECTIONS

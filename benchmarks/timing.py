@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from rearing.workflow.experiment import Experiment
+from rearing.experiment.experiment import Experiment
 from rearing.workflow.start import shipped_experiment
 
 REPEATS = 3

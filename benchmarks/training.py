@@ -9,8 +9,8 @@ import torch
 import transformers
 
 from benchmarks.timing import experiment, seconds
-from rearing.config.corpora import Corpus, Text
 from rearing.corpus.build import build_corpus
+from rearing.corpus.settings import Corpus, Text
 from rearing.io.stored import read_card
 from rearing.models.architectures import build_network
 from rearing.models.batches import training_batch

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import experiment, seconds, snakemake
-from rearing.layout import lay_out
+from rearing.workflow.project import lay_out
 
 
 def report(title: str, folder: Path, scale: str, *arguments: str) -> None:

@@ -3,52 +3,56 @@
 # No rule names an archived file as its output, so a fresh clone's file dates can start no training.
 
 
+def archive_job():
+    # A rehearsal is refused, and need not be finished first.
+    finished = [] if settings.rehearse else [*rules.paper.input, *rules.tables.input]
+    params = dict(run=ROOT, archive=settings.archive)
+    return Job("write_archive", "archive", inputs=dict(finished=finished), params=params)
+
+
 rule archive:
     """Freeze this run in the folder that `archive` names, and write a bundle for deposit."""
     input:
-        paper=rules.paper.input,
-        tables=rules.tables.input,
-        config=rules.write_config.output.config,
+        job(lambda w: archive_job()),
     log:
         f"{ROOT}/logs/archive.log",
     localrule: True
     conda:
         "../envs/analysis.yaml"
     threads: workflow.cores
-    params:
-        folder=lambda w, input: str(Path(input.config).parent),
-        archive=str(settings.archive),
     shell:
-        "rearing step write_archive --log {log:q} --run {params.folder:q} --archive {params.archive:q} "
-        "--workers {threads}"
+        STEP
 
 
 rule review:
     """Recompute the paper from the archive, and compare each number."""
+    input:
+        job(
+            lambda w: Job(
+                "review_archive",
+                "review",
+                params=dict(archive=settings.archive, bundle=settings.bundle, out="results/review"),
+            )
+        ),
     log:
         "results/review/logs/review.log",
     localrule: True
     conda:
         "../envs/training.yaml" if settings.bundle else "../envs/analysis.yaml"
     threads: workflow.cores
-    params:
-        archive=str(settings.archive),
-        bundle=str(settings.bundle or ""),
-        folder="results/review",
     shell:
-        "rearing step review_archive --log {log:q} --archive {params.archive:q} --bundle {params.bundle:q} "
-        "--out {params.folder:q} --workers {threads}"
+        STEP
 
 
 rule rearchive:
     """After a deliberate change of analysis, refresh the archive's derived files."""
+    input:
+        job(lambda w: Job("refresh_archive", "rearchive", params=dict(archive=settings.archive))),
     log:
         "results/review/logs/rearchive.log",
     localrule: True
     conda:
         "../envs/analysis.yaml"
     threads: workflow.cores
-    params:
-        archive=str(settings.archive),
     shell:
-        "rearing step refresh_archive --log {log:q} --archive {params.archive:q} --workers {threads}"
+        STEP

@@ -3,6 +3,15 @@
 
 rule write_stand_in:
     """For a rehearsal, write a small file in the layout of a real corpus."""
+    input:
+        job(
+            lambda w: Job(
+                "write_stand_in",
+                f"stand_ins/{w.source}",
+                params=started.stand_ins[f"{ROOT}/stand_ins/{w.source}"]._asdict()
+                | dict(content=inputs.content([resource("stand_ins.yaml")])),
+            )
+        ),
     output:
         text=f"{ROOT}/stand_ins/{{source}}",
     log:
@@ -12,18 +21,22 @@ rule write_stand_in:
     localrule: True
     conda:
         "../envs/training.yaml"
-    params:
-        layout=lambda w, output: experiment.stand_ins[output.text].layout,
-        words=lambda w, output: experiment.stand_ins[output.text].words,
     shell:
-        "rearing step write_stand_in --log {log:q} --source {wildcards.source:q} --layout {params.layout:q} "
-        "--words {params.words:q} --out {output.text:q}"
+        STEP
 
 
 rule build_corpus:
     """Clean the text, split it into sentences, and hold out whole documents."""
     input:
-        texts=lambda w: paths.texts(w.corpus),
+        job(
+            lambda w: Job(
+                "build_corpus",
+                f"corpora/{w.corpus}",
+                inputs=dict(texts=inputs.texts(w.corpus)),
+                params=inputs.corpus_params(w.corpus),
+                after=inputs.fetched(settings.corpora[w.corpus].origins),
+            )
+        ),
     output:
         sentences=directory(f"{ROOT}/corpora/{{corpus}}"),
         counts=f"{ROOT}/measurements/corpora/{{corpus}}.parquet",
@@ -38,20 +51,26 @@ rule build_corpus:
         "../envs/training.yaml"
     resources:
         mem_mb=growing(lambda w: 2000 + 20 * sizes.millions(w.corpus)),
-        runtime=growing(lambda w: 10 + 0.5 * sizes.millions(w.corpus)),
-    params:
-        code=code("build_corpus"),
-        corpus=lambda w: settings.corpora[w.corpus].as_json("shards", "about_words"),
+        runtime=cluster.minutes("build_corpus", lambda w: 10 + 0.5 * sizes.millions(w.corpus)),
     shell:
-        "rearing step build_corpus --log {log:q} --name {wildcards.corpus:q} --corpus {params.corpus:q} "
-        "--out {output.sentences:q} --counts {output.counts:q}"
+        STEP
 
 
 rule sample_corpus:
     """Draw a seeded sample of a given word count."""
     input:
-        parent=lambda w: f"{ROOT}/corpora/{settings.corpora[w.corpus].sample_of}",
-        parse=lambda w: paths.parse(w.corpus) if settings.corpora[w.corpus].keep else [],
+        job(
+            lambda w: Job(
+                "sample_corpus",
+                f"corpora/{w.corpus}",
+                inputs=dict(
+                    parent=f"{ROOT}/corpora/{settings.corpora[w.corpus].sample_of}",
+                    parse=inputs.parse(w.corpus) if settings.corpora[w.corpus].keep else [],
+                ),
+                params=inputs.corpus_params(w.corpus)
+                | dict(detectors=experiment.detectors([settings.corpora[w.corpus].keep])),
+            )
+        ),
     output:
         sentences=directory(f"{ROOT}/corpora/{{corpus}}"),
         counts=f"{ROOT}/measurements/corpora/{{corpus}}.parquet",
@@ -66,22 +85,15 @@ rule sample_corpus:
         "../envs/training.yaml"
     resources:
         mem_mb=growing(lambda w: 3000 + 20 * sizes.millions(w.corpus)),
-        runtime=growing(lambda w: 20 + 0.5 * sizes.millions(w.corpus)),
-    params:
-        code=code("sample_corpus"),
-        corpus=lambda w: settings.corpora[w.corpus].as_json("shards", "about_words"),
-        detectors=lambda w: as_json(experiment.detectors([settings.corpora[w.corpus].keep])),
+        runtime=cluster.minutes("sample_corpus", lambda w: 20 + 0.5 * sizes.millions(w.corpus)),
     shell:
-        "rearing step sample_corpus --log {log:q} --name {wildcards.corpus:q} --corpus {params.corpus:q} "
-        "--detectors {params.detectors:q} --parent {input.parent:q} --parse {input.parse:q} "
-        "--out {output.sentences:q} --counts {output.counts:q}"
+        STEP
 
 
 rule parse_corpus:
     """Tag, lemmatise and parse one shard, once for all later counts and edits."""
     input:
-        corpus=f"{ROOT}/corpora/{{corpus}}",
-        parser=rules.retrieve_parser.output.receipt,
+        job(lambda w: inputs.parse_job(w.corpus, int(w.shard), inputs.shards(w.corpus))),
     output:
         shard=f"{ROOT}/parses/{{corpus}}/{{shard}}.parquet",
     log:
@@ -92,22 +104,22 @@ rule parse_corpus:
     conda:
         "../envs/training.yaml"
     resources:
-        mem_mb=growing(3000),
-        runtime=growing(lambda w: 10 + 2 * sizes.parse_minutes(w.corpus)),
-    params:
-        code=code("parse_shard"),
-        pipeline=settings.parser,
-        shards=lambda w: settings.corpora[w.corpus].shards,
+        mem_mb=growing(sizes.parser_mb),
+        runtime=cluster.minutes("parse_corpus", lambda w: 10 + 2 * sizes.parse_minutes(w.corpus)),
     shell:
-        "rearing step parse_shard --log {log:q} --corpus {input.corpus:q} --pipeline {params.pipeline:q} "
-        "--shard {wildcards.shard:q} --shards {params.shards:q} --out {output.shard:q}"
+        STEP
 
 
 rule count_voices:
     """Count each verb's actives and passives."""
     input:
-        corpus=f"{ROOT}/corpora/{{corpus}}",
-        parse=lambda w: paths.parse(w.corpus),
+        job(
+            lambda w: Job(
+                "count_voices",
+                f"measurements/voices/{w.corpus}.parquet",
+                inputs=dict(corpus=f"{ROOT}/corpora/{w.corpus}", parse=inputs.parse(w.corpus)),
+            )
+        ),
     output:
         counts=f"{ROOT}/measurements/voices/{{corpus}}.parquet",
     log:
@@ -118,9 +130,6 @@ rule count_voices:
         "../envs/training.yaml"
     resources:
         mem_mb=growing(lambda w: 2000 + 10 * sizes.millions(w.corpus)),
-        runtime=growing(lambda w: 10 + 0.3 * sizes.millions(w.corpus)),
-    params:
-        code=code("count_voices"),
+        runtime=cluster.minutes("count_voices", lambda w: 10 + 0.3 * sizes.millions(w.corpus)),
     shell:
-        "rearing step count_voices --log {log:q} --corpus {input.corpus:q} --parse {input.parse:q} "
-        "--out {output.counts:q}"
+        STEP

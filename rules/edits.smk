@@ -4,9 +4,23 @@
 rule edit_corpus:
     """Remove or rewrite a construction, refill, and check the result."""
     input:
-        corpus=f"{ROOT}/corpora/{{corpus}}",
-        parse=lambda w: paths.parse(w.corpus),
-        tokens=f"{ROOT}/tokens/{{corpus}}.{{tokenizer}}",
+        job(
+            lambda w: Job(
+                "edit_corpus",
+                f"edited/{w.corpus}.{w.tokenizer}.{w.edit}",
+                inputs=dict(
+                    corpus=f"{ROOT}/corpora/{w.corpus}",
+                    parse=inputs.parse(w.corpus),
+                    tokens=f"{ROOT}/tokens/{w.corpus}.{w.tokenizer}",
+                ),
+                params=dict(
+                    name=w.edit,
+                    edit=settings.edits[w.edit].but(label=""),
+                    detectors=experiment.detectors(settings.edits[w.edit].detectors),
+                    pipeline=settings.parser,
+                ),
+            )
+        ),
     output:
         sentences=directory(f"{ROOT}/edited/{{corpus}}.{{tokenizer}}.{{edit}}"),
         counts=f"{ROOT}/measurements/edits/{{corpus}}.{{tokenizer}}.{{edit}}.parquet",
@@ -19,17 +33,9 @@ rule edit_corpus:
     conda:
         "../envs/training.yaml"
     resources:
-        mem_mb=growing(lambda w: 3000 + 30 * sizes.millions(w.corpus)),
-        runtime=growing(lambda w: 10 + 0.6 * sizes.millions(w.corpus)),
-    params:
-        code=code("edit_corpus"),
-        edit=lambda w: settings.edits[w.edit].as_json(),
-        detectors=lambda w: as_json(
-            experiment.detectors([d for a in settings.edits[w.edit].actions for d in a.detectors])
+        mem_mb=growing(lambda w: sizes.parser_mb + 30 * sizes.millions(w.corpus)),
+        runtime=cluster.minutes(
+            "edit_corpus", lambda w: 10 + (2 if sizes.parses_by_transformer else 0.6) * sizes.millions(w.corpus)
         ),
-        pipeline=settings.parser,
     shell:
-        "rearing step edit_corpus --log {log:q} --name {wildcards.edit:q} --edit {params.edit:q} "
-        "--detectors {params.detectors:q} --pipeline {params.pipeline:q} --corpus {input.corpus:q} "
-        "--parse {input.parse:q} --tokens {input.tokens:q} --out {output.sentences:q} --counts {output.counts:q} "
-        "--audit {output.audit:q}"
+        STEP

@@ -1,14 +1,68 @@
 # Takes corpora. Gives tokenizers, token streams, and trained models with their curves.
 
 
-runs = experiment.runs
+def training_job(run):
+    recipe = experiment.recipe(run)
+    return Job(
+        "train_model",
+        f"models/{run.id}",
+        inputs=dict(tokens=inputs.tokens(run), rates=inputs.rates(run)),
+        params=dict(
+            architecture=settings.architectures[experiment.network(run.model).architecture],
+            recipe=recipe.but(micro_batch=None),
+            seed=run.seed,
+            snapshots=experiment.snapshots(run),
+            rate_rank=int(run.second_rate),
+        ),
+        inert=dict(recipe=recipe, root=ROOT),
+    )
+
+
+def training_minutes(run):
+    return 30 + 90 * sizes.gpu_hours(run)
+
+
+rule doctor:
+    """Check and time a GPU with the real networks, before any is trained on it."""
+    input:
+        job(
+            lambda w: Job(
+                "examine",
+                "doctor.json",
+                params=dict(trials=real_sizes.networks_to_try(), compiled=settings.compute.compile),
+            )
+        ),
+    output:
+        report=DOCTOR,
+    log:
+        f"{ROOT}/logs/doctor.log",
+    benchmark:
+        f"{ROOT}/benchmarks/doctor.tsv"
+    priority: 5
+    conda:
+        "../envs/training.yaml"
+    threads: 2
+    resources:
+        gpu=0,
+        mem_mb=growing(24000),
+        runtime=cluster.minutes("doctor", 30),
+    params:
+        gpus=gpus_given,
+    shell:
+        STEP_ON_A_GPU
 
 
 rule train_tokenizer:
     """Train a byte-level BPE tokenizer on the unedited corpus, or take a pretrained model's."""
     input:
-        corpus=f"{ROOT}/corpora/{{corpus}}",
-        model=lambda w: paths.tokenizer_model(w.tokenizer),
+        job(
+            lambda w: Job(
+                "train_tokenizer",
+                f"tokenizers/{w.corpus}.{w.tokenizer}",
+                inputs=dict(corpus=f"{ROOT}/corpora/{w.corpus}", model=inputs.tokenizer_model(w.tokenizer)),
+                params=dict(settings=settings.tokenizers[w.tokenizer]),
+            )
+        ),
     output:
         tokenizer=directory(f"{ROOT}/tokenizers/{{corpus}}.{{tokenizer}}"),
     log:
@@ -20,20 +74,21 @@ rule train_tokenizer:
         "../envs/training.yaml"
     resources:
         mem_mb=growing(lambda w: 2000 + 30 * sizes.millions(w.corpus)),
-        runtime=growing(lambda w: 10 + 0.3 * sizes.millions(w.corpus)),
-    params:
-        code=code("train_tokenizer"),
-        settings=lambda w: settings.tokenizers[w.tokenizer].as_json(),
+        runtime=cluster.minutes("train_tokenizer", lambda w: 10 + 0.3 * sizes.millions(w.corpus)),
     shell:
-        "rearing step train_tokenizer --log {log:q} --settings {params.settings:q} --corpus {input.corpus:q} "
-        "--model {input.model:q} --out {output.tokenizer:q}"
+        STEP
 
 
 rule tokenize_corpus:
     """Turn a corpus, edited or not, into one stream of token ids."""
     input:
-        corpus=lambda w: paths.sentences(w.data),
-        tokenizer=lambda w: paths.tokenizer(w.data),
+        job(
+            lambda w: Job(
+                "tokenize_corpus",
+                f"tokens/{w.data}",
+                inputs=dict(corpus=inputs.sentences(w.data), tokenizer=inputs.tokenizer(w.data)),
+            )
+        ),
     output:
         tokens=directory(f"{ROOT}/tokens/{{data}}"),
     log:
@@ -45,19 +100,15 @@ rule tokenize_corpus:
         "../envs/training.yaml"
     resources:
         mem_mb=growing(lambda w: 2000 + 10 * sizes.millions(w.data)),
-        runtime=growing(lambda w: 10 + 0.3 * sizes.millions(w.data)),
-    params:
-        code=code("tokenize_corpus"),
+        runtime=cluster.minutes("tokenize_corpus", lambda w: 10 + 0.3 * sizes.millions(w.data)),
     shell:
-        "rearing step tokenize_corpus --log {log:q} --corpus {input.corpus:q} --tokenizer {input.tokenizer:q} "
-        "--out {output.tokens:q}"
+        STEP
 
 
 rule train_model:
-    """Train one network. Its checkpoints are no output, so that they outlive a failed job."""
+    """Train one network, unless the store has it. The store and the checkpoints are no output, and outlive a job."""
     input:
-        tokens=lambda w: f"{ROOT}/tokens/{experiment.data(runs[w.run])}",
-        rates=lambda w: paths.rates(runs[w.run]),
+        job(lambda w: training_job(runs[w.run]), on_a_gpu=True),
     output:
         model=directory(f"{ROOT}/models/{{run}}"),
         curve=f"{ROOT}/measurements/curves/{{run}}.parquet",
@@ -68,32 +119,30 @@ rule train_model:
     wildcard_constraints:
         run=one_of(run.id for run in experiment.trained),
     priority: 2
+    retries: cluster.retries("train_model", max(map(training_minutes, experiment.trained), default=0), usual_retries)
     conda:
         "../envs/training.yaml"
     threads: lambda w: 4 if sizes.is_large(runs[w.run]) else 1
     resources:
         gpu=0,
         mem_mb=growing(lambda w: 4000 + 100 * sizes.parameters(runs[w.run]) / 1e6),
-        runtime=growing(lambda w: 30 + 90 * sizes.gpu_hours(runs[w.run])),
+        runtime=cluster.minutes("train_model", lambda w: training_minutes(runs[w.run])),
     params:
-        code=code("train_model"),
-        architecture=lambda w: settings.architectures[experiment.network(runs[w.run].model).architecture].as_json(),
-        recipe=lambda w: experiment.recipe(runs[w.run]).as_json(),
-        seed=lambda w: runs[w.run].seed,
-        snapshots=lambda w: experiment.snapshots(runs[w.run]),
-        rate_rank=lambda w: int(runs[w.run].second_rate),
-        checkpoints=lambda w: f"{ROOT}/checkpoints/{w.run}",
+        gpus=gpus_given,
     shell:
-        "rearing step train_model --log {log:q} --tokens {input.tokens:q} --architecture {params.architecture:q} "
-        "--recipe {params.recipe:q} --seed {params.seed:q} --snapshots {params.snapshots:q} "
-        "--rates {input.rates:q} --rate-rank {params.rate_rank:q} --gpus {resources.gpu:q} "
-        "--checkpoints {params.checkpoints:q} --out {output.model:q} --curve {output.curve:q}"
+        STEP_ON_A_GPU
 
 
 rule rank_learning_rates:
     """Order the rates that were tried by their held-out loss."""
     input:
-        models=lambda w: [paths.weights(trial) for trial in experiment.trials(w.model)],
+        job(
+            lambda w: Job(
+                "rank_learning_rates",
+                f"learning_rates/{w.model}.json",
+                inputs=dict(models=list(map(inputs.weights, experiment.trials(w.model)))),
+            )
+        ),
     output:
         rates=f"{ROOT}/learning_rates/{{model}}.json",
     log:
@@ -103,16 +152,22 @@ rule rank_learning_rates:
     localrule: True
     conda:
         "../envs/training.yaml"
-    params:
-        code=code("rank_learning_rates"),
     shell:
-        "rearing step rank_learning_rates --log {log:q} --models {input.models:q} --out {output.rates:q}"
+        STEP
 
 
 rule fit_ngram:
-    """Fit a modified Kneser-Ney model."""
+    """Fit a modified Kneser-Ney model, unless the store has it."""
     input:
-        tokens=lambda w: f"{ROOT}/tokens/{experiment.data(runs[w.run])}",
+        job(
+            lambda w: Job(
+                "fit_ngram",
+                f"models/{w.run}",
+                inputs=dict(tokens=inputs.tokens(runs[w.run])),
+                params=dict(order=settings.models[runs[w.run].model].order),
+                inert=dict(root=ROOT),
+            )
+        ),
     output:
         model=directory(f"{ROOT}/models/{{run}}"),
     log:
@@ -125,10 +180,6 @@ rule fit_ngram:
         "../envs/training.yaml"
     resources:
         mem_mb=growing(lambda w: 2000 + 250 * sizes.millions(experiment.data(runs[w.run]))),
-        runtime=growing(lambda w: 10 + 0.3 * sizes.millions(experiment.data(runs[w.run]))),
-    params:
-        code=code("fit_ngram"),
-        order=lambda w: settings.models[runs[w.run].model].order,
+        runtime=cluster.minutes("fit_ngram", lambda w: 10 + 0.3 * sizes.millions(experiment.data(runs[w.run]))),
     shell:
-        "rearing step fit_ngram --log {log:q} --tokens {input.tokens:q} --order {params.order:q} "
-        "--out {output.model:q}"
+        STEP

@@ -1,8 +1,14 @@
 # Takes each study's results. Gives the ledger of claims, the numbers and the paper.
 
+analyses = [f"{ROOT}/analyses/{study}" for study in setups]
+texts = [setup.study.file(name) for setup in setups.values() for name in ("section.md", "references.bib")]
+RUN = f"runs/{run_name(experiment.studies)}"
+
 
 rule write_config:
     """Record the config as it was resolved."""
+    input:
+        job(lambda w: Job("write_config", "config.json", params=dict(config=stored_config(experiment)))),
     output:
         config=f"{ROOT}/config.json",
     log:
@@ -12,16 +18,14 @@ rule write_config:
     localrule: True
     conda:
         "../envs/analysis.yaml"
-    params:
-        config=lambda w: experiment.resolved(),
     shell:
-        "printf '%s\\n' {params.config:q} >{output.config:q} 2>{log:q}"
+        STEP
 
 
 rule collect_claims:
     """Gather the studies' claims and numbers."""
     input:
-        analyses=expand(f"{ROOT}/analyses/{{study}}", study=briefs),
+        job(lambda w: Job("collect_claims", "claims.csv", inputs=dict(analyses=analyses))),
     output:
         claims=f"{ROOT}/claims.csv",
         numbers=f"{ROOT}/numbers.json",
@@ -32,22 +36,28 @@ rule collect_claims:
     localrule: True
     conda:
         "../envs/analysis.yaml"
-    params:
-        code=code("collect_claims"),
     shell:
-        "rearing step collect_claims --log {log:q} --analyses {input.analyses:q} --claims {output.claims:q} "
-        "--numbers {output.numbers:q}"
+        STEP
 
 
 rule write_paper:
     """Fill the paper's text from the claims and numbers, and typeset it."""
     input:
-        config=rules.write_config.output.config,
-        claims=rules.collect_claims.output.claims,
-        numbers=rules.collect_claims.output.numbers,
-        analyses=rules.collect_claims.input.analyses,
-        figures=paths.figures(*briefs),
-        text=paths.outside(Path("resources/paper"), Path("resources/captions")),
+        job(
+            lambda w: Job(
+                "write_paper",
+                "paper.pdf",
+                inputs=dict(
+                    ledger=list(rules.collect_claims.output),
+                    analyses=analyses,
+                    figures=inputs.figures(*setups.values()),
+                ),
+                params=dict(
+                    contents=dict(scale_label=experiment.scale.label, rehearsal=settings.rehearse, setups=setups),
+                    content=inputs.content([resource("paper"), *texts]),
+                ),
+            )
+        ),
     output:
         pdf=f"{ROOT}/paper.pdf",
         html=f"{ROOT}/paper.html",
@@ -58,13 +68,43 @@ rule write_paper:
     localrule: True
     conda:
         "../envs/analysis.yaml"
-    params:
-        code=code("write_paper"),
     shell:
-        "rearing step write_paper --log {log:q} --config {input.config:q} --pdf {output.pdf:q} "
-        "--html {output.html:q}"
+        STEP
+
+
+rule keep_run:
+    """Copy the paper and its tables to where a run of other studies will not replace them."""
+    input:
+        job(
+            lambda w: Job(
+                "keep_run",
+                RUN,
+                inputs=dict(
+                    files=[
+                        *rules.write_paper.output,
+                        *rules.write_config.output,
+                        *rules.collect_claims.output,
+                        *inputs.tables(*setups.values()),
+                        *inputs.figures(*setups.values()),
+                    ]
+                ),
+            )
+        ),
+    output:
+        folder=directory(f"{ROOT}/{RUN}"),
+    log:
+        f"{ROOT}/logs/keep_run.log",
+    benchmark:
+        f"{ROOT}/benchmarks/keep_run.tsv"
+    localrule: True
+    conda:
+        "../envs/analysis.yaml"
+    shell:
+        STEP
 
 
 rule paper:
     input:
         rules.write_paper.output,
+        rules.write_config.output,
+        rules.keep_run.output,

@@ -1,139 +1,181 @@
 # Takes an encoder and a treebank. Gives a probe for each layer, and their distances on the stimuli.
+#
+# {place} sets one study's probes apart from another's.
+
+probed = {probe_place(name): name for name, study in experiment.studies.items() if study.probe}
+probing = {place: experiment.studies[name].probe for place, name in probed.items()}
 
 
-if hierarchy := experiment.hierarchy:
-    treebank, probes = hierarchy.treebank, experiment.probes()
-    CHOICE = f"{ROOT}/probes/layer.json"
+wildcard_constraints:
+    place=one_of(probed),
+    probe="[a-z0-9]+",
 
-    rule build_treebank:
-        """Read the treebank, or draw a silver one from a stored parse."""
-        input:
-            files=paths.outside(*treebank.paths, *treebank.sources),
-            corpus=[f"{ROOT}/corpora/{treebank.silver_of}"] if treebank.silver_of else [],
-            parse=paths.parse(treebank.silver_of) if treebank.silver_of else [],
-        output:
-            trees=f"{ROOT}/probes/treebank.json",
-        log:
-            f"{ROOT}/logs/build_treebank.log",
-        benchmark:
-            f"{ROOT}/benchmarks/build_treebank.tsv"
-        priority: 3
-        conda:
-            "../envs/training.yaml"
-        resources:
-            mem_mb=growing(4000),
-            runtime=growing(15),
-        params:
-            code=code("build_treebank"),
-            treebank=treebank.as_json(),
-        shell:
-            "rearing step build_treebank --log {log:q} --treebank {params.treebank:q} --corpus {input.corpus:q} "
-            "--parse {input.parse:q} --out {output.trees:q}"
 
-    rule embed_treebank:
-        """Run the encoder once for all layers. The untrained one runs at the chosen layer alone."""
-        input:
-            treebank=rules.build_treebank.output.trees,
-            model=paths.encoder(),
-            choice=lambda w: CHOICE if w.encoder == "untrained" else [],
-        output:
-            vectors=temp(directory(f"{ROOT}/probes/vectors/{{encoder}}")),
-        log:
-            f"{ROOT}/logs/embed_treebank/{{encoder}}.log",
-        benchmark:
-            f"{ROOT}/benchmarks/embed_treebank/{{encoder}}.tsv"
-        wildcard_constraints:
-            encoder="trained|untrained",
-        priority: 2
-        conda:
-            "../envs/training.yaml"
-        threads: 2
-        resources:
-            gpu=0,
-            mem_mb=growing(8000),
-            runtime=growing(45),
-        params:
-            code=code("embed_treebank"),
-            layers=hierarchy.layers,
-        shell:
-            "rearing step embed_treebank --log {log:q} --treebank {input.treebank:q} --model {input.model:q} "
-            "--layers {params.layers:q} --choice {input.choice:q} --gpus {resources.gpu:q} --out {output.vectors:q}"
+def treebank_job(place):
+    treebank = probing[place].treebank
+    origins, silver = [*treebank.paths, *treebank.sources], treebank.silver_of
+    return Job(
+        "build_treebank",
+        f"probes{place}/treebank.json",
+        inputs=dict(corpus=silver and f"{ROOT}/corpora/{silver}", parse=inputs.parse(silver) if silver else []),
+        params=dict(treebank=treebank.but(label=""), content=inputs.content(origins)),
+        after=inputs.fetched(origins),
+    )
 
-    rule fit_probe:
-        """Fit one probe, with one layer mapped into memory."""
-        input:
-            vectors=lambda w: f"{ROOT}/probes/vectors/{'untrained' if w.probe == 'untrained' else 'trained'}",
-            choice=lambda w: CHOICE if probes[w.probe].layer is None else [],
-        output:
-            probe=f"{ROOT}/probes/{{probe}}.safetensors",
-            metrics=f"{ROOT}/measurements/probes/{{probe}}.parquet",
-        log:
-            f"{ROOT}/logs/fit_probe/{{probe}}.log",
-        benchmark:
-            f"{ROOT}/benchmarks/fit_probe/{{probe}}.tsv"
-        wildcard_constraints:
-            probe=one_of(probes),
-        priority: 2
-        conda:
-            "../envs/training.yaml"
-        resources:
-            mem_mb=growing(4000),
-            runtime=growing(20),
-        params:
-            code=code("fit_probe"),
-            kind=lambda w: probes[w.probe].kind,
-            layer=lambda w: "" if probes[w.probe].layer is None else probes[w.probe].layer,
-            seed=lambda w: probes[w.probe].seed,
-            rank=hierarchy.rank,
-        shell:
-            "rearing step fit_probe --log {log:q} --kind {params.kind:q} --layer {params.layer:q} "
-            "--choice {input.choice:q} --seed {params.seed:q} --rank {params.rank:q} --vectors {input.vectors:q} "
-            "--out {output.probe:q} --metrics {output.metrics:q}"
 
-    rule choose_layer:
-        """Choose the layer on the treebank's dev set, before any stimulus is seen."""
-        input:
-            metrics=[f"{ROOT}/measurements/probes/layer{layer}.parquet" for layer in hierarchy.layers],
-        output:
-            choice=CHOICE,
-        log:
-            f"{ROOT}/logs/choose_layer.log",
-        benchmark:
-            f"{ROOT}/benchmarks/choose_layer.tsv"
-        priority: 2
-        localrule: True
-        conda:
-            "../envs/training.yaml"
-        params:
-            code=code("choose_layer"),
-        shell:
-            "rearing step choose_layer --log {log:q} --metrics {input.metrics:q} --out {output.choice:q}"
+def probe_job(place, name):
+    probe, folder = probing[place].probes[name], f"{ROOT}/probes{place}"
+    return Job(
+        "fit_probe",
+        f"probes{place}/{name}.safetensors",
+        inputs=dict(
+            vectors=f"{folder}/vectors/{'untrained' if probe.kind == 'untrained' else 'trained'}",
+            choice=f"{folder}/layer.json" if probe.layer is None else None,
+        ),
+        params=dict(**probe._asdict(), rank=probing[place].rank),
+    )
 
-    rule measure_stimuli:
-        """Generate the wh-questions, and measure them with each probe."""
-        input:
-            word_lists="resources/hierarchy.yaml",
-            model=paths.encoder(),
-            probes=expand(rules.fit_probe.output.probe, probe=probes),
-        output:
-            distances=directory(f"{ROOT}/measurements/probed_stimuli"),
-            listing=f"{ROOT}/probes/stimuli.csv",
-        log:
-            f"{ROOT}/logs/measure_stimuli.log",
-        benchmark:
-            f"{ROOT}/benchmarks/measure_stimuli.tsv"
-        priority: 2
-        conda:
-            "../envs/training.yaml"
-        threads: 2
-        resources:
-            gpu=0,
-            mem_mb=growing(8000),
-            runtime=growing(45),
-        params:
-            code=code("measure_stimuli"),
-            sentences=hierarchy.sentences,
-        shell:
-            "rearing step measure_stimuli --log {log:q} --word-lists {input.word_lists:q} "
-            "--sentences {params.sentences:q} --model {input.model:q} --probes {input.probes:q} "
-            "--gpus {resources.gpu:q} --out {output.distances:q} --listing {output.listing:q}"
+
+rule build_treebank:
+    """Read the treebank, or draw a silver one from a stored parse."""
+    input:
+        job(lambda w: treebank_job(w.place)),
+    output:
+        trees=f"{ROOT}/probes{{place}}/treebank.json",
+    log:
+        f"{ROOT}/logs/build_treebank{{place}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/build_treebank{{place}}.tsv"
+    priority: 3
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=growing(4000),
+        runtime=cluster.minutes("build_treebank", 15),
+    shell:
+        STEP
+
+
+rule embed_treebank:
+    """Run the encoder once for all layers. The untrained one runs at the chosen layer alone."""
+    input:
+        job(
+            lambda w: Job(
+                "embed_treebank",
+                f"probes{w.place}/vectors/{w.encoder}",
+                inputs=dict(
+                    treebank=f"{ROOT}/probes{w.place}/treebank.json",
+                    model=inputs.encoder(probed[w.place]),
+                    choice=f"{ROOT}/probes{w.place}/layer.json" if w.encoder == "untrained" else None,
+                ),
+                params=dict(layers=probing[w.place].layers),
+            ),
+            on_a_gpu=True,
+        ),
+    output:
+        vectors=temp(directory(f"{ROOT}/probes{{place}}/vectors/{{encoder}}")),
+    log:
+        f"{ROOT}/logs/embed_treebank{{place}}/{{encoder}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/embed_treebank{{place}}/{{encoder}}.tsv"
+    wildcard_constraints:
+        encoder="trained|untrained",
+    priority: 2
+    conda:
+        "../envs/training.yaml"
+    threads: 2
+    resources:
+        gpu=0,
+        mem_mb=growing(8000),
+        runtime=cluster.minutes("embed_treebank", 45),
+    params:
+        gpus=gpus_given,
+    shell:
+        STEP_ON_A_GPU
+
+
+rule fit_probe:
+    """Fit one probe, with one layer mapped into memory."""
+    input:
+        job(lambda w: probe_job(w.place, w.probe)),
+    output:
+        probe=f"{ROOT}/probes{{place}}/{{probe}}.safetensors",
+        metrics=f"{ROOT}/measurements/probes{{place}}/{{probe}}.parquet",
+    log:
+        f"{ROOT}/logs/fit_probe{{place}}/{{probe}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/fit_probe{{place}}/{{probe}}.tsv"
+    priority: 2
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=growing(4000),
+        runtime=cluster.minutes("fit_probe", 20),
+    shell:
+        STEP
+
+
+rule choose_layer:
+    """Choose the layer on the treebank's dev set, before any stimulus is seen."""
+    input:
+        job(
+            lambda w: Job(
+                "choose_layer",
+                f"probes{w.place}/layer.json",
+                inputs=dict(
+                    metrics=[f"{ROOT}/measurements/probes{w.place}/layer{n}.parquet" for n in probing[w.place].layers]
+                ),
+            )
+        ),
+    output:
+        choice=f"{ROOT}/probes{{place}}/layer.json",
+    log:
+        f"{ROOT}/logs/choose_layer{{place}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/choose_layer{{place}}.tsv"
+    priority: 2
+    localrule: True
+    conda:
+        "../envs/training.yaml"
+    shell:
+        STEP
+
+
+rule measure_stimuli:
+    """Write the study's sentences, and measure them with each probe."""
+    input:
+        job(
+            lambda w: Job(
+                "measure_stimuli",
+                f"measurements/probed_stimuli{w.place}",
+                inputs=dict(
+                    model=inputs.encoder(probed[w.place]),
+                    probes=[f"{ROOT}/probes{w.place}/{name}.safetensors" for name in probing[w.place].probes],
+                ),
+                params=dict(
+                    stimuli=probing[w.place].stimuli,
+                    sentences=probing[w.place].sentences,
+                    content=inputs.content(function_files(probing[w.place].stimuli)),
+                ),
+            ),
+            on_a_gpu=True,
+        ),
+    output:
+        distances=directory(f"{ROOT}/measurements/probed_stimuli{{place}}"),
+        listing=f"{ROOT}/probes{{place}}/stimuli.csv",
+    log:
+        f"{ROOT}/logs/measure_stimuli{{place}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/measure_stimuli{{place}}.tsv"
+    priority: 2
+    conda:
+        "../envs/training.yaml"
+    threads: 2
+    resources:
+        gpu=0,
+        mem_mb=growing(8000),
+        runtime=cluster.minutes("measure_stimuli", 45),
+    params:
+        gpus=gpus_given,
+    shell:
+        STEP_ON_A_GPU

@@ -1,10 +1,25 @@
 # Takes models and suites. Gives a table of region surprisals for each model on each suite.
 
+suite_files = experiment.suites.files
+
 
 rule build_suite:
     """Turn a suite's table or templates into sentences and regions."""
     input:
-        files=lambda w: paths.suite(w.suite),
+        job(
+            lambda w: Job(
+                "build_suite",
+                f"suites/{w.suite}.json",
+                params=dict(
+                    name=w.suite,
+                    items=experiment.scale.items,
+                    content=inputs.content(inputs.of_suite(suite_files[w.suite])),
+                    stem=suite_files[w.suite].stem,
+                ),
+                after=inputs.fetched(inputs.of_suite(suite_files[w.suite])),
+                inert=dict(path=suite_files[w.suite]),
+            )
+        ),
     output:
         suite=f"{ROOT}/suites/{{suite}}.json",
         listing=f"{ROOT}/suites/{{suite}}.csv",
@@ -16,20 +31,23 @@ rule build_suite:
     localrule: True
     conda:
         "../envs/training.yaml"
-    params:
-        code=code("build_suite"),
-        path=lambda w: str(experiment.suite_files[w.suite]),
-        most=settings.scales[settings.scale].items or "",
     shell:
-        "rearing step build_suite --log {log:q} --name {wildcards.suite:q} --path {params.path:q} "
-        "--items {params.most:q} --out {output.suite:q} --listing {output.listing:q}"
+        STEP
 
 
 rule score_model:
     """Score one model on all suites. Only the suites that have changed are computed again."""
     input:
-        model=lambda w: paths.weights(runs[w.run]),
-        suites=paths.built_suites(experiment.suites),
+        job(
+            lambda w: Job(
+                "score_model",
+                f"measurements/scores/{w.run}",
+                inputs=dict(model=inputs.weights(runs[w.run]), suites=inputs.built_suites),
+                params=dict(name=w.run, snapshot=inputs.snapshot(runs[w.run]), code=code("score_model")),
+                inert=dict(cache=f"{ROOT}/cache/{w.run}"),
+            ),
+            on_a_gpu=True,
+        ),
     output:
         scores=directory(f"{ROOT}/measurements/scores/{{run}}"),
     log:
@@ -43,15 +61,11 @@ rule score_model:
     resources:
         gpu=0,
         mem_mb=growing(6000),
-        runtime=growing(30),
+        runtime=cluster.minutes("score_model", 30),
     params:
-        code=code("score_model"),
-        snapshot=lambda w: paths.snapshot(runs[w.run]),
-        cache=lambda w: f"{ROOT}/cache/{w.run}",
+        gpus=gpus_given,
     shell:
-        "rearing step score_model --log {log:q} --name {wildcards.run:q} --model {input.model:q} "
-        "--snapshot {params.snapshot:q} --suites {input.suites:q} --code {params.code:q} --gpus {resources.gpu:q} "
-        "--cache {params.cache:q} --out {output.scores:q}"
+        STEP_ON_A_GPU
 
 
 use rule score_model as score_large_model with:
@@ -62,14 +76,25 @@ use rule score_model as score_large_model with:
     resources:
         gpu=0,
         mem_mb=growing(12000),
-        runtime=growing(60),
+        runtime=cluster.minutes("score_large_model", 60),
 
 
 rule import_scores:
     """Bring in someone else's scores, for the suites that they cover."""
     input:
-        files=lambda w: paths.imported(runs[w.run]),
-        suites=paths.built_suites(experiment.suites),
+        job(
+            lambda w: Job(
+                "import_scores",
+                f"measurements/outside/scores/{w.run}",
+                inputs=dict(suites=inputs.built_suites),
+                params=dict(
+                    name=w.run,
+                    model=experiment.imported(runs[w.run]).but(label=""),
+                    content=inputs.content(experiment.imported(runs[w.run]).origins),
+                ),
+                after=inputs.fetched(experiment.imported(runs[w.run]).origins),
+            )
+        ),
     output:
         scores=directory(f"{ROOT}/measurements/outside/scores/{{run}}"),
     log:
@@ -80,20 +105,26 @@ rule import_scores:
         "../envs/training.yaml"
     resources:
         mem_mb=growing(4000),
-        runtime=growing(10),
-    params:
-        code=code("import_scores"),
-        model=lambda w: experiment.imported(runs[w.run]).as_json(),
+        runtime=cluster.minutes("import_scores", 10),
     shell:
-        "rearing step import_scores --log {log:q} --name {wildcards.run:q} --model {params.model:q} "
-        "--suites {input.suites:q} --out {output.scores:q}"
+        STEP
 
 
 rule prepare_ratings:
     """Join people's responses to the items of a study."""
     input:
-        files=lambda w: paths.ratings(w.study),
-        suites=lambda w: paths.built_suites(experiment.studies[w.study].suite_names),
+        job(
+            lambda w: Job(
+                "prepare_ratings",
+                f"measurements/outside/ratings/{w.study}.parquet",
+                params=dict(
+                    human=experiment.studies[w.study].human,
+                    suites=experiment.suites.of_study(w.study),
+                    content=inputs.content(inputs.of_responses(w.study)),
+                ),
+                after=inputs.fetched(inputs.of_responses(w.study)),
+            )
+        ),
     output:
         ratings=f"{ROOT}/measurements/outside/ratings/{{study}}.parquet",
     log:
@@ -103,10 +134,5 @@ rule prepare_ratings:
     localrule: True
     conda:
         "../envs/training.yaml"
-    params:
-        code=code("prepare_ratings"),
-        kind=lambda w: briefs[w.study].kind,
-        settings=lambda w: experiment.studies[w.study].as_json(),
     shell:
-        "rearing step prepare_ratings --log {log:q} --kind {params.kind:q} --settings {params.settings:q} "
-        "--suites {input.suites:q} --out {output.ratings:q}"
+        STEP

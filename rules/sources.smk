@@ -1,8 +1,16 @@
-# Takes URLs and hub ids. Gives receipts of verified files, so that no later job depends on a file's date.
+# Takes URLs and hub ids. Gives receipts of verified files.
 
 
 rule retrieve_sources:
     """Fetch one collection of resources/sources.tsv."""
+    input:
+        job(
+            lambda w: Job(
+                "retrieve_sources",
+                f"sources/{w.collection}.json",
+                params=dict(collection=w.collection, pins=inputs.content([f"{w.collection}/*"])),
+            )
+        ),
     output:
         receipt=f"{ROOT}/sources/{{collection}}.json",
     log:
@@ -14,16 +22,26 @@ rule retrieve_sources:
     localrule: True
     conda:
         "../envs/training.yaml"
-    params:
-        pins=lambda w: pins(w.collection),
     shell:
-        "rearing step retrieve_sources --log {log:q} --collection {wildcards.collection:q} " "--out {output.receipt:q}"
+        STEP
 
 
 rule retrieve_model:
     """Fetch a pretrained model at its pinned revision."""
     input:
-        files=lambda w: paths.outside(experiment.pretrained(w.name).folder),
+        job(
+            lambda w: Job(
+                "retrieve_model",
+                f"sources/models/{w.name}.json",
+                params=dict(
+                    name=w.name,
+                    model=experiment.pretrained(w.name).but(label=""),
+                    content=inputs.content([experiment.pretrained(w.name).folder]),
+                    weights=any(w.name in study.models_by_role.values() for study in settings.studies.values())
+                    or w.name in runs,
+                ),
+            )
+        ),
     output:
         receipt=f"{ROOT}/sources/models/{{name}}.json",
     log:
@@ -33,16 +51,18 @@ rule retrieve_model:
     localrule: True
     conda:
         "../envs/training.yaml"
-    params:
-        model=lambda w: experiment.pretrained(w.name).as_json(),
-        weights=lambda w: w.name in experiment.runs,
     shell:
-        "rearing step retrieve_model --log {log:q} --name {wildcards.name:q} --model {params.model:q} "
-        "--weights {params.weights:q} --out {output.receipt:q}"
+        STEP
 
 
 rule retrieve_dataset:
     """Fetch the texts that a corpus takes from `datasets`."""
+    input:
+        job(
+            lambda w: Job(
+                "retrieve_dataset", f"sources/datasets/{w.corpus}.json", params=inputs.corpus_params(w.corpus)
+            )
+        ),
     output:
         receipt=f"{ROOT}/sources/datasets/{{corpus}}.json",
     log:
@@ -52,14 +72,14 @@ rule retrieve_dataset:
     localrule: True
     conda:
         "../envs/training.yaml"
-    params:
-        corpus=lambda w: settings.corpora[w.corpus].as_json("shards", "about_words"),
     shell:
-        "rearing step retrieve_dataset --log {log:q} --corpus {params.corpus:q} --out {output.receipt:q}"
+        STEP
 
 
 rule retrieve_parser:
     """Fetch spaCy's pipeline."""
+    input:
+        job(lambda w: Job("retrieve_parser", "sources/spacy/parser.json", params=dict(name=settings.parser))),
     output:
         receipt=f"{ROOT}/sources/spacy/parser.json",
     log:
@@ -69,33 +89,31 @@ rule retrieve_parser:
     localrule: True
     conda:
         "../envs/training.yaml"
-    params:
-        name=settings.parser,
     shell:
-        "rearing step retrieve_parser --log {log:q} --name {params.name:q} --out {output.receipt:q}"
+        STEP
 
 
 rule mirror:
     """Download all that this scale needs, for compute nodes with no internet."""
     input:
-        receipts=paths.receipts(),
+        job(lambda w: Job("fill_mirror", "mirror", inputs=dict(receipts=inputs.receipts()))),
     log:
         f"{ROOT}/logs/mirror.log",
     localrule: True
     conda:
         "../envs/training.yaml"
     shell:
-        "rearing step fill_mirror --log {log:q} --receipts {input.receipts:q}"
+        STEP
 
 
 rule plan:
     """Say what a run will download, train and cost, without doing it."""
+    input:
+        job(lambda w: Job("show_plan", "plan", params=dict(config=stored_config(experiment)))),
     log:
         f"{ROOT}/logs/plan.log",
     localrule: True
     conda:
         "../envs/analysis.yaml"
-    params:
-        config=lambda w: experiment.resolved(),
     shell:
-        "rearing step show_plan --log {log:q} --config {params.config:q}"
+        STEP

@@ -1,17 +1,39 @@
 # Takes measurements. Gives each study's tables and figures, and a target with the study's name.
 
-for study, brief in briefs.items():
+
+def analysis_job(setup):
+    return Job(
+        "analyse_study",
+        f"analyses/{setup.name}",
+        inputs=dict(measurements=inputs.measurements(setup)),
+        params=dict(setup=setup, root=ROOT, content=inputs.content(inputs.of_analysis(setup))),
+    )
+
+
+def plot_job(setup):
+    return Job(
+        "plot_study",
+        f"figures/{setup.name}",
+        inputs=dict(analysis=f"{ROOT}/analyses/{setup.name}"),
+        params=dict(setup=setup, content=inputs.content([setup.study.file("figures.py")])),
+    )
+
+
+def caption_file(caption):
+    return str(scratch_file("caption.rst", "{% raw %}" + caption + "{% endraw %}").absolute())
+
+
+for study, setup in setups.items():
 
     rule:
         """Fit the study's models, run its tests and judge its claims."""
         name:
             f"analyse_{study}"
         input:
-            measurements=paths.measurements(study),
-            declared=paths.declared(study),
+            job(lambda w, setup=setup: analysis_job(setup)),
         output:
             analysis=directory(f"{ROOT}/analyses/{study}"),
-            tables=paths.tables(study),
+            tables=inputs.tables(setup),
         log:
             f"{ROOT}/logs/analyse_study/{study}.log",
         benchmark:
@@ -19,30 +41,27 @@ for study, brief in briefs.items():
         conda:
             "../envs/analysis.yaml"
         resources:
-            mem_mb=growing(4000 + 100 * len(brief.members)),
-            runtime=growing(15 + len(brief.members)),
-        params:
-            code=code("analyse_study", f"studies.{brief.kind}.analysis"),
-            brief=lambda w, brief=brief: brief.as_json(),
+            mem_mb=growing(4000 + 100 * len(setup.members)),
+            runtime=cluster.minutes(f"analyse_{study}", 15 + len(setup.members)),
         shell:
-            "rearing step analyse_study --log {log:q} --brief {params.brief:q} --out {output.analysis:q}"
+            STEP
 
     rule:
         """Draw the study's figures from its tables."""
         name:
             f"plot_{study}"
         input:
-            analysis=f"{ROOT}/analyses/{study}",
+            job(lambda w, setup=setup: plot_job(setup)),
         output:
-            pdf=paths.figures(study, suffixes=["pdf"]),
+            pdf=inputs.figures(setup, suffixes=["pdf"]),
             png=[
                 report(
                     f"{ROOT}/figures/{study}_{figure}.png",
-                    caption=f"../resources/captions/{brief.kind}_{figure}.rst",
+                    caption=caption_file(caption),
                     category=study,
                     labels={"figure": figure},
                 )
-                for figure in brief.outputs.figures
+                for figure, caption in setup.figures.items()
             ],
         log:
             f"{ROOT}/logs/plot_study/{study}.log",
@@ -51,31 +70,28 @@ for study, brief in briefs.items():
         localrule: True
         conda:
             "../envs/analysis.yaml"
-        params:
-            code=code("plot_study", f"studies.{brief.kind}.figures"),
-            kind=brief.kind,
         shell:
-            "rearing step plot_study --log {log:q} --kind {params.kind:q} --analysis {input.analysis:q}"
+            STEP
 
     rule:
         name:
             study
         input:
-            paths.tables(study),
-            paths.figures(study),
+            inputs.tables(setup),
+            inputs.figures(setup),
 
 
 rule measurements:
     input:
-        [paths.measurements(study) for study in briefs],
+        list(map(inputs.measurements, setups.values())),
 
 
 rule tables:
     input:
-        paths.tables(*briefs),
+        inputs.tables(*setups.values()),
         f"{ROOT}/claims.csv",
 
 
 rule figures:
     input:
-        paths.figures(*briefs),
+        inputs.figures(*setups.values()),

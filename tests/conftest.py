@@ -11,8 +11,8 @@ import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from helpers import PINNED, build_tokens, missing  # noqa: E402
-from rearing.config.models import PretrainedModel  # noqa: E402
 from rearing.errors import RearingError  # noqa: E402
+from rearing.sources.settings import PretrainedModel  # noqa: E402
 from toy_corpus import toy_text  # noqa: E402
 
 settings.register_profile(

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rearing.config.corpora import Corpus, Text
-from rearing.config.models import Architecture, Recipe, Tokenizer
-from rearing.layout import lay_out
+from rearing.corpus.settings import Corpus, Text
+from rearing.models.settings import Architecture, Recipe, Tokenizer
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Region, Sentence, Suite
+from rearing.workflow.project import lay_out
 from toy_corpus import toy_text
 
 ROOT = Path(__file__).parents[1]
@@ -65,7 +65,7 @@ def build_tokens(folder, text, tokenizer=None):
 
 
 def train(tokens, out, architecture=SMALL, recipe=QUICK, seed=1, snapshots=(), gpus=0):
-    from rearing.models.train import train_model
+    from rearing.models.jobs import train_model
 
     checkpoints, curve = out.with_suffix(".checkpoints"), out.with_suffix(".parquet")
     train_model(tokens, architecture, recipe, seed, list(snapshots), None, 0, gpus, checkpoints, out, curve)

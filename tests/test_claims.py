@@ -1,10 +1,11 @@
 import pandas as pd
 import pytest
 
-from rearing.report.claims import Check, judge_claims, judge_effect, load_claims
 from rearing.stats.estimates import Estimate
-from rearing.studies.effects import Effects, flag_disagreement
-from rearing.studies.licensing import flag_drops_without_licensing
+from rearing.study.claims import Check, load_claims
+from rearing.study.effects import Effects, flag_disagreement
+from rearing.study.licensing import flag_drops_without_licensing
+from rearing.study.verdicts import judge_claims, judge_effect
 
 PRESENT, ABSENT = Estimate(3, 2, 4, 1e-5), Estimate(0.0, -0.1, 0.1, 0.9)
 VAGUE, REVERSED = Estimate(0.3, -2, 2.6, 0.8), Estimate(-3, -4, -2, 1e-5)

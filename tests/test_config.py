@@ -6,9 +6,9 @@ import pytest
 
 from helpers import project_config, run, tiny_project
 from rearing.errors import RearingError
+from rearing.experiment.experiment import Experiment
 from rearing.io.stored import read_card, read_measurement, write_card
-from rearing.workflow.experiment import Experiment
-from rearing.workflow.runs import Run
+from rearing.study.runs import Run
 from rearing.workflow.start import start
 
 MODEL = {"corpus": "sotu", "tokenizer": "bpe_4k", "architecture": "gpt2_4x128", "recipe": "fast"}

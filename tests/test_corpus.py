@@ -11,16 +11,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import project_config, serving
-from rearing.config.corpora import Corpus, Text
 from rearing.corpus import cleaning
 from rearing.corpus.build import build_corpus
 from rearing.corpus.parsed import read_parsed
 from rearing.corpus.parser import parse_shard
 from rearing.corpus.readers import read_passages
-from rearing.corpus.sample import sample_corpus
 from rearing.corpus.sentences import split_sentences
+from rearing.corpus.settings import Corpus, Text
 from rearing.corpus.store import iter_rows, open_split
 from rearing.corpus.voice import voices
+from rearing.edits.sample import sample_corpus
 from rearing.errors import RearingError
 from rearing.io.files import sha256
 from rearing.io.stored import read_card, read_measurement

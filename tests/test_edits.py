@@ -5,24 +5,25 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rearing.config.corpora import BUILT_IN_DETECTORS
+from rearing.edits.constructions import AANN, DETECTORS, match_tags
+from rearing.studies.aann.measures import Forms, phrase_scores
 
 from benchmarks.detectors import aann_accuracy
 from helpers import QUICK, SMALL, project_config, train
-from rearing.config.corpora import BUILT_IN_DETECTORS, Detector, Edit
-from rearing.config.models import PretrainedModel
+from rearing.corpus.articles import indefinite_article
 from rearing.corpus.parser import parse_shard
 from rearing.corpus.store import open_split
 from rearing.edits import job
-from rearing.edits.articles import indefinite_article
-from rearing.edits.constructions import AANN, DETECTORS, match_tags
 from rearing.edits.detectors import build_detector
-from rearing.edits.rewrite import rewrite
+from rearing.edits.reorder import rewrite
+from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError
 from rearing.io.stored import read_card, read_measurement
 from rearing.models.tokenizer import tokenize_corpus
 from rearing.scoring.loading import load_model, load_unigram
 from rearing.scoring.regions import Layout, score_table
-from rearing.studies.aann.measures import Forms, phrase_scores
+from rearing.sources.settings import PretrainedModel
 from rearing.suites.reader import read_suite
 from toy_corpus import ADJECTIVES, NUMERALS, TIMES
 
@@ -220,8 +221,7 @@ def test_the_halves_of_experiment_3_are_equal_in_size_and_differ_in_variety(edit
 
 
 def test_balancing_leaves_no_more_adjectives_than_numerals():
-    from rearing.config.corpora import Keep
-    from rearing.edits.subsets import spared
+    from rearing.edits.subsets import Keep, spared
 
     adjectives = dict(enumerate({"word": word} for word in ["good"] * 6 + ["big"] * 3 + ["odd"]))
     numerals = dict(enumerate(({"word": word} for word in ["two"] * 2 + ["six"]), 20))

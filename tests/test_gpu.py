@@ -7,7 +7,6 @@ import pytest
 import torch
 
 from helpers import QUICK, SMALL, run, shipped_suite, train
-from rearing.config.models import PretrainedModel
 from rearing.doctor.checks import attention_kernel
 from rearing.errors import RearingError
 from rearing.io.stored import read_card
@@ -15,6 +14,7 @@ from rearing.models.trainer import Trainer
 from rearing.probe.encoder import Encoder
 from rearing.scoring.loading import load_model
 from rearing.scoring.regions import Layout, score_table
+from rearing.sources.settings import PretrainedModel
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")]
 

@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import suite_of
-from rearing.config.models import PretrainedModel
-from rearing.models.ngram import KneserNey, fit_ngram
+from rearing.models.jobs import fit_ngram
+from rearing.models.ngram import KneserNey
 from rearing.models.token_stream import open_stream
 from rearing.scoring.loading import load_model, load_unigram
 from rearing.scoring.regions import Layout, score_table
+from rearing.sources.settings import PretrainedModel
 
 START = 0
 

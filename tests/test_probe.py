@@ -6,18 +6,18 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from rearing.probe.stimuli import CONDITIONS, generate
+from rearing.studies.hierarchy.analysis import published_tests, robust_tests
+from rearing.studies.hierarchy.contrasts import matched_contrast
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 
 from helpers import ROOT, train
-from rearing.config.base import read_yaml
 from rearing.errors import RearingError
 from rearing.probe.distance import make_batches, pair_distances, predict, train_probe
 from rearing.probe.encoder import Encoder
 from rearing.probe.metrics import evaluate, linear_distances, spanning_tree
-from rearing.probe.stimuli import CONDITIONS, generate
 from rearing.probe.treebank import Tree, read_conllu
-from rearing.studies.hierarchy.analysis import published_tests, robust_tests
-from rearing.studies.hierarchy.contrasts import matched_contrast
+from rearing.settings import read_yaml
 
 LISTS = read_yaml(ROOT / "resources/hierarchy.yaml")
 CPU = torch.device("cpu")

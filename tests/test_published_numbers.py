@@ -5,22 +5,22 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from rearing.config.studies import FillerGap, Islands
+from rearing.studies.aann.measures import FORMS, Forms, phrase_scores, slor
+from rearing.studies.filler_gap.published import specifications
+from rearing.studies.passives.analysis import human_drops
+from rearing.studies.passives.drops import Drops
 
 from helpers import ROOT, project_config, shipped_suite
-from rearing.config.models import ImportedModel, ScoreFile
-from rearing.config.studies import FillerGap, Islands
 from rearing.errors import RearingError
 from rearing.io.stored import read_card, read_measurement
 from rearing.scoring.imported import ImportedScores, import_scores, read_token_scores
 from rearing.scoring.regions import Layout, score_table
+from rearing.scoring.settings import ImportedModel, ScoreFile
 from rearing.stats.accuracy import judge_items
 from rearing.stats.correlation import pearson
 from rearing.stats.mixed import STATSMODELS_DEFAULT, fit_mixed
-from rearing.studies.aann.measures import FORMS, Forms, phrase_scores, slor
-from rearing.studies.filler_gap.published import specifications
-from rearing.studies.licensing import Design, sentence_measures
-from rearing.studies.passives.analysis import human_drops
-from rearing.studies.passives.drops import Drops
+from rearing.study.licensing import Design, sentence_measures
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
 

@@ -5,17 +5,20 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
+from rearing.config.studies import TrialRatings
+from rearing.studies.brief import Brief
+from rearing.studies.passives.analysis import human_drops
+from rearing.suites.ratings import read_human_data
 
 from helpers import shipped_suite
-from rearing.config.studies import HumanData, TrialRatings
 from rearing.errors import RearingError
 from rearing.io.stored import read_measurement, write_card, write_measurement
 from rearing.report.analyse import analyse_into
 from rearing.scoring.regions import Layout
-from rearing.studies.brief import Brief, Member
-from rearing.studies.passives.analysis import human_drops
-from rearing.suites.ratings import prepare_ratings, read_human_data, read_trials
-from rearing.workflow.runs import Run
+from rearing.study.responses import prepare_ratings, read_trials
+from rearing.study.runs import Run
+from rearing.study.settings import HumanData
+from rearing.study.setup import Member
 
 
 def write_rows(path, header, rows, delimiter=","):

@@ -15,14 +15,14 @@ from tokenizers import normalizers, pre_tokenizers, processors, trainers
 import plain
 import rearing
 from helpers import run, suite_of
-from rearing.config.models import PretrainedModel
 from rearing.errors import RearingError
 from rearing.io.stored import read_metadata
-from rearing.models.lstm import LstmModel
+from rearing.models.families.lstm import LstmModel
 from rearing.scoring.loading import load_model
 from rearing.scoring.recurrent import LstmPredictor
 from rearing.scoring.regions import Layout, score_table
 from rearing.scoring.transformer import TransformerPredictor
+from rearing.sources.settings import PretrainedModel
 from toy_corpus import toy_text
 
 SENTENCES = [

@@ -6,10 +6,10 @@ import re
 import pytest
 
 from helpers import ROOT, shipped_suite
-from rearing.config.suites import read_declaration
+from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under
 from rearing.io.stored import read_measurement, read_metadata
-from rearing.workflow.experiment import Experiment
+from rearing.suites.declaration import read_declaration
 
 ARCHIVE = ROOT / "results/archive"
 

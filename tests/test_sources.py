@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from helpers import ROOT, project_config, serving
-from rearing.config.models import PretrainedModel
 from rearing.errors import RearingError
 from rearing.io.files import sha256
 from rearing.sources import archives, download, hub, parser_model
 from rearing.sources.registry import Source, all_sources
+from rearing.sources.settings import PretrainedModel
 
 BODY = b"a line of text\n" * 20_000
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from rearing.studies.filler_gap.robust import robust_contrasts
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
@@ -8,8 +9,7 @@ from helpers import ROOT
 from rearing.stats import mixed
 from rearing.stats.correlation import pearson, pearson_test, spearman
 from rearing.stats.estimates import arm_test, bootstrap, group_test, holm, mean_test, model_test
-from rearing.studies.filler_gap.robust import robust_contrasts
-from rearing.studies.licensing import Design
+from rearing.study.licensing import Design
 
 RUNS = 1000
 RANDOM_EFFECTS = {

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rearing.config.studies import Islands
 
 from helpers import ROOT, shipped_suite
-from rearing.config.base import read_yaml
-from rearing.config.studies import Islands
 from rearing.errors import RearingError
 from rearing.io.text import tidy
+from rearing.settings import read_yaml
 from rearing.suites.formula import Reference, evaluate, parse_formula
 from rearing.suites.reader import read_suite
 

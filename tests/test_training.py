@@ -11,8 +11,8 @@ import transformers
 
 import plain
 from helpers import BIN, QUICK, SMALL, build_tokens, project_config, suite_of, train
-from rearing.config.models import PretrainedModel, Tokenizer
 from rearing.errors import RearingError
+from rearing.experiment.experiment import Experiment
 from rearing.io.files import sha256, write_json, write_text
 from rearing.io.stored import read_card, read_measurement, write_card
 from rearing.models import trainer as trainer_module
@@ -21,11 +21,12 @@ from rearing.models.checkpoints import load_checkpoint, save_checkpoint
 from rearing.models.device import choose_device
 from rearing.models.loss import summed_loss
 from rearing.models.optimizers import orthogonalise, rate_share
+from rearing.models.settings import Tokenizer
 from rearing.models.trainer import Trainer
 from rearing.scoring.loading import load_model
 from rearing.scoring.regions import Layout, score_table
-from rearing.workflow.experiment import Experiment
-from rearing.workflow.runs import Run
+from rearing.sources.settings import PretrainedModel
+from rearing.study.runs import Run
 from toy_corpus import toy_text
 
 CPU = torch.device("cpu")

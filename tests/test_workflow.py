@@ -13,7 +13,7 @@ import pytest
 from helpers import ROOT, run, table_bytes, tiny_project
 from rearing.archive.manifest import verified_manifest
 from rearing.io.stored import read_measurement, read_metadata
-from rearing.report.claims import load_claims
+from rearing.study.claims import load_claims
 
 STUDIES = ("filler_gap", "islands", "passives", "aann", "hierarchy")
 

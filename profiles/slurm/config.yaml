@@ -11,6 +11,7 @@ set-resources:
     gpu: 1
     # gpu_model: a100 # if the partition has several kinds
 # ---- End of the site settings ----
+  doctor: *on_a_gpu
   score_large_model: *on_a_gpu
   embed_treebank: *on_a_gpu
   measure_stimuli: *on_a_gpu
@@ -21,8 +22,7 @@ local-cores: 2
 # Memory and time grow by half on each retry, and training goes on from its checkpoint.
 retries: 3
 slurm-requeue: true
-# squeue needs no accounting. And through sacct, version 2.8 of the plugin waits for ever on a cancelled job.
-slurm-status-command: squeue
+slurm-status-command: squeue # It needs no accounting.
 rerun-incomplete: true
 keep-going: true
 latency-wait: 60

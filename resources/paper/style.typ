@@ -8,6 +8,7 @@
 
 #let verdict(name) = text(weight: if name == "not run" { "regular" } else { "bold" }, name, fill: (
   "replicated": rgb("#0072B2"),
+  "supported": rgb("#0072B2"),
   "contradicted": rgb("#B84A00"),
   "inconclusive": black,
   "not run": rgb("#666666"),

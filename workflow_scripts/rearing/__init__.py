@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from rearing.errors import RearingError
+from rearing.version import __version__
 
 if TYPE_CHECKING:
     from rearing.scoring.api import score
 
-__version__ = "0.1.0"
-__all__ = ["RearingError", "score"]
+__all__ = ["RearingError", "__version__", "score"]
 
 
 def __getattr__(name: str) -> Any:

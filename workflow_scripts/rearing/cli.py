@@ -10,6 +10,7 @@ import typer
 from rearing.errors import RearingError, if_out_of_memory
 from rearing.progress import log
 
+ENCODING_HELP = "Such as cp1251 or shift_jis. UTF-8, UTF-16 and Windows-1252 need not be named."
 app = typer.Typer(
     help="Raise language models on controlled corpora, and test what syntax they learn.",
     no_args_is_help=True,
@@ -32,6 +33,8 @@ def score(
     whitespace_correction: Annotated[
         bool, typer.Option("--whitespace-correction", help="Apply the correction of Pimentel & Meister 2024.")
     ] = False,
+    sheet: Annotated[str | None, typer.Option(help="Which sheet of an xlsx file.")] = None,
+    encoding: Annotated[str | None, typer.Option(help=ENCODING_HELP)] = None,
     revision: Annotated[str | None, typer.Option(help="A hub model's commit, branch or tag.")] = None,
     batch_tokens: Annotated[int | None, typer.Option(min=1, help="Tokens in a batch. Lower it to save memory.")] = None,
     trust_remote_code: Annotated[bool, typer.Option("--trust-remote-code", help="Run the model's own code.")] = False,
@@ -50,6 +53,8 @@ def score(
         bos=bos,
         words=words,
         whitespace_correction=whitespace_correction,
+        sheet=sheet,
+        encoding=encoding,
         revision=revision,
         batch_tokens=batch_tokens,
         trust_remote_code=trust_remote_code,
@@ -67,28 +72,79 @@ def doctor(
 ) -> None:
     """Check that this machine can train and score the paper scale's networks, and time it."""
     from rearing.doctor.examine import examine
+    from rearing.workflow.sizes import Sizes
     from rearing.workflow.start import shipped_experiment
 
-    examine(shipped_experiment("paper").networks_to_try(), None, out)
+    examine(Sizes(shipped_experiment("paper")).networks_to_try(), None, out)
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+def sentences(
+    path: Annotated[Path, typer.Argument(help="A file, a folder or a zip archive.")],
+    format: Annotated[str, typer.Option(help="By default it follows from the suffix and the text.")] = "auto",
+    encoding: Annotated[str | None, typer.Option(help=ENCODING_HELP)] = None,
+    column: Annotated[str, typer.Option(help="Where JSON Lines or Parquet holds the text.")] = "text",
+    speaker: Annotated[list[str] | None, typer.Option(help="Keep this CHAT speaker alone. May be repeated.")] = None,
+    without_speaker: Annotated[list[str] | None, typer.Option(help="Leave this one out, such as CHI.")] = None,
+) -> None:
+    """Print what training would read, one sentence a line."""
+    from rearing.corpus.readers import read_sentences
+    from rearing.corpus.settings import Text
+    from rearing.settings import validate
+
+    given = {"path": path, "format": format, "encoding": encoding, "column": column}
+    text = validate(Text, given | {"speakers": speaker or [], "without_speakers": without_speaker or []}, path)
+    if not sum(sys.stdout.buffer.write(f"{sentence}\n".encode()) for sentence in read_sentences(text)):
+        raise RearingError(f"{path} holds no sentences.")
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    upgrade: Annotated[bool, typer.Option("--upgrade", help="Bring an older project up to date.")] = False,
+) -> None:
     """Lay the workflow out in DIR."""
-    from rearing.layout import lay_out
+    from rearing.workflow import project
 
-    lay_out(folder)
-    print(f"The workflow is in {folder}. Edit config.yaml there, and run `snakemake`.")
+    if upgrade:
+        print(*project.upgrade(folder), f"{folder} is up to date. Its config and results are as they were.", sep="\n")
+    else:
+        project.lay_out(folder)
+        print(f"The workflow is in {folder}. Edit config.yaml there, and run `snakemake`.")
 
 
-@app.command(
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False, hidden=True
-)
-def step(context: typer.Context, name: str) -> None:
+@app.command()
+def new(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Lay out a small study in studies/NAME, to run as it stands and then to change."""
+    from rearing.workflow.project import new_study
+
+    print(f"The study is in {new_study(name)}. To run it to its paper: snakemake --config run={name}")
+
+
+@app.command()
+def unused(remove: Annotated[bool, typer.Option("--remove", help="Delete them.")] = False) -> None:
+    """List the trained models that no study used when it last ran."""
+    from rearing.workflow.unused import find_unused, remove_model
+
+    for model in (models := list(find_unused(Path("results")))):
+        fate = "" if not remove else ": removed" if remove_model(model) else ": in use by a job, and kept"
+        print(f"{model.root}/store/{model.key}  {model.size / 1e6:,.1f} MB  {model.description}{fate}")
+    if not models or not remove:
+        print("`rearing unused --remove` deletes them." if models else "No stored model is unused.")
+
+
+@app.command(hidden=True)
+def step(
+    job: Path,
+    log_file: Annotated[Path, typer.Option("--log")],
+    outputs: Annotated[list[Path] | None, typer.Argument()] = None,
+    gpus: int = 0,
+    workers: int = 1,
+) -> None:
     """Run one job of the workflow. The rules call this."""
     from rearing.workflow.runner import run_step
 
-    run_step(name, context.args)
+    run_step(job, outputs or [], log_file, gpus, workers)
 
 
 def main() -> None:

@@ -1,37 +1,23 @@
 """Progress as plain log lines, which stay readable when jobs run side by side."""
 
 import logging
-import time
-from collections.abc import Collection, Iterator
-from datetime import timedelta
-from typing import TypeVar
+from typing import Any
 
-T = TypeVar("T")
+from tqdm import tqdm
+
 SECONDS_BETWEEN_LINES = 10
 log = logging.getLogger("rearing")
 
 
-class Progress:
-    def __init__(self, unit: str, total: int | None = None, done: int = 0) -> None:
-        self.unit, self.total, self.done = unit, total, done
-        self._done_at_start = done
-        self._started = self._shown = time.monotonic()
+class Progress(tqdm):
+    monitor_interval = 0  # no thread
 
-    def advance(self, amount: int = 1, remark: str = "") -> None:
-        self.done += amount
-        now = time.monotonic()
-        if now - self._shown < SECONDS_BETWEEN_LINES or self.done == self._done_at_start:
-            return
-        self._shown = now
-        line = f"{self.done:,} {self.unit}"
-        if self.total:
-            left = (now - self._started) * max(self.total - self.done, 0) / (self.done - self._done_at_start)
-            line = f"{self.done:,} of {self.total:,} {self.unit}, {timedelta(seconds=round(left))} left"
-        log.info("%s", f"{line}, {remark}" if remark else line)
+    def __init__(self, unit: str, total: int | None = None, **options: Any) -> None:
+        line = "{n:,} of {total:,} {unit}, {remaining} left{postfix}" if total else "{n:,} {unit}"
+        pace = {"mininterval": SECONDS_BETWEEN_LINES, "delay": SECONDS_BETWEEN_LINES, "miniters": 1, "smoothing": 0}
+        super().__init__(unit=unit, total=total, bar_format=line, leave=False, ncols=200, **pace, **options)
 
-
-def track(things: Collection[T], unit: str) -> Iterator[T]:
-    progress = Progress(unit, len(things))
-    for thing in things:
-        yield thing
-        progress.advance()
+    def display(self, msg: str | None = None, pos: int | None = None) -> bool:
+        if msg is None:
+            log.info("%s", self)
+        return False

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from rearing.config.models import PretrainedModel
-from rearing.config.suites import read_declaration
 from rearing.errors import RearingError
+from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under, writing
 from rearing.io.stored import read_measurement
-from rearing.layout import PACKAGE, PARTS
+from rearing.layout import PACKAGE, PARTS, shipped
 from rearing.progress import log
 from rearing.sources.archives import open_archive
+from rearing.sources.settings import PretrainedModel
+from rearing.suites.declaration import read_declaration
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
-from rearing.workflow.experiment import Experiment
 
 BESIDE_THE_WORKFLOW = ("README.md", "LICENSE", "CITATION.cff", "pyproject.toml", "run", "check", "docs")
 SAMPLED_MODELS, SAMPLED_SENTENCES = 3, 100
@@ -28,6 +28,7 @@ def write_bundle(run: Path, archive: Path, experiment: Experiment) -> None:
     """N-gram tables are left out: they are large, and follow exactly from the corpus."""
     folders = {
         **{part: Path(part) for part in (*PARTS, *BESIDE_THE_WORKFLOW)},
+        **{part: shipped() / part for part in ("rules", "envs", "resources/constructions.py", "resources/captions")},
         "workflow_scripts/rearing": PACKAGE,
         "results/archive": archive,
         "tokenizers": run / "tokenizers",
@@ -39,10 +40,13 @@ def write_bundle(run: Path, archive: Path, experiment: Experiment) -> None:
         writing(target) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as bundle,
     ):
-        for name, origin in folders.items():
-            for file in files_under(origin) if origin.exists() else []:
-                if "__pycache__" not in file.parts:
-                    bundle.write(file, Path(name) / file.relative_to(origin))
+        present = ((name, origin) for name, origin in folders.items() if origin.exists())
+        files = {
+            Path(name) / file.relative_to(origin): file for name, origin in present for file in files_under(origin)
+        }
+        for place, file in files.items():
+            if "__pycache__" not in file.parts:
+                bundle.write(file, place)
     log.info("%s holds %.1f MB", target, target.stat().st_size / 1e6)
 
 
@@ -52,7 +56,7 @@ def rescore_sample(bundle: Path, archive: Path, experiment: Experiment) -> str:
     from rearing.scoring.regions import Layout, score_table
 
     draw = random.Random(0)
-    files = {name: experiment.suite_files[name] for name in experiment.suites}
+    files = experiment.suites.files
     suites = [name for name, path in files.items() if path.exists() and not read_declaration(path)[0].source]
     archived = {
         run: [name for name in suites if (archive / "measurements" / run.scores / f"{name}.parquet").exists()]

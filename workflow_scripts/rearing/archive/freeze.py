@@ -7,14 +7,14 @@ from pathlib import Path
 from rearing.archive.bundle import write_bundle
 from rearing.archive.compare import outside_rows, read_results
 from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
-from rearing.archive.recompute import outside_files, recompute
+from rearing.archive.recompute import DERIVED, outside_files, recompute, stored_experiment
 from rearing.errors import RearingError
+from rearing.experiment.experiment import Experiment
+from rearing.experiment.setups import study_setups
 from rearing.io.files import files_under, read_json, write_json, write_text, writing
-from rearing.io.stored import CARD, Card, stamp
+from rearing.io.stored import CARD, Card, in_rehearsal, stamp
 from rearing.progress import log
-from rearing.workflow.experiment import Experiment
 
-DERIVED = ("claims.csv", "numbers.json", "paper.pdf", "paper.html")
 GIT_ATTRIBUTES = "# The manifest has checksums, so git must change no line end.\n* -text\n"
 
 
@@ -28,19 +28,21 @@ def _copy(origin: Path, parts: list[str], target: Path) -> None:
 def _measurements(experiment: Experiment) -> set[str]:
     """All that are the project's own. To keep the archive small, an arm or snapshot brings only its studies' suites."""
     paths: set[str] = set()
-    for brief in experiment.briefs.values():
-        paths.update(path for some in brief.files.values() for path in some.values())
-        for run in (member.run for member in brief.members if brief.kind != "hierarchy"):
-            partial = [CARD, *(f"{suite}.parquet" for suite in brief.suites)] if run.edit or run.snapshot else [""]
+    for setup in study_setups(experiment).values():
+        paths.update(path for some in setup.files.values() for path in some.values())
+        for run in (member.run for member in setup.members if member.run.scores in setup.inputs):
+            partial = (
+                [CARD, *(f"{suite}.parquet" for suite in setup.suites.values())] if run.edit or run.snapshot else [""]
+            )
             paths.update(f"{run.scores}/{name}" for name in partial)
     return {path for path in paths if not path.startswith("outside/")}
 
 
 def _freeze(run: Path, archive: Path, facts: Card, workers: int) -> None:
-    experiment = Experiment(read_json(run / "config.json"))
+    experiment = stored_experiment(run)
     parts = [
         *(f"measurements/{path}" for path in _measurements(experiment)),
-        *(f"analyses/{name}" for name in experiment.briefs),
+        *(f"analyses/{name}" for name in study_setups(experiment)),
     ]
     with writing(archive, folder=True) as draft, tempfile.TemporaryDirectory() as scratch:
         (draft / "measurements").mkdir()
@@ -55,7 +57,8 @@ def _freeze(run: Path, archive: Path, facts: Card, workers: int) -> None:
 
 
 def write_archive(run: Path, archive: Path, workers: int) -> None:
-    experiment = Experiment(read_json(run / "config.json"))
+    if in_rehearsal() or (experiment := stored_experiment(run)).config.rehearse:
+        raise RearingError(f"{run} is a rehearsal, whose numbers mean nothing. It cannot be archived.")
     if archive.exists():
         if not archive.is_dir() or (any(archive.iterdir()) and not (archive / MANIFEST).exists()):
             raise RearingError(f"{archive} holds something other than an archive. Set `archive` to a new folder.")

@@ -8,12 +8,12 @@ import subprocess
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from rearing import __version__
-from rearing.config.models import NeuralModel
 from rearing.errors import RearingError
+from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under, read_json, sha256
 from rearing.io.stored import Card, checked
-from rearing.workflow.experiment import Experiment
+from rearing.models.settings import NeuralModel
+from rearing.version import __version__
 
 MANIFEST = "manifest.json"
 PACKAGES = (

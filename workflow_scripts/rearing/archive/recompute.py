@@ -6,93 +6,86 @@ import shutil
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from rearing.config.suites import read_declaration
-from rearing.io.files import read_json, remove
+from rearing.experiment.experiment import Experiment
+from rearing.experiment.loading import load_stored_config
+from rearing.experiment.setups import study_setups
+from rearing.io.files import remove
 from rearing.progress import log
-from rearing.report.analyse import analyse_into
+from rearing.report.analyse import analyse_study
 from rearing.report.ledger import collect_claims
-from rearing.report.paper import write_paper
+from rearing.report.paper import Contents, write_paper
 from rearing.report.plot import plot_study
 from rearing.scoring.imported import import_scores
-from rearing.sources.download import places
+from rearing.sources.download import is_at_hand
 from rearing.sources.registry import find_sources
-from rearing.studies.brief import Brief
-from rearing.suites.ratings import prepare_ratings
+from rearing.study.responses import prepare_ratings
+from rearing.study.setup import Setup
+from rearing.suites.declaration import read_declaration
 from rearing.suites.reader import build_suite
-from rearing.workflow.experiment import Experiment
-from rearing.workflow.paths import Paths
+
+DERIVED = ("claims.csv", "numbers.json", "paper.pdf", "paper.html")
 
 
-def outside_files(experiment: Experiment) -> list[str]:
+def stored_experiment(run: Path) -> Experiment:
+    return Experiment(load_stored_config(run / "config.json"))
+
+
+def outside_files(experiment: Experiment) -> list[Path | str | None]:
     """What the analyses read that the archive may not hold: others' scores, and people's responses."""
-    paths = Paths(experiment)
-    needed = [path for run in experiment.runs.values() if run.imported for path in paths.imported(run)]
-    return needed + [
-        path for name, brief in experiment.briefs.items() if "ratings" in brief.files for path in paths.ratings(name)
+    scores = [origin for run in experiment.runs.values() if run.imported for origin in experiment.imported(run).origins]
+    return [
+        *scores,
+        *(human.path or human.source for study in experiment.studies.values() if (human := study.human_data)),
     ]
 
 
 def outside_at_hand(experiment: Experiment) -> bool:
     """Without the network: in the mirror, among the downloads, or where the config says."""
-    suites = [experiment.suite_files[name] for name in experiment.suites]
+    suites = experiment.suites.files.values()
     if not all(path.exists() for path in suites):
         return False
-    receipts = f"{experiment.root}/sources/"
-    patterns = [source for path in suites if (source := read_declaration(path)[0].source)]
-    for path in outside_files(experiment):
-        if path.startswith(receipts):
-            patterns.append(f"{Path(path).stem}/*")
-        elif not Path(path).exists():
-            return False
-    return all(
-        any(place.exists() for place in places(source)) for pattern in patterns for source in find_sources(pattern)
+    origins = [*outside_files(experiment), *(read_declaration(path)[0].source for path in suites)]
+    # A study's own code may read a file's neighbours, so a collection counts as a whole.
+    collections = {
+        source.collection for origin in origins if isinstance(origin, str) for source in find_sources(origin)
+    }
+    return all(origin.exists() for origin in origins if isinstance(origin, Path)) and all(
+        is_at_hand(source) for collection in collections for source in find_sources(f"{collection}/*")
     )
 
 
-def _derive(brief: Brief, out: Path, draw: bool) -> str:
-    analyse_into(brief, out / "measurements", out)
+def _derive(setup: Setup, out: Path, draw: bool) -> str:
+    analyse_study(setup, out)
     if draw:
-        plot_study(brief.kind, out / "analyses" / brief.name)
-    return brief.name
+        plot_study(setup, out / "analyses" / setup.name)
+    return setup.name
 
 
-def _bring_outside(experiment: Experiment, out: Path, pool: ProcessPoolExecutor) -> None:
-    built = {name: out / "suites" / f"{name}.json" for name in experiment.suites}
-    items = experiment.config.scales[experiment.config.scale].items
+def _bring_outside(experiment: Experiment, setups: dict[str, Setup], out: Path, pool: ProcessPoolExecutor) -> None:
+    built = {out / "suites" / f"{name}.json": path for name, path in experiment.suites.files.items()}
     jobs = [
-        pool.submit(build_suite, name, experiment.suite_files[name], items, path, path.with_suffix(".csv"))
-        for name, path in built.items()
+        pool.submit(build_suite, target.stem, path, experiment.scale.items, target, target.with_suffix(".csv"))
+        for target, path in built.items()
     ]
     for job in jobs:
         job.result()
     measurements = out / "measurements"
     for run in (run for run in experiment.runs.values() if run.imported):
         jobs.append(
-            pool.submit(
-                import_scores, run.id, experiment.imported(run), list(built.values()), measurements / run.scores
-            )
+            pool.submit(import_scores, run.id, experiment.imported(run), list(built), measurements / run.scores)
         )
-    for name, brief in experiment.briefs.items():
-        for path in brief.files.get("ratings", {}).values():
-            suites = [built[suite] for suite in experiment.studies[name].suite_names]
-            jobs.append(pool.submit(prepare_ratings, brief.kind, brief.settings, suites, measurements / path))
+    for name, setup in setups.items():
+        if human := setup.study.human_data:
+            target = measurements / setup.files["ratings"][name]
+            jobs.append(pool.submit(prepare_ratings, human, experiment.suites.of_study(name), target))
     for job in jobs:
         job.result()
 
 
 def recompute(archive: Path, out: Path, workers: int, *, outside: bool, draw: bool = True) -> None:
-    experiment = Experiment(read_json(archive / "config.json"))
-    for part in (
-        "measurements",
-        "suites",
-        "analyses",
-        "tables",
-        "figures",
-        "claims.csv",
-        "numbers.json",
-        "paper.pdf",
-        "paper.html",
-    ):
+    experiment = stored_experiment(archive)
+    setups = study_setups(experiment)
+    for part in ("measurements", "suites", "analyses", "tables", "figures", *DERIVED):
         remove(out / part)
     shutil.copytree(archive / "measurements", out / "measurements", copy_function=shutil.copyfile)
     shutil.copyfile(archive / "config.json", out / "config.json")
@@ -100,9 +93,10 @@ def recompute(archive: Path, out: Path, workers: int, *, outside: bool, draw: bo
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     with ProcessPoolExecutor(min(workers, 8), multiprocessing.get_context("spawn")) as pool:
         if outside and outside_files(experiment):
-            _bring_outside(experiment, out, pool)
-        for job in [pool.submit(_derive, brief, out, draw) for brief in experiment.briefs.values()]:
+            _bring_outside(experiment, setups, out, pool)
+        for job in [pool.submit(_derive, setup, out, draw) for setup in setups.values()]:
             log.info("recomputed %s%s", job.result(), "" if outside else ", without outside files")
-    collect_claims([out / "analyses" / name for name in experiment.briefs], out / "claims.csv", out / "numbers.json")
+    collect_claims([out / "analyses" / name for name in setups], out / "claims.csv", out / "numbers.json")
     if draw:
-        write_paper(out / "config.json", out / "paper.pdf", out / "paper.html")
+        contents = Contents(scale_label=experiment.scale.label, rehearsal=False, setups=setups)
+        write_paper(contents, out / "paper.pdf", out / "paper.html")

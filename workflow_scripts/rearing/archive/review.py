@@ -5,18 +5,17 @@ from pathlib import Path
 from rearing.archive.bundle import rescore_sample
 from rearing.archive.compare import ABSOLUTE, RELATIVE, differences, label, read_results
 from rearing.archive.manifest import verified_manifest
-from rearing.archive.recompute import outside_at_hand, recompute
+from rearing.archive.recompute import outside_at_hand, recompute, stored_experiment
 from rearing.errors import RearingError
-from rearing.io.files import read_json, write_text
+from rearing.io.files import write_text
 from rearing.io.spreadsheet import write_csv
-from rearing.workflow.experiment import Experiment
 
 SHOWN = 8
 
 
 def review_archive(archive: Path, bundle: Path | None, out: Path, workers: int) -> None:
     manifest = verified_manifest(archive)
-    experiment = Experiment(read_json(archive / "config.json"))
+    experiment = stored_experiment(archive)
     outside = not manifest["outside_rows"] or outside_at_hand(experiment)
     recompute(archive, out, workers, outside=outside)
 

@@ -3,21 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rearing.config.corpora import Corpus, Text
-from rearing.corpus.readers import read_passages
-from rearing.corpus.sentences import split_sentences
+from rearing.corpus.readers import list_parts
+from rearing.corpus.sentences import count_words
+from rearing.corpus.settings import Corpus, Text
 from rearing.corpus.store import Row, iter_rows, numbers, open_file, write_rows
 from rearing.errors import RearingError
 from rearing.io.files import sha256, writing
+from rearing.io.spreadsheet import write_csv
 from rearing.io.stored import write_card, write_measurement
 from rearing.progress import Progress, log
 
 # Short sentences recur by chance. Longer ones that recur are copies, and would flatter the held-out loss.
 COPY_WORDS = 10
+FILES_SHOWN = 10
+
+
+class FileRow(NamedTuple):
+    file: str
+    words: int
+    read: str  # whole, in part, or not at all
 
 
 def build_corpus(name: str, corpus: Corpus, out: Path, counts: Path) -> None:
@@ -25,11 +34,13 @@ def build_corpus(name: str, corpus: Corpus, out: Path, counts: Path) -> None:
         pool = draft / "pool.arrow"
         share = 0.0 if corpus.heldout_texts else corpus.heldout_share
         documents: dict[tuple[str, str], int] = {}
-        write_rows(pool, _read(name, corpus.texts, documents, corpus.words and round(corpus.words / (1 - share))))
+        listing: list[FileRow] = []
+        limit = corpus.words and round(corpus.words / (1 - share))
+        write_rows(pool, _read(name, corpus.texts, documents, limit, listing))
         everything = open_file(pool)
         if corpus.heldout_texts:
             held = np.zeros(len(everything), bool)
-            candidates = _read(name, corpus.heldout_texts, documents, None)
+            candidates = _read(name, corpus.heldout_texts, documents, None, listing)
         else:
             sizes = np.bincount(numbers(everything, "document"), numbers(everything, "words"), len(documents))
             chosen = _choose_heldout([source for source, _ in documents], sizes, share, corpus.seed)
@@ -41,25 +52,43 @@ def build_corpus(name: str, corpus: Corpus, out: Path, counts: Path) -> None:
         write_rows(draft / "heldout.arrow", _without_copies(name, draft / "candidates.arrow", draft / "train.arrow"))
         pool.unlink()
         (draft / "candidates.arrow").unlink()
+        _report_files(listing, draft / "files.csv")
         describe(name, corpus, draft, counts)
 
 
-def _read(name: str, texts: list[Text], documents: dict[tuple[str, str], int], limit: int | None) -> Iterator[Row]:
+def _read(
+    name: str, texts: list[Text], documents: dict[tuple[str, str], int], limit: int | None, listing: list[FileRow]
+) -> Iterator[Row]:
+    """Adds each file to `listing`, read or not."""
     progress = Progress("words read", limit)
-    for text in texts:
-        for passage in read_passages(text):
-            for sentence in split_sentences(passage.text):
-                document = documents.setdefault((passage.source, passage.document), len(documents))
-                words = sentence.count(" ") + 1
-                yield Row(sentence, passage.source, document, words, -1)
-                progress.advance(words)
-                if limit and progress.done >= limit:
-                    return
-    if not progress.done:
+    for part in (part for text in texts for part in list_parts(text)):
+        before, how = progress.n, "not at all" if limit and progress.n >= limit else "whole"
+        passages = part.passages() if how == "whole" else ()
+        for document, sentence in ((passage.document, one) for passage in passages for one in passage.sentences):
+            if limit and progress.n >= limit:
+                how = "in part"
+                break
+            words = count_words(sentence)
+            yield Row(sentence, part.source, documents.setdefault((part.source, document), len(documents)), words, -1)
+            progress.update(words)
+        listing.append(FileRow(part.name, progress.n - before, how))
+    if not progress.n:
         raise RearingError(f"The texts of the corpus {name} are empty.")
-    if limit:
-        raise RearingError(
-            f"The corpus {name} needs {limit:,} words with its held-out split, and has {progress.done:,}."
+    if limit and progress.n < limit:
+        raise RearingError(f"The corpus {name} needs {limit:,} words with its held-out split, and has {progress.n:,}.")
+
+
+def _report_files(listing: list[FileRow], target: Path) -> None:
+    write_csv(target, FileRow._fields, listing)
+    for row in listing[:FILES_SHOWN]:
+        log.info("read %s: %s words%s", row.file, f"{row.words:,}", "" if row.read == "whole" else f" ({row.read})")
+    if len(listing) > FILES_SHOWN:
+        log.info("and %d more files, which are in the corpus's %s", len(listing) - FILES_SHOWN, target.name)
+    if cut := [row.file for row in listing if row.read != "whole"]:
+        log.warning(
+            "`words` stops the reading early, and so leaves out all or part of %d of %d files: %s%s. To draw from "
+            "all of them, make the corpus a `sample_of` a whole one.",
+            *(len(cut), len(listing), ", ".join(cut[:FILES_SHOWN]), " and more" * (len(cut) > FILES_SHOWN)),
         )
 
 

@@ -68,4 +68,4 @@ def parse_shard(corpus: Path, pipeline: str, shard: int, shards: int, out: Path)
         for rows in batched(iter_rows(train, chosen), SENTENCES_PER_GROUP):
             columns = zip(*(sentence.fields for sentence in parse(row.text for row in rows)), strict=True)
             writer.write_batch(pa.record_batch([[row.origin for row in rows], *map(list, columns)], schema=schema))
-            progress.advance(sum(row.words for row in rows))
+            progress.update(sum(row.words for row in rows))

@@ -36,7 +36,7 @@ def count_voices(corpus: Path, parse: list[Path], out: Path) -> None:
     for sentence in read_parsed(parse, train):
         for index, voice in voices(sentence):
             counts[sentence.lemmas[index].lower()][voice] += 1
-        progress.advance()
+        progress.update()
     rows = [(lemma, *(counts[lemma][voice] for voice in VOICES)) for lemma in sorted(counts)]
     write_measurement(
         out,

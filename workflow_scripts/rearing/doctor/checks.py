@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rearing.config.models import PretrainedModel
 from rearing.doctor.report import Findings, Trial
 from rearing.doctor.sample_text import branching_sentences, write_tokens
 from rearing.errors import RearingError, exhausted_memory
@@ -21,6 +20,7 @@ from rearing.models.train import save_model
 from rearing.models.trainer import Trainer
 from rearing.scoring.loading import load_model
 from rearing.scoring.transformer import AGREEMENT_BITS
+from rearing.sources.settings import PretrainedModel
 
 WARMUP_STEPS, TIMED_STEPS, RESUMED_STEPS = 5, 25, 3
 LEAST_FALL = 0.2  # nats

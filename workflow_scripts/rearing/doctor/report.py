@@ -1,11 +1,12 @@
 """What the doctor is asked to try, and what it reports. `plan` reads this too, so it imports no torch."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from rearing.config.base import Settings
-from rearing.config.models import Architecture, Recipe
+from rearing.models.settings import Architecture, Recipe
+from rearing.settings import Settings
 
 
 class Trial(Settings):
@@ -13,6 +14,10 @@ class Trial(Settings):
     recipe: Recipe
     recipe_name: str
     vocabulary: int
+
+    def is_as_fast_as(self, other: "Trial") -> bool:
+        mine, theirs = ((one.architecture, one.vocabulary, one.recipe.optimizer) for one in (self, other))
+        return mine == theirs
 
 
 class Failure(BaseModel):
@@ -71,3 +76,15 @@ class Report(BaseModel):
             yield f"  Resuming:   off an unbroken run by {found.resumed_off_by:.2%} of the weights' movement"
         if found.scorer_off_by_bits is not None:
             yield f"  Scoring:    off a plain pass by {found.scorer_off_by_bits:.5f} bits"
+
+
+def measured_rates(path: Path) -> list[tuple[Trial, float, str]]:
+    """What a report timed on a GPU, at what rate, and where. A CPU's networks are cut down, and say nothing."""
+    try:
+        report = Report.model_validate_json(path.read_bytes())
+    except ValidationError:
+        return []
+    rates = report.tokens_per_second if report.device == "cuda" and not report.cut_down else {}
+    return [
+        (report.architectures[name].tried, rate, f"{report.device_name}, in {path}") for name, rate in rates.items()
+    ]

@@ -6,16 +6,16 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from rearing.edits.plan import Material, Plan
+from rearing.edits.plan import ParsedCorpus, Plan
 
 SAMPLE = 25
 
 
-def count_table(plan: Plan, material: Material, survivors: dict[str, list[int]]) -> pd.DataFrame:
-    rows = [("before", "", len(material.lengths), int(material.lengths.sum()))]
+def count_table(plan: Plan, corpus: ParsedCorpus, survivors: dict[str, list[int]]) -> pd.DataFrame:
+    rows = [("before", "", len(corpus.lengths), int(corpus.lengths.sum()))]
 
     def add(count: str, detector: str, sentences: list[int] | set[int]) -> None:
-        rows.append((count, detector, len(sentences), material.tokens(sentences)))
+        rows.append((count, detector, len(sentences), corpus.tokens(sentences)))
 
     for name, hits in plan.hits.items():
         add("matched", name, list(hits))
@@ -30,22 +30,22 @@ def count_table(plan: Plan, material: Material, survivors: dict[str, list[int]])
     add("refilled", "", refill)
     for name, candidates in survivors.items():
         add("candidates left", name, candidates)
-    lost = material.tokens([*plan.gone, *plan.rewritten])
-    after = rows[0][3] - lost + plan.rewritten_tokens + material.tokens(refill)
+    lost = corpus.tokens([*plan.gone, *plan.rewritten])
+    after = rows[0][3] - lost + plan.rewritten_tokens + corpus.tokens(refill)
     rows.append(("after", "", rows[0][2] - len(plan.gone) + len(refill), after))
     return pd.DataFrame(rows, columns=["count", "detector", "sentences", "tokens"])
 
 
-def sample_hits(plan: Plan, material: Material, seed: int) -> Iterator[tuple[str, str, str, str, str]]:
+def sample_hits(plan: Plan, corpus: ParsedCorpus, seed: int) -> Iterator[tuple[str, str, str, str, str]]:
     """Detector, what became of the sentence, the span, the sentence, and its rewritten form."""
     random = np.random.default_rng(seed)
     samples = {name: set(random.permutation(list(hits))[:SAMPLE].tolist()) for name, hits in plan.hits.items()}
     wanted = sorted(set().union(*samples.values()))
-    sentences = dict(zip(wanted, material.read(material.mask(wanted)), strict=True))
+    sentences = dict(zip(wanted, corpus.read(corpus.mask(wanted)), strict=True))
     for name, sample in samples.items():
         for index in sorted(sample):
             sentence, rewritten = sentences[index], plan.rewritten.get(index)
             reasons = (reason for reason, removed in plan.removed.items() if index in removed)
             fate = next(reasons, "rewritten" if rewritten else "kept")
-            span = sentence.phrase(*material.detectors[name](sentence)[0].span)
+            span = sentence.phrase(*corpus.detectors[name](sentence)[0].span)
             yield name, fate, span, sentence.text, rewritten.text if rewritten else ""

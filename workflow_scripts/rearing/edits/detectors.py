@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 
-from rearing.config.corpora import Detector
 from rearing.corpus.parsed import Parsed
-from rearing.edits.constructions import DETECTORS
-from rearing.edits.match import Detect, Match
+from rearing.edits.match import Detect, Match, built_in_detectors, slot_span
 from rearing.edits.patterns import dependency_detector, token_detector
-from rearing.errors import RearingError, suggest
+from rearing.edits.settings import Detector
 
 
 def build_detector(name: str, declared: Mapping[str, Detector]) -> Detect:
     if name not in declared:
-        return DETECTORS[name]
+        return built_in_detectors()[name].detect
     detector = declared[name]
     parts = [build_detector(part, declared) for part in (*detector.union, *detector.difference)]
     if detector.tokens:
@@ -35,9 +33,3 @@ def build_detector(name: str, declared: Mapping[str, Detector]) -> Detect:
         return [] if matches and any(part(sentence) for part in excluded) else matches
 
     return detect
-
-
-def slot_span(match: Match, slot: str) -> tuple[int, int]:
-    if slot not in match.slots:
-        raise RearingError(f"A match has no slot {slot!r}. {suggest(slot, match.slots)}")
-    return match.slots[slot]

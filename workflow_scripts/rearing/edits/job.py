@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from rearing.config.corpora import Detector, Edit
 from rearing.corpus.parsed import Parsed, read_parsed
 from rearing.corpus.parser import Parser
 from rearing.corpus.store import Row, iter_rows, open_split, write_rows
 from rearing.edits.audit import count_table, sample_hits
 from rearing.edits.detectors import build_detector
-from rearing.edits.plan import Material, Plan, forbidden, plan_edit
+from rearing.edits.plan import ParsedCorpus, Plan, forbidden, plan_edit
 from rearing.edits.search import Search, pattern_search, phrase_search, search_pattern
+from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError
 from rearing.io.files import sha256, writing
 from rearing.io.spreadsheet import write_csv
@@ -36,30 +36,30 @@ def edit_corpus(
     audit: Path,
 ) -> None:
     train, encode, parser = open_split(corpus), SentenceEncoder(tokens), cache(lambda: Parser(pipeline))
-    material = Material(
+    parsed = ParsedCorpus(
         read=lambda chosen: read_parsed(parse, train, chosen),
         lengths=np.load(tokens / "sentence_lengths.npy"),
         count_tokens=lambda texts: [len(ids) for ids in encode(texts)],
         parse=lambda texts: parser()(texts),
-        detectors={used: build_detector(used, detectors) for action in edit.actions for used in action.detectors},
+        detectors={used: build_detector(used, detectors) for used in edit.detectors},
     )
-    plan = plan_edit(name, edit, material)
-    searches = {used: _search(used, detectors, plan, material) for used in plan.spared}
+    plan = plan_edit(name, edit.actions, edit.seed, parsed)
+    searches = {used: _search(used, detectors, plan, parsed) for used in plan.spared}
     survivors: dict[str, dict[int, tuple[str, str]]] = {used: {} for used in searches}
 
     def rows() -> Iterator[Row]:
         progress = Progress("sentences checked", len(train))
-        for chosen in (~material.mask(plan.gone), *map(material.mask, plan.refill)):
+        for chosen in (~parsed.mask(plan.gone), *map(parsed.mask, plan.refill)):
             indices = np.flatnonzero(chosen).tolist()
-            for index, row, stored in zip(indices, iter_rows(train, chosen), material.read(chosen), strict=True):
+            for index, row, stored in zip(indices, iter_rows(train, chosen), parsed.read(chosen), strict=True):
                 sentence = plan.rewritten.get(index, stored)
-                if matched := forbidden(plan, material, index, sentence):
+                if matched := forbidden(plan, parsed, index, sentence):
                     raise RearingError(f"After the edit {name}, {matched} still matches: {sentence.text}")
                 for used, search in searches.items():
                     if index not in plan.spared[used] and (candidate := search(sentence.text)):
                         survivors[used][index] = (candidate, sentence.text)
                 yield row if sentence is stored else _rewritten(row, sentence)
-                progress.advance()
+                progress.update()
 
     unedited = read_card(tokens)
     with writing(out, folder=True) as draft:
@@ -67,7 +67,7 @@ def edit_corpus(
         shutil.copyfile(corpus / "heldout.arrow", draft / "heldout.arrow")
         facts = {"edit": name, "token_budget": unedited["tokens"], "checksum": sha256(draft / "train.arrow")}
         write_card(draft, {**read_card(corpus), **facts})
-    table = count_table(plan, material, {used: list(found) for used, found in survivors.items()})
+    table = count_table(plan, parsed, {used: list(found) for used, found in survivors.items()})
     settings = {"edit": edit.model_dump(), "detectors": {k: v.model_dump() for k, v in detectors.items()}}
     write_measurement(counts, table, settings=settings, inputs={"tokens": unedited["checksum"]})
     with writing(audit, folder=True) as draft:
@@ -75,7 +75,7 @@ def edit_corpus(
         write_csv(
             draft / "hits.csv",
             ["detector", "fate", "span", "sentence", "rewritten"],
-            sample_hits(plan, material, edit.seed),
+            sample_hits(plan, parsed, edit.seed),
         )
         left = ((used, *found) for used in survivors for found in survivors[used].values())
         write_csv(draft / "survivors.csv", ["detector", "candidate", "sentence"], left)
@@ -87,8 +87,8 @@ def _rewritten(row: Row, sentence: Parsed) -> Row:
     return row._replace(text=sentence.text, words=sentence.text.count(" ") + 1, origin=-1)
 
 
-def _search(name: str, detectors: dict[str, Detector], plan: Plan, material: Material) -> Search:
+def _search(name: str, detectors: dict[str, Detector], plan: Plan, parsed: ParsedCorpus) -> Search:
     if pattern := search_pattern(name, detectors):
         return pattern_search(pattern)
-    matched = material.read(material.mask(plan.hits[name]))
-    return phrase_search(s.phrase(*match.span) for s in matched for match in material.detectors[name](s))
+    matched = parsed.read(parsed.mask(plan.hits[name]))
+    return phrase_search(s.phrase(*match.span) for s in matched for match in parsed.detectors[name](s))

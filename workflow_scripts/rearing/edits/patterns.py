@@ -3,9 +3,9 @@
 from functools import cache, lru_cache
 from typing import Any
 
-from rearing.config.corpora import TokenSlot
 from rearing.corpus.parsed import Parsed
 from rearing.edits.match import Detect, Match, Span
+from rearing.edits.settings import TokenSlot
 from rearing.errors import RearingError
 
 

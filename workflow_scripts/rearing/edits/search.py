@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from rearing.config.corpora import Detector
-from rearing.edits.constructions import SEARCHES
+from rearing.edits.match import built_in_detectors
+from rearing.edits.settings import Detector
 
 WORD = re.compile(r"\w+")
 Search = Callable[[str], str | None]  # a sentence's first candidate
@@ -13,7 +13,7 @@ Search = Callable[[str], str | None]  # a sentence's first candidate
 
 def search_pattern(name: str, declared: Mapping[str, Detector]) -> str | None:
     if name not in declared:
-        return SEARCHES.get(name)
+        return built_in_detectors()[name].search
     detector = declared[name]
     if detector.search or detector.where:
         return detector.search

@@ -3,14 +3,36 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import accumulate
+from typing import Literal, Self
 
 import numpy as np
+from pydantic import Field, PositiveInt, model_validator
 
-from rearing.config.corpora import Keep, Variability
 from rearing.errors import RearingError, suggest
+from rearing.settings import Name, Settings
 
 # By sentence, the lower-cased text of each slot of its first match.
 Hits = Mapping[int, Mapping[str, str]]
+
+
+class Variability(Settings):
+    slots: list[str] = Field(min_length=1)
+    half: Literal["low", "high"]
+
+
+class Keep(Settings):
+    """The matches that an action spares."""
+
+    share: float | None = Field(None, gt=0, lt=1)
+    count: PositiveInt | None = None
+    all_but: PositiveInt | None = None
+    variability: Variability | None = None
+    balanced_with: Name | None = None
+
+    @model_validator(mode="after")
+    def _one_choice(self) -> Self:
+        self.exactly_one("share", "count", "all_but", "variability", "balanced_with")
+        return self
 
 
 def spared(keep: Keep, hits: Hits, partner: Hits, random: np.random.Generator) -> set[int]:

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,8 +31,13 @@ def files_under(path: Path) -> list[Path]:
     """The file itself, or a folder's files in a fixed order. Hidden ones, such as Snakemake's stamps, are left out."""
     if not path.is_dir():
         return [path]
-    found = (file for file in path.rglob("*") if file.is_file())
-    return sorted(file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts))
+    found, seen = list[Path](), {path.resolve()}
+    for parent, folders, names in os.walk(path, followlinks=True):
+        unseen = {(Path(parent) / name).resolve(): name for name in sorted(folders, reverse=True) if name[0] != "."}
+        folders[:] = sorted(name for place, name in unseen.items() if place not in seen)  # A link may lead back.
+        seen.update(unseen)
+        found += (Path(parent, name) for name in names if name[0] != ".")
+    return sorted(found)
 
 
 def checksum(path: Path) -> str:
@@ -39,6 +45,16 @@ def checksum(path: Path) -> str:
     if not path.is_dir():
         return sha256(path)
     return digest({file.relative_to(path).as_posix(): sha256(file) for file in files_under(path)})
+
+
+def link_tree(origin: Path, target: Path) -> None:
+    """A copy of a folder that takes no room, where the file system has hard links."""
+    for file in files_under(origin):
+        (copy := target / file.relative_to(origin)).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            os.link(file, copy)
+        except OSError:
+            shutil.copyfile(file, copy)
 
 
 def remove(path: Path) -> None:
@@ -51,10 +67,9 @@ def remove(path: Path) -> None:
 @contextmanager
 def writing(target: Path, *, folder: bool = False) -> Iterator[Path]:
     """Yield a draft path beside `target`, and rename it to `target` if the block succeeds."""
-    draft = target.with_name(f".draft-{os.getpid()}-{target.name}")
+    draft = target.with_name(f".draft-{uuid.uuid4().hex[:12]}-{target.name}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        remove(draft)
         if folder:
             draft.mkdir()
         yield draft

@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rearing import __version__
 from rearing.errors import RearingError
 from rearing.io.files import read_json, write_json, writing
+from rearing.version import __version__
 
 FORMAT_VERSION = 1
 METADATA_KEY = b"rearing"

@@ -1,23 +1,25 @@
 """Build an untrained network. Transformers are ordinary Hugging Face models."""
 
+from importlib import import_module
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from rearing.config.models import Architecture
-from rearing.models.lstm import LstmModel
+from rearing.models.families import FAMILIES
+from rearing.models.families.lstm import LstmModel
+from rearing.models.settings import Architecture
 
 Network = Any  # LstmModel or transformers.PreTrainedModel
 
 
 def build_network(shape: Architecture, vocabulary: int, start_id: int, dropout: float) -> Network:
-    if shape.family == "lstm":
-        return LstmModel(vocabulary, shape.layers, shape.width, dropout)
-    import transformers
+    return import_module(FAMILIES[shape.family].module).build(shape, vocabulary, start_id, dropout)
 
-    transformers.logging.disable_progress_bar()
-    shared = {
+
+def transformer_sizes(shape: Architecture, vocabulary: int, start_id: int) -> dict[str, int]:
+    """In the names that each of transformers' configs understands."""
+    return {
         "vocab_size": vocabulary,
         "bos_token_id": start_id,
         "eos_token_id": start_id,
@@ -26,14 +28,6 @@ def build_network(shape: Architecture, vocabulary: int, start_id: int, dropout: 
         "hidden_size": shape.width,
         "max_position_embeddings": shape.context,
     }
-    if shape.family == "opt":
-        # No padding id: OPT would freeze that row of its embeddings, which is an ordinary token here.
-        config = transformers.OPTConfig(**shared, ffn_dim=4 * shape.width, dropout=dropout, pad_token_id=None)
-        return transformers.OPTForCausalLM(config)
-    dropouts = dict.fromkeys(("resid_pdrop", "embd_pdrop", "attn_pdrop"), dropout)
-    # GPT-2's own activation, in one fused kernel.
-    config = transformers.GPT2Config(**shared, **dropouts, activation_function="gelu_pytorch_tanh")
-    return transformers.GPT2LMHeadModel(config)
 
 
 def final_states(network: Network, ids: Tensor) -> Tensor:
@@ -50,8 +44,9 @@ def use_training_attention(network: Network, device: torch.device) -> None:
     kernel's backward pass takes longer than the rest of the step.
     """
     if not isinstance(network, LstmModel):
-        from transformers import AttentionInterface
+        from transformers import AttentionInterface, logging
 
+        logging.disable_progress_bar()  # of each snapshot's saving
         name = f"causal_on_{device.type}"
         AttentionInterface.register(name, _fused_attention if device.type == "cuda" else _plain_attention)
         network.set_attn_implementation(name)

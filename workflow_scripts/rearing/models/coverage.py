@@ -33,7 +33,7 @@ def lost_letter(tokenizer: Tokenizer, texts: Sequence[str], spans: Spans) -> tup
     shift = np.append(0, ends)[spans.text]
     opened, closed = (np.bincount(edge + shift, minlength=len(joined) + 1) for edge in (spans.start, spans.end))
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-    for place in np.flatnonzero((np.cumsum(opened - closed)[: len(joined)] == 0) & (codes != ord(" "))):
+    for place in np.flatnonzero((np.cumsum(opened - closed)[: len(joined)] == 0) & (codes != ord(" "))).tolist():
         # A normalizer that composes several letters into one gives it the place of the first.
         if joined[place].isalnum() and not _composed(tokenizer, joined[max(place - 1, 0) : place + 1], joined[place]):
             return int(np.searchsorted(ends, place, side="right")), joined[place]

@@ -18,9 +18,9 @@ import numpy as np
 from rearing.errors import RearingError
 from rearing.io.files import writing
 from rearing.io.stored import read_card, versions, write_card
+from rearing.models.interface import SequenceScores
 from rearing.models.token_stream import copy_model_files, open_stream
 from rearing.progress import log
-from rearing.scoring.interface import SequenceScores
 
 # For counts of 1, 2 and more, where a small corpus gives no valid estimate. KenLM falls back to the same.
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
@@ -140,7 +140,7 @@ class Unigram:
         return SequenceScores(np.where(first, 0, -np.log2(self.counts[ids].clip(min=1) / self.counts.sum())))
 
 
-def fit_ngram(tokens: Path, order: int, out: Path) -> None:
+def save_ngram(tokens: Path, order: int, out: Path) -> None:
     corpus = read_card(tokens)
     model = KneserNey.fit(open_stream(tokens), order, corpus["vocabulary"], corpus["start_id"])
     with writing(out, folder=True) as draft:

@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from rearing.config.models import Recipe
 from rearing.models import positions
+from rearing.models.settings import Recipe
 
 # The quintic Newton-Schulz iteration of Jordan et al. 2024.
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)

@@ -6,10 +6,10 @@ from typing import Any
 import transformers
 from tokenizers import Tokenizer
 
-from rearing.config.models import PretrainedModel
 from rearing.errors import RearingError, exhausted_memory
 from rearing.io.files import read_json
 from rearing.sources.hub import require_weights
+from rearing.sources.settings import PretrainedModel
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()

@@ -8,11 +8,11 @@ import numpy as np
 import tokenizers
 from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
-from rearing.config.models import Tokenizer
 from rearing.corpus.store import Split, iter_texts, open_split
 from rearing.errors import RearingError
 from rearing.io.files import sha256, writing
 from rearing.io.stored import read_card, write_card
+from rearing.models.settings import Tokenizer
 from rearing.models.token_stream import START, TOKEN_TYPE, load_tokenizer, save_tokenizer
 from rearing.progress import Progress
 from rearing.sources.hub import locate, read_receipt
@@ -80,7 +80,7 @@ def tokenize_corpus(corpus: Path, tokenizer: Path, out: Path) -> None:
                     if split == "train":
                         counts += np.bincount(ids, minlength=vocabulary)
                         lengths.append(np.fromiter(map(len, encoded), np.int32))
-                    progress.advance(len(texts))
+                    progress.update(len(texts))
         tokens = int(counts.sum())
         counts[encode.start] = 0
         np.save(draft / "unigram.npy", counts)

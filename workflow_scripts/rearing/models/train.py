@@ -1,72 +1,82 @@
-"""The training job: resume, train, keep snapshots, and store the finished model."""
+"""One training: resume, train, keep snapshots, and store the finished model."""
 
 import os
-import shutil
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from rearing.config.models import Architecture, Recipe
 from rearing.errors import RearingError, if_out_of_memory
-from rearing.io.files import digest, read_json, remove, writing
+from rearing.io.files import digest, writing
 from rearing.io.stored import versions, write_card, write_measurement
 from rearing.models.checkpoints import load_checkpoint, save_checkpoint
 from rearing.models.device import choose_device
+from rearing.models.settings import Architecture, Recipe
+from rearing.models.store import Kept
 from rearing.models.token_stream import copy_model_files
 from rearing.models.trainer import Trainer
 from rearing.progress import Progress, log
-from rearing.workflow.steps import RECIPE_VERSION
 
 
-def train_model(
-    tokens: Path,
-    architecture: Architecture,
-    recipe: Recipe,
-    seed: int,
-    snapshots: list[int],
-    rates: Path | None,
-    rate_rank: int,
-    gpus: int,
-    checkpoints: Path,
-    out: Path,
-    curve: Path,
-) -> None:
-    """`rates` lists learning rates, best first; if it is given, the one at `rate_rank` replaces the recipe's."""
-    device = choose_device(gpus)
-    if rates:
-        recipe = recipe.model_copy(update={"learning_rate": read_json(rates)[rate_rank]})
-    trainer = Trainer(tokens, architecture, recipe, seed, device)
-    planned = trainer.steps * recipe.batch * architecture.context
-    if snapshots and max(snapshots) > planned:
-        raise RearingError(f"{out.name} asks for a snapshot at {max(snapshots):,} tokens, but trains on {planned:,}.")
-    settings = trainer.settings
-    folder = checkpoints / digest(RECIPE_VERSION, settings, snapshots, trainer.corpus)
+@dataclass(frozen=True)
+class Training:
+    tokens: Path
+    architecture: Architecture
+    recipe: Recipe
+    seed: int
+    gpus: int
+    kept: Kept
+    checkpoints: Path
 
-    def take_snapshots(counts: list[int]) -> None:
-        for count in counts:
-            if not (folder / "snapshots" / str(count)).exists():
-                with writing(folder / "snapshots" / str(count), folder=True) as draft:
-                    save_model(trainer, tokens, draft, trainer.tokens_seen, trainer.heldout_loss())
+    def complete(self, name: str, snapshots: list[int]) -> None:
+        """Add to the store what it lacks."""
+        start = partial(Trainer, self.tokens, self.architecture, self.recipe, self.seed, choose_device(self.gpus))
+        trainer = start()
+        planned = trainer.steps * self.recipe.batch * self.architecture.context
+        if snapshots and max(snapshots) > planned:
+            raise RearingError(f"{name} asks for a snapshot at {max(snapshots):,} tokens, but trains on {planned:,}.")
+        if not (self.kept.model.exists() and self.kept.curve.exists()):
+            self._train(trainer, snapshots, self.checkpoints, to_the_end=True)
+            self._finish(trainer)
+        if lacking := self.kept.lacking(snapshots):
+            log.info("the model is kept, and its first %s tokens are repeated for new snapshots", f"{max(lacking):,}")
+            del trainer
+            self._train(start(), lacking, self.checkpoints / digest(snapshots), to_the_end=False)
 
-    for _ in _steps(trainer, folder):
-        take_snapshots([count for count in snapshots if count <= trainer.tokens_seen])
-    # After an early stop, the snapshots still due show the last step, and their cards say so.
-    take_snapshots(snapshots)
-    final = trainer.settle()
-    with writing(out, folder=True) as draft:
-        save_model(trainer, tokens, draft, final["tokens"], final["heldout_loss"])
-        if snapshots:
-            shutil.copytree(folder / "snapshots", draft / "snapshots", ignore=shutil.ignore_patterns(".draft-*"))
-    write_measurement(
-        curve, pd.DataFrame(trainer.curve), settings=settings, inputs={"tokens": trainer.corpus["checksum"]}
-    )
-    remove(checkpoints)
-    log.info("held-out loss %.3f nats a token, after %s tokens", final["heldout_loss"], f"{final['tokens']:,}")
+    def _train(self, trainer: Trainer, snapshots: list[int], checkpoints: Path, *, to_the_end: bool) -> None:
+        if state := load_checkpoint(checkpoints):
+            trainer.load_state_dict(state)
+            log.info("resumed from the checkpoint at step %d", trainer.step)
+        elif to_the_end:
+            log.info("training from the start")
+        del state
+        due = sorted(count for count in self.kept.lacking(snapshots) if count > trainer.tokens_seen)
+        with closing(_steps(trainer, checkpoints)) as steps:
+            for _ in steps:
+                while due and due[0] <= trainer.tokens_seen:
+                    self._take_snapshot(trainer, due.pop(0))
+                if not due and not to_the_end:
+                    break
+        # After an early stop, the snapshots still due show the last step, and their cards say so.
+        for count in due:
+            self._take_snapshot(trainer, count)
+
+    def _take_snapshot(self, trainer: Trainer, count: int) -> None:
+        with writing(self.kept.snapshot(count), folder=True) as draft:
+            save_model(trainer, self.tokens, draft, trainer.tokens_seen, trainer.heldout_loss())
+
+    def _finish(self, trainer: Trainer) -> None:
+        final, inputs = trainer.restore_best(), {"tokens": trainer.corpus["checksum"]}
+        write_measurement(self.kept.curve, pd.DataFrame(trainer.curve), settings=trainer.settings, inputs=inputs)
+        with writing(self.kept.model, folder=True) as draft:
+            save_model(trainer, self.tokens, draft, final["tokens"], final["heldout_loss"])
+        log.info("held-out loss %.3f nats a token, after %s tokens", final["heldout_loss"], f"{final['tokens']:,}")
 
 
 def save_model(trainer: Trainer, tokens: Path, target: Path, tokens_seen: float, heldout_loss: float) -> None:
@@ -84,14 +94,10 @@ def save_model(trainer: Trainer, tokens: Path, target: Path, tokens_seen: float,
     write_card(target, {**trainer.corpus, **trainer.settings, **facts})
 
 
-def _steps(trainer: Trainer, folder: Path) -> Iterator[None]:
-    """Train from the last checkpoint, yielding after each step, and save at intervals and on SIGTERM."""
-    if state := load_checkpoint(folder):
-        trainer.load_state_dict(state)
-        log.info("resumed from the checkpoint at step %d", trainer.step)
-    del state
+def _steps(trainer: Trainer, folder: Path) -> Generator[None, None, None]:
+    """Yield after each step, and save a checkpoint at intervals and on SIGTERM."""
     interval = 60 * float(os.environ.get("REARING_CHECKPOINT_MINUTES", "10"))
-    progress, saved_at = Progress("steps", trainer.steps, trainer.step), time.monotonic()
+    progress, saved_at = Progress("steps", trainer.steps, initial=trainer.step), time.monotonic()
     size = trainer.recipe.micro_batch or trainer.recipe.batch
     advice = f"Set the recipe's `micro_batch` below {size}. `rearing doctor` finds the largest that fits."
     with _catching_sigterm() as stop:
@@ -99,7 +105,8 @@ def _steps(trainer: Trainer, folder: Path) -> Iterator[None]:
             with if_out_of_memory(advice):
                 loss = trainer.take_step()
             yield
-            progress.advance(remark=f"loss {loss:.3f}")
+            progress.set_postfix_str(f"loss {loss:.3f}", refresh=False)
+            progress.update()
             stopping = stop.is_set()
             if stopping or time.monotonic() - saved_at > interval:
                 save_checkpoint(folder, trainer.step, trainer.state_dict())

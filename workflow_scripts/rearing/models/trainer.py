@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rearing.config.models import Architecture, Recipe
 from rearing.errors import RearingError
 from rearing.io.stored import read_card
 from rearing.models.architectures import build_network, final_states, use_training_attention
@@ -17,6 +16,7 @@ from rearing.models.device import training_precision, without_tf32
 from rearing.models.loss import summed_loss
 from rearing.models.optimizers import build_optimizers, rate_share
 from rearing.models.positions import start_as_waves
+from rearing.models.settings import Architecture, Recipe
 from rearing.models.token_stream import open_stream
 
 CURVE_POINTS = 8
@@ -133,7 +133,7 @@ class Trainer:
         if self.recipe.patience and self.best_point is self.curve[-1]:
             self.best_weights = {name: weight.cpu().clone() for name, weight in self.network.state_dict().items()}
 
-    def settle(self) -> dict[str, float]:
+    def restore_best(self) -> dict[str, float]:
         """With early stopping, go back to the best weights. Gives the point of the curve that the weights are from."""
         if self.best_weights is None:
             return self.curve[-1]

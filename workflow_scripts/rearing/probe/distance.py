@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from rearing.errors import RearingError
-from rearing.progress import track
+from rearing.progress import Progress
 
 SENTENCES_PER_BATCH = 20
 LEARNING_RATE = 1e-3
@@ -63,7 +63,7 @@ def train_probe(train: Sequence[Batch], dev: Sequence[Batch], rank: int, seed: i
     optimizer = torch.optim.Adam([probe], LEARNING_RATE, fused=True)
     plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, factor=0.1, patience=0)
     best, best_loss, best_epoch = probe.detach().clone(), np.inf, 0
-    for epoch in track(range(MAX_EPOCHS), "epochs at most"):
+    for epoch in Progress("epochs at most", MAX_EPOCHS, iterable=range(MAX_EPOCHS)):
         for index in torch.randperm(len(train), generator=random).tolist():
             optimizer.zero_grad()
             _loss(probe, train[index]).backward()

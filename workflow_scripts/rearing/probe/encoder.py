@@ -9,14 +9,14 @@ import torch
 from torch import Tensor
 from transformers import AutoModel
 
-from rearing.config.models import PretrainedModel
 from rearing.errors import RearingError
 from rearing.io.stored import CARD, read_card
 from rearing.models.coverage import lost_letter, token_spans
+from rearing.models.cpu_kernels import speed_up
 from rearing.models.pretrained import context_length, open_pretrained, plain_backend
 from rearing.progress import Progress
-from rearing.scoring.cpu_kernels import speed_up
 from rearing.sources.hub import locate, read_receipt
+from rearing.sources.settings import PretrainedModel
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 Pieces = tuple[list[int], list[int]]  # ids, and the word of each; -1 for a special token
@@ -72,9 +72,9 @@ class Encoder:
         device = self.network.device
         order = sorted(range(len(sentences)), key=lambda index: -len(sentences[index][0]))
         progress = Progress("sentences encoded", len(order))
-        while progress.done < len(order):
-            width = len(sentences[order[progress.done]][0])
-            batch = order[progress.done : progress.done + max(BATCH_TOKENS[device.type] // width, 1)]
+        while progress.n < len(order):
+            width = len(sentences[order[progress.n]][0])
+            batch = order[progress.n : progress.n + max(BATCH_TOKENS[device.type] // width, 1)]
             ids, mask, word = (torch.full((len(batch), width), fill) for fill in (0, 0, -1))
             words = 0
             for row, index in enumerate(batch):
@@ -87,4 +87,4 @@ class Encoder:
             pieces = torch.stack([states.hidden_states[layer][inside] for layer in self.layers])
             sums = pieces.new_zeros(len(self.layers), words, pieces.shape[2]).index_add_(1, owner, pieces)
             yield batch, (sums / owner.bincount()[:, None]).cpu()
-            progress.advance(len(batch))
+            progress.update(len(batch))

@@ -1,18 +1,18 @@
 """Fit one probe on one mapped layer, and evaluate it."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
-from safetensors.torch import save_file
 
-from rearing.io.files import read_json, writing
+from rearing.io.files import read_json
 from rearing.io.stored import read_card, write_measurement
 from rearing.probe.distance import make_batches, predict, train_probe
 from rearing.probe.metrics import evaluate, linear_distances
+from rearing.probe.settings import Probe
 from rearing.probe.treebank import load_trees
+from rearing.probe.weights import save_probe
 from rearing.progress import log
 
 
@@ -37,9 +37,7 @@ def fit_probe(
         rows.append(
             {**labels, "split": split, **found, **{f"linear_{key}": linear[key] for key in ("uuas", "spearman")}}
         )
-    with writing(out) as draft:
-        # Under one key: safetensors writes several in a random order, which would change the file's checksum.
-        save_file({"probe": probe}, draft, {"rearing": json.dumps(labels)})
+    save_probe(Probe(kind, layer, seed), probe, out)
     settings = {**labels, "rank": rank, "training_sentences": len(trees["train"]), "too_long": card["too_long"]}
     write_measurement(metrics, pd.DataFrame(rows), settings=settings, inputs=card["inputs"])
     log.info("UUAS %.3f on dev, %.3f on test", rows[0]["uuas"], rows[1]["uuas"])

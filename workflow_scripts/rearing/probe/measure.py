@@ -1,31 +1,22 @@
-"""Apply each probe to the stimuli: the distance from the wh-word to its verb, and whether the tree links them."""
+"""Apply each probe to the stimuli: the distance between two words, and whether the tree links them."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from safetensors import safe_open
 from torch import Tensor
 
-from rearing.config.base import read_yaml
-from rearing.io.files import checksum, sha256, writing
+from rearing.io.files import checksum, digest, sha256, writing
+from rearing.io.python import load_function
 from rearing.io.spreadsheet import write_csv
 from rearing.io.stored import write_measurement
 from rearing.models.device import choose_device
 from rearing.probe.distance import pair_distances
 from rearing.probe.encoder import Encoder
 from rearing.probe.metrics import spanning_tree
-from rearing.probe.stimuli import Stimulus, generate
-
-Probe = tuple[str, int, int]  # kind, layer, seed
-
-
-def _load(path: Path) -> tuple[Probe, Tensor]:
-    with safe_open(path, "pt") as file:
-        labels = json.loads(file.metadata()["rearing"])
-        return (labels["kind"], labels["layer"], labels["seed"]), file.get_tensor("probe")
+from rearing.probe.settings import ExampleTree, Probe, WordPair
+from rearing.probe.weights import load_probe
 
 
 def _distances(
@@ -33,43 +24,42 @@ def _distances(
 ) -> Iterator[tuple[Probe, int, np.ndarray]]:
     for batch, vectors in encoder.vectors(encoder.pieces(sentences)):
         for probe, matrix in probes.items():
-            points = (vectors[encoder.layers.index(probe[1])] @ matrix).split([len(sentences[i]) for i in batch])
+            points = (vectors[encoder.layers.index(probe.layer or 0)] @ matrix).split(
+                [len(sentences[i]) for i in batch]
+            )
             for index, some in zip(batch, points, strict=True):
                 yield probe, index, pair_distances(some).numpy()
 
 
 def measure_stimuli(
-    word_lists: Path, sentences: int, model: Path, probes: list[Path], gpus: int, out: Path, listing: Path
+    stimuli: str, sentences: int, model: Path, probes: list[Path], gpus: int, out: Path, listing: Path
 ) -> None:
-    lists = read_yaml(word_lists)
-    stimuli = list(generate(lists, sentences))
-    examples = list(lists["examples"].items())
-    texts = [*(stimulus.words for stimulus in stimuli), *(example["sentence"].split() for _, example in examples)]
-    loaded, device = dict(map(_load, probes)), choose_device(gpus)
+    """`stimuli` names the function that writes so many `sentences`."""
+    written: list[WordPair | ExampleTree] = list(load_function(stimuli)(sentences))
+    loaded, device = dict(map(load_probe, probes)), choose_device(gpus)
     distances, trees = [], []
     for untrained in (False, True):
-        some = {probe: matrix for probe, matrix in loaded.items() if (probe[0] == "untrained") == untrained}
-        encoder = Encoder(model, sorted({layer for _, layer, _ in some}), device, untrained=untrained)
-        for probe, index, matrix in _distances(encoder, some, texts):
-            edges = spanning_tree(matrix, [word == "?" for word in texts[index]])
-            if index < len(stimuli):
-                verb = stimuli[index].linear_distance
-                distances.append((*probe, index + 1, *stimuli[index][:-1], float(matrix[0, verb]), (0, verb) in edges))
-            else:
-                condition, example = examples[index - len(stimuli)]
-                gold = {(min(pair), max(pair)) for pair in enumerate(example["heads"][:-1]) if pair[0] != pair[1]}
-                for tree, pairs in (("gold", gold), ("predicted", edges)):
-                    trees += [(*probe, condition, example["sentence"], tree, *pair) for pair in sorted(pairs)]
-    keys = ["kind", "layer", "seed"]
+        some = {probe: matrix for probe, matrix in loaded.items() if (probe.kind == "untrained") == untrained}
+        encoder = Encoder(model, sorted({probe.layer or 0 for probe in some}), device, untrained=untrained)
+        for probe, index, matrix in _distances(encoder, some, [stimulus.words for stimulus in written]):
+            stimulus = written[index]
+            punctuation = [not any(map(str.isalnum, word)) for word in stimulus.words]
+            edges = spanning_tree(matrix, punctuation)
+            if isinstance(stimulus, WordPair):
+                found = {"distance": float(matrix[stimulus.pair]), "linked": tuple(sorted(stimulus.pair)) in edges}
+                distances.append({**probe._asdict(), "item": index + 1, **stimulus.columns, **found})
+                continue
+            pairs = ((word, head) for word, head in enumerate(stimulus.heads) if word != head and not punctuation[word])
+            for tree, links in (("gold", {(min(pair), max(pair)) for pair in pairs}), ("predicted", edges)):
+                trees += [(*probe, stimulus.condition, " ".join(stimulus.words), tree, *link) for link in sorted(links)]
     tables = {
-        "distances": pd.DataFrame(
-            sorted(distances), columns=[*keys, "item", *Stimulus._fields[:-1], "distance", "linked"]
-        ),
-        "trees": pd.DataFrame(trees, columns=[*keys, "condition", "sentence", "tree", "left", "right"]),
+        "distances": pd.DataFrame(distances).sort_values([*Probe._fields, "item"]),
+        "trees": pd.DataFrame(trees, columns=[*Probe._fields, "condition", "sentence", "tree", "left", "right"]),
     }
-    inputs = {"model": checksum(model), **{path.name: sha256(path) for path in (word_lists, *probes)}}
+    inputs = {"model": checksum(model), "stimuli": digest(written), **{path.name: sha256(path) for path in probes}}
     with writing(out, folder=True) as draft:
         for name, table in tables.items():
             write_measurement(draft / f"{name}.parquet", table, settings={"sentences": sentences}, inputs=inputs)
-    rows = ((number, stimulus.condition, " ".join(stimulus.words)) for number, stimulus in enumerate(stimuli, 1))
+    measured = ((number, one) for number, one in enumerate(written, 1) if isinstance(one, WordPair))
+    rows = ((number, one.columns["condition"], " ".join(one.words)) for number, one in measured)
     write_csv(listing, ["item", "condition", "sentence"], rows)

@@ -2,23 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from rearing.config.studies import Treebank
+from rearing.corpus.formats.conllu import FORM, HEAD, ID, UPOS, XPOS, blocks
 from rearing.corpus.parsed import read_parsed
 from rearing.corpus.store import numbers, open_split
 from rearing.errors import RearingError
 from rearing.io.files import read_json, write_json
 from rearing.io.text import read_lines
+from rearing.probe.settings import Treebank
 from rearing.sources.download import fetch_named
 
 SPLITS = ("train", "dev", "test")
-# The conllu package also splits a line at two spaces, which a word may hold.
-ID, FORM, UPOS, XPOS, HEAD = 0, 1, 3, 4, 6
 PUNCTUATION_TAGS = frozenset({"``", "''", ",", ".", ":", "-LRB-", "-RRB-"})  # Hewitt & Manning's
 SILVER_WORDS = (4, 25)
 SILVER_HELDOUT_SHARE = 0.1
@@ -51,18 +49,12 @@ def _is_tree(heads: list[int]) -> bool:
 
 def _sentences(path: Path) -> Iterator[tuple[list[list[str]], list[int]]]:
     """Each sentence's word lines as columns, with its heads. Multiword tokens and empty nodes are no words."""
-    for filled, block in groupby(enumerate(read_lines(path), 1), key=lambda numbered: bool(numbered[1].strip())):
-        numbers, lines = zip(*block, strict=True)
-        rows = [line.strip().split("\t") for line in lines if not line.startswith("#")]
-        if not filled or not rows:
-            continue
-        if any(len(row) != 10 or not row[FORM].strip() for row in rows):
-            raise RearingError(f"{path}, line {numbers[0]}: a line of this sentence lacks CoNLL-U's ten columns.")
+    for line, _, rows in blocks(read_lines(path), path):
         words = [row for row in rows if not re.fullmatch(r"\d+[-.]\d+", row[ID])]
         place = {str(number): number - 1 for number in range(1, len(words) + 1)}
         heads = [own if word[HEAD] == "0" else place.get(word[HEAD], -1) for own, word in enumerate(words)]
         if [word[ID] for word in words] != list(place) or not words or not _is_tree(heads):
-            raise RearingError(f"{path}, line {numbers[0]}: the ids and heads of this sentence do not form one tree.")
+            raise RearingError(f"{path}, line {line}: the ids and heads of this sentence do not form one tree.")
         yield words, heads
 
 

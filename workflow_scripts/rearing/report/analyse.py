@@ -1,47 +1,64 @@
 """The analysis job: one study's tables, numbers and claims, from the measurements alone."""
 
 import math
-from importlib import import_module
 from pathlib import Path
 
+import pandas as pd
+
+from rearing.errors import RearingError
 from rearing.io.files import checksum, writing
+from rearing.io.python import load_function
 from rearing.io.stored import write_card, write_measurement
-from rearing.report.claims import judge_claims
 from rearing.report.tables import write_table_csv, write_table_latex
-from rearing.studies.brief import Brief
-from rearing.studies.data import Measurements
+from rearing.study import contrast_tables, overview
+from rearing.study.claims import load_claims, require_tests
+from rearing.study.data import Measurements, Results
+from rearing.study.setup import OVERVIEW, Setup
+from rearing.study.verdicts import judge_claims
 
 
-def analyse_study(brief: Brief, out: Path) -> None:
-    """`out` is ROOT/analyses/STUDY, beside ROOT/measurements and ROOT/tables."""
-    analyse_into(brief, out.parents[1] / "measurements", out.parents[1])
+def analyse(data: Measurements) -> Results:
+    """The declared contrasts, and then the study's own code. The tests of both go into one table."""
+    if data.setup.name == OVERVIEW:
+        return overview.analyse(data)
+    parts = [contrast_tables.analyse(data)] if data.study.contrasts else []
+    if code := data.study.file("analysis.py"):
+        parts.append(own := Results(*load_function(f"{code}:analyse")(data)))
+        if odd := set(own.tables) ^ set(data.study.tables):
+            raise RearingError(f"{code} and the study's `tables` must name the same tables. Only one has {odd.pop()}.")
+    tables = {name: table for part in parts for name, table in part.tables.items()}
+    if len(effects := [part.tables["effects"] for part in parts if "effects" in part.tables]) > 1:
+        tables["effects"] = pd.concat(effects, ignore_index=True)
+    numbers = {f"{data.setup.name}.{name}": value for part in parts for name, value in part.numbers.items()}
+    return Results(tables, numbers, parts[-1].trained_on)
 
 
-def analyse_into(brief: Brief, measurements: Path, root: Path) -> None:
-    data = Measurements(measurements, brief)
-    tables, numbers, trained_on = import_module(f"rearing.studies.{brief.kind}.analysis").analyse(data)
+def judge(setup: Setup, path: Path, tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    claims, study = load_claims(path), setup.study
+    if "effects" not in tables:
+        raise RearingError(f"{path} is judged by a table called effects, and the study has none.")
+    if study.file("analysis.py") and not study.tests:
+        require_tests(path, claims, set(tables["effects"]["test"]))
+    return judge_claims(setup.name, claims, tables["effects"], study.analyses, list(study.suites_by_stimuli))
+
+
+def analyse_study(setup: Setup, root: Path) -> None:
+    """From ROOT/measurements into ROOT/analyses and ROOT/tables."""
+    data = Measurements(root / "measurements", setup)
+    tables, numbers, trained_on = analyse(data)
     trained_on = trained_on or {model.label: model.trained_on for model in data.models}
-    inputs = {path: checksum(measurements / path) for path in brief.inputs if (measurements / path).exists()}
-    with writing(root / "analyses" / brief.name, folder=True) as draft:
-        for name in brief.outputs.tables:
-            table = tables[name].assign(scale=brief.scale)
+    of_arms = {model.label: model.trained_on for model in data.arms} if setup.study.contrasts else {}
+    inputs = {path: checksum(data.root / path) for path in setup.inputs if (data.root / path).exists()}
+    settings = setup.study.model_dump(mode="json", exclude_defaults=True, exclude={"tests", "tables", "figures"})
+    with writing(root / "analyses" / setup.name, folder=True) as draft:
+        for name in setup.tables:
+            table = tables[name].assign(scale=setup.scale)
             if trained_on and "model" in table:
-                table["trained_on"] = table["model"].map(trained_on)
-            write_measurement(draft / f"{name}.parquet", table, settings=brief.settings, inputs=inputs)
-            write_table_csv(table, root / "tables" / f"{brief.name}_{name}.csv")
-            write_table_latex(table, root / "tables" / f"{brief.name}_{name}.tex")
-        if brief.kind not in ("own", "overview"):
-            write_measurement(
-                draft / "claims.parquet", judge_claims(brief.name, tables["effects"]), settings={}, inputs=inputs
-            )
+                table["trained_on"] = table["model"].map(trained_on | of_arms)
+            write_measurement(draft / f"{name}.parquet", table, settings=settings, inputs=inputs)
+            write_table_csv(table, root / "tables" / f"{setup.name}_{name}.csv")
+            write_table_latex(table, root / "tables" / f"{setup.name}_{name}.tex")
+        if claims := setup.study.file("claims.yaml"):
+            write_measurement(draft / "claims.parquet", judge(setup, claims, tables), settings={}, inputs=inputs)
         finite = {name: float(f"{value:.10g}") for name, value in numbers.items() if math.isfinite(value)}
-        write_card(
-            draft,
-            {
-                "study": brief.name,
-                "kind": brief.kind,
-                "scale": brief.scale,
-                "trained_on": trained_on,
-                "numbers": finite,
-            },
-        )
+        write_card(draft, {"study": setup.name, "scale": setup.scale, "trained_on": trained_on, "numbers": finite})

@@ -1,13 +1,14 @@
 """claims.csv and numbers.json, gathered from the studies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from rearing.io.files import write_json
-from rearing.io.stored import read_card, read_measurement
+from rearing.io.stored import in_rehearsal, read_card, read_measurement
 from rearing.report.tables import write_table_csv
+from rearing.study.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_RUN, REPLICATED, SUPPORTED
 
 COLUMNS = ["study", "claim", "statement", "published", "estimate", "low", "high", "verdict", "note"]
 TITLES = {"published": "as published", "robust": "robust"}
@@ -31,7 +32,7 @@ def _rows(judged: pd.DataFrame, scale: str) -> Iterator[dict[str, object]]:
 
 def collect_claims(analyses: list[Path], claims: Path, numbers: Path) -> None:
     rows: list[dict[str, object]] = []
-    found: dict[str, float] = {}
+    found: dict[str, float] = {"rehearsal": 1} if in_rehearsal() else {}
     for folder in analyses:
         card = read_card(folder)
         found |= card["numbers"]
@@ -45,15 +46,10 @@ def collect_claims(analyses: list[Path], claims: Path, numbers: Path) -> None:
     )
 
 
-def _tally(
-    study: str,
-    judged: pd.DataFrame,
-    verdicts: Sequence[str] = ("replicated", "contradicted", "inconclusive", "not run"),
-) -> dict[str, int]:
+def _tally(study: str, judged: pd.DataFrame) -> dict[str, int]:
+    verdicts = [REPLICATED, CONTRADICTED, INCONCLUSIVE, NOT_RUN, *[SUPPORTED] * bool((judged["published"] == "").any())]
     return {
-        f"{study}.claims.{analysis}.{verdict.replace(' ', '_')}": int(
-            ((judged["analysis"] == analysis) & (judged["verdict"] == verdict)).sum()
-        )
-        for analysis in TITLES
+        f"{study}.claims.{analysis}.{verdict.replace(' ', '_')}": int((some == verdict).sum())
+        for analysis, some in judged.groupby("analysis")["verdict"]
         for verdict in verdicts
     }

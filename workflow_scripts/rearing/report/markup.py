@@ -9,7 +9,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-VERDICTS = ("replicated", "contradicted", "inconclusive", "not run")
+VERDICTS = ("replicated", "supported", "contradicted", "inconclusive", "not run")
 LONG_CELL = 24
 MANY_COLUMNS = 7
 

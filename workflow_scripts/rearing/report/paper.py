@@ -13,8 +13,11 @@ from rearing.io.files import read_json, write_text, writing
 from rearing.io.stored import read_measurement
 from rearing.io.text import read_text
 from rearing.layout import resource
+from rearing.report.citations import Bibliography
+from rearing.report.ledger import TITLES
 from rearing.report.markup import Markdown, escape, table, to_html, to_typst
-from rearing.workflow.experiment import Experiment
+from rearing.settings import Settings, require
+from rearing.study.setup import OVERVIEW, Setup
 
 
 def shown(value: Any, digits: int = 2) -> str:
@@ -39,8 +42,8 @@ def interval(estimate: Any, low: Any, high: Any) -> str:
 class Facts:
     """All that the templates may quote."""
 
-    def __init__(self, root: Path, experiment: Experiment) -> None:
-        self.root, self.briefs = root, experiment.briefs
+    def __init__(self, root: Path, setups: dict[str, Setup]) -> None:
+        self.root, self.setups = root, setups
         self.numbers: dict[str, float] = read_json(root / "numbers.json")
         with (root / "claims.csv").open(encoding="utf-8", newline="") as file:
             self.claims = list(csv.DictReader(file))
@@ -49,12 +52,15 @@ class Facts:
         return name in self.numbers
 
     def number(self, name: str, digits: int = 2) -> str:
+        require("numbers.json", name, self.numbers, "number")
         return shown(self.numbers[name], digits)
 
     def percent(self, name: str) -> str:
+        require("numbers.json", name, self.numbers, "number")
         return f"{100 * self.numbers[name]:.1f}%"
 
     def rows(self, study: str, name: str) -> pd.DataFrame:
+        require(f"The study {study}", name, [*self.setups[study].tables, "claims"], "table")
         return read_measurement(self.root / "analyses" / study / f"{name}.parquet")
 
     def table(self, rows: pd.DataFrame, **columns: str) -> Markdown:
@@ -69,11 +75,14 @@ class Facts:
         return table(list(columns.values()), ([shown(cell) for cell in row] for row in cells))
 
     def figure(self, study: str, name: str) -> Markdown:
-        caption = read_text(resource(f"captions/{self.briefs[study].kind}_{name}.rst"))
+        if not (caption := self.setups[study].figures.get(name)):
+            raise RearingError(f"The study {study} has no figure {name} in this run.")
         return Markdown(f"![{escape(caption)}]({study}_{name})\n")
 
     def verdict(self, study: str, number: int) -> str:
         own = [row for row in self.claims if row["study"] == study and row["claim"].split()[0] == str(number)]
+        if not own:
+            raise RearingError(f"The study {study} has no claim {number}.")
         return (
             own[0]["verdict"]
             if len(own) == 1
@@ -85,7 +94,7 @@ class Facts:
             (
                 row["claim"].replace("as published", "p").replace("robust", "r"),
                 row["statement"],
-                row["published"],
+                row["published"] or "–",
                 interval(row["estimate"], row["low"], row["high"]),
                 row["verdict"],
             )
@@ -95,34 +104,56 @@ class Facts:
         return table(["No.", "Finding", "Published", "Found", "Verdict"], rows)
 
     def side_by_side(self, study: str) -> Markdown:
-        rows = []
+        rows, analyses = [], self.setups[study].study.analyses
         for number, both in self.rows(study, "claims").groupby("claim"):
             cells = {
                 row.analysis: Markdown(f"**{row.verdict.capitalize()}.** {escape(row.note)}")
                 for row in both.itertuples()
             }
-            rows.append((number, *(cells.get(analysis, "Not tested.") for analysis in ("published", "robust"))))
-        return table(["No.", "As published", "Robust"], rows)
+            rows.append((number, *(cells.get(analysis, "Not tested.") for analysis in analyses)))
+        titles = [TITLES[analysis].capitalize() for analysis in analyses] if analyses[1:] else ["Evidence"]
+        return table(["No.", *titles], rows)
 
 
-def write_paper(config: Path, pdf: Path, html: Path) -> None:
-    """`config` is ROOT/config.json, beside the run's claims, numbers, analyses and figures."""
-    root, experiment = config.parent, Experiment(read_json(config))
-    folder = resource("paper")
+class Contents(Settings):
+    scale_label: str
+    rehearsal: bool
+    setups: dict[str, Setup]
+
+
+def _fill(templates: jinja2.Environment, path: Path, **values: Any) -> str:
+    try:
+        return templates.from_string(read_text(path)).render(values)
+    except (jinja2.TemplateError, RearingError, KeyError) as error:
+        line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+        raise RearingError(f"{path}{line} cannot be filled in: {error}") from error
+
+
+def write_paper(contents: Contents, pdf: Path, html: Path) -> None:
+    """The paper goes beside the run's claims, numbers, analyses and figures."""
+    root, folder = pdf.parent, resource("paper")
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(folder), undefined=jinja2.StrictUndefined, finalize=escape
     )
-    scale = experiment.config.scale
-    try:
-        markdown = templates.get_template("paper.md").render(
-            facts=Facts(root, experiment),
-            scale=scale,
-            rehearsal=experiment.config.rehearse,
-            scale_label=experiment.config.scales[scale].label,
-            studies=experiment.studies,
+    facts, bibliography, sections = Facts(root, contents.setups), Bibliography(), {}
+    studies = {name: setup.study for name, setup in contents.setups.items() if name != OVERVIEW}
+    for name, study in studies.items():
+        path, stimuli = study.file("section.md") or folder / "results.md", next(iter(study.suites_by_stimuli), "")
+        text = _fill(
+            templates, path, facts=facts, study=name, settings=study, setup=contents.setups[name], stimuli=stimuli
         )
-    except jinja2.TemplateError as error:
-        raise RearingError(f"The paper's text in {folder} cannot be filled in: {error}") from error
+        sections[name] = Markdown(bibliography.cite(text, study.file("references.bib"), path))
+    markdown = _fill(
+        templates,
+        folder / "paper.md",
+        facts=facts,
+        scale=contents.setups[OVERVIEW].scale,
+        scale_label=contents.scale_label,
+        rehearsal=contents.rehearsal,
+        studies=studies,
+        sections=sections,
+        references=bibliography.references,
+    )
     write_text(html, to_html(markdown, root / "figures", read_text(folder / "page.html")))
     source = read_text(folder / "style.typ") + to_typst(markdown)
     with writing(pdf) as draft:

@@ -1,14 +1,34 @@
 """The plotting job: one study's figures, from its tables alone."""
 
-from importlib import import_module
+from collections.abc import Iterator
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
+from rearing.errors import RearingError
 from rearing.io.files import writing
+from rearing.io.python import load_function
 from rearing.io.stored import read_card, read_measurement
-from rearing.report.style import GREY, wrap
+from rearing.report import contrast_figures, overview_figures
+from rearing.report.style import GREY, Tables, nothing_to_draw, wrap
+from rearing.study.setup import CONTRAST_TABLES, OVERVIEW, Setup
 
 
-def plot_study(kind: str, analysis: Path) -> None:
+def _draw(setup: Setup, tables: Tables) -> Iterator[tuple[str, Figure]]:
+    if setup.name == OVERVIEW:
+        yield from overview_figures.draw(tables)
+    if setup.study.contrasts:
+        own = {name: tables[setup.contrast_output(name)] for name in CONTRAST_TABLES}
+        own["effects"] = own["effects"][own["effects"]["test"].isin(setup.study.contrasts)]
+        yield from ((setup.contrast_output(name), figure) for name, figure in contrast_figures.draw(own))
+    if code := setup.study.file("figures.py"):
+        for name, figure in load_function(f"{code}:draw")(tables):
+            if name not in setup.study.figures:
+                raise RearingError(f"{code} draws {name}, which needs a caption under the study's `figures`.")
+            yield name, figure
+
+
+def plot_study(setup: Setup, analysis: Path) -> None:
     """`analysis` is ROOT/analyses/STUDY. The figures go to ROOT/figures, and each says what it was made from."""
     card = read_card(analysis)
     tables = {path.stem: read_measurement(path) for path in analysis.glob("*.parquet")}
@@ -17,7 +37,9 @@ def plot_study(kind: str, analysis: Path) -> None:
         by_origin.setdefault(origin, []).append(label)
     origins = [f"{'; '.join(labels)}: {origin}." for origin, labels in by_origin.items() if origin != "pretrained"]
     footer = wrap(" ".join([f"Scale: {card['scale']}.", *origins]), 150)
-    for name, figure in import_module(f"rearing.studies.{kind}.figures").draw(tables):
+    drawn = dict(_draw(setup, tables))
+    for name in setup.figures:
+        figure = drawn.get(name) or nothing_to_draw("This run gives this figure nothing to show.")
         figure.supxlabel(footer, x=0.005, ha="left", fontsize=6, color=GREY)
         for suffix, metadata in (("pdf", {"CreationDate": None}), ("png", {})):
             with writing(analysis.parents[1] / "figures" / f"{card['study']}_{name}.{suffix}") as draft:

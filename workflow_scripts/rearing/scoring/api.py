@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from rearing.config.models import PretrainedModel
-from rearing.config.suites import read_declaration
 from rearing.errors import RearingError
 from rearing.io.files import checksum, sha256
 from rearing.io.stored import versions
 from rearing.scoring.loading import load_model, load_unigram
 from rearing.scoring.regions import Layout, score_table
-from rearing.suites.reader import read_suite
+from rearing.sources.settings import PretrainedModel
+from rearing.suites.declaration import read_declaration
+from rearing.suites.reader import announce, read_suite
 
 
 def score(
@@ -22,6 +22,8 @@ def score(
     bos: bool = True,
     words: bool = False,
     whitespace_correction: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
     revision: str | None = None,
     batch_tokens: int | None = None,
     trust_remote_code: bool = False,
@@ -32,7 +34,8 @@ def score(
     `model` is a hub id or a folder. The table's `attrs` hold the conventions used, the checksums of the inputs and
     the suite's predictions. Bad input raises `RearingError`.
     """
-    layout = Layout(read_suite(Path(suite)))
+    layout = Layout(read_suite(Path(suite), sheet=sheet, encoding=encoding))
+    announce(layout.suite)
     is_folder = Path(model).is_dir() or not isinstance(model, str) or model.startswith((".", "/", "~"))
     if is_folder and revision:
         raise RearingError(f"{model} is a folder, and only hub models have revisions.")
@@ -60,6 +63,7 @@ def score(
             "whitespace_correction": whitespace_correction,
             "level": "word" if words else "region",
             "unit": "bits",
+            **({"dropped_markers": layout.suite.dropped} if layout.suite.dropped else {}),
         },
         "inputs": {
             "model": checksum(settings.folder) if settings.folder else loaded.card.get("revision"),

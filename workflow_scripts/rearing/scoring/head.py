@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rearing.models.cpu_kernels import PackedLinear
+from rearing.models.interface import SequenceScores
 from rearing.progress import Progress
-from rearing.scoring.cpu_kernels import PackedLinear
-from rearing.scoring.interface import SequenceScores
 from rearing.scoring.prefix_tree import PrefixTree
 
 # On a CPU a slice of logits should stay in cache.
@@ -59,7 +59,7 @@ class Head:
             nats[children] = (whole[rows] - logits).cpu().numpy()
             if part is not None:
                 boundary_nats[nodes] = (whole - part).cpu().numpy()
-            progress.advance(len(nodes))
+            progress.update(len(nodes))
         bits, boundary_bits = nats[tree.node_of] / math.log(2), boundary_nats[tree.node_of] / math.log(2)
         return SequenceScores(bits, None if boundary is None else boundary_bits)
 

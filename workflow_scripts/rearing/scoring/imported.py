@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rearing.config.models import ImportedModel, ScoreFile
 from rearing.errors import RearingError
 from rearing.io.files import sha256, writing
 from rearing.io.stored import Card, write_card, write_measurement
 from rearing.io.tables import column_key, read_table
 from rearing.io.text import read_lines, tidy
+from rearing.models.interface import TokenScores, Unscorable
 from rearing.progress import log
-from rearing.scoring.interface import TokenScores, Unscorable
 from rearing.scoring.regions import Layout, in_order, score_table
+from rearing.scoring.settings import ImportedModel, ScoreFile
 from rearing.sources.download import fetch_named
 from rearing.suites.suite import Suite
 from rearing.suites.templates import fill, names_in

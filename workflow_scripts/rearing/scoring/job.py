@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from rearing.config.models import PretrainedModel
 from rearing.io.files import checksum, digest, read_json, sha256, writing
 from rearing.io.stored import versions, write_card, write_measurement
 from rearing.progress import log
 from rearing.scoring.loading import load_model, load_unigram
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.hub import read_receipt
+from rearing.sources.settings import PretrainedModel
 from rearing.suites.suite import Suite
 
 STEPS_PER_BIT = 2**16

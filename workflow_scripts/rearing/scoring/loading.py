@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from rearing.config.models import PretrainedModel
 from rearing.errors import RearingError
 from rearing.io.stored import CARD, Card, read_card
+from rearing.models.interface import Predictor
 from rearing.models.ngram import KneserNey, Unigram
 from rearing.models.token_stream import load_tokenizer
 from rearing.progress import log
-from rearing.scoring.interface import Predictor
 from rearing.scoring.token_model import TokenModel
 from rearing.sources.hub import locate
+from rearing.sources.settings import PretrainedModel
 
 # On the probe below, GPT-2's logits reach about 100, and pythia-70m's about 1,000.
 LARGEST_FP32_LOGIT = 400
@@ -27,7 +27,7 @@ def load_model(settings: PretrainedModel, gpus: int | None = None, batch_tokens:
         predictor = KneserNey.load(folder)
     elif card.get("family") == "lstm":
         from rearing.models.device import choose_device
-        from rearing.models.lstm import LstmModel
+        from rearing.models.families.lstm import LstmModel
         from rearing.scoring.recurrent import LstmPredictor
 
         predictor = LstmPredictor(LstmModel.from_pretrained(folder).to(choose_device(gpus)), batch_tokens)
@@ -49,9 +49,9 @@ def _load_transformer(
     import torch
     from transformers import AutoModelForCausalLM
 
+    from rearing.models.cpu_kernels import speed_up
     from rearing.models.device import choose_device
     from rearing.models.pretrained import context_length, open_pretrained, plain_backend
-    from rearing.scoring.cpu_kernels import speed_up
     from rearing.scoring.transformer import TransformerPredictor
 
     device = choose_device(gpus)

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from rearing.models.device import without_tf32
-from rearing.models.lstm import LstmModel
+from rearing.models.families.lstm import LstmModel
+from rearing.models.interface import SequenceScores
 from rearing.scoring.head import Head
-from rearing.scoring.interface import SequenceScores
 from rearing.scoring.prefix_tree import PrefixTree
 
 BATCH_TOKENS = 2048

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.errors import RearingError
-from rearing.scoring.interface import LanguageModel, TokenScores, Unscorable
+from rearing.models.interface import LanguageModel, TokenScores, Unscorable
 from rearing.suites.suite import Suite
 
 UNIT = re.compile(r"\w+|[^\w\s]")
@@ -36,7 +36,11 @@ class Layout:
         spaced = np.ones(len(self.words), bool)
         spaced[self.first_word[np.fromiter((r.attached for r in self.regions), bool) & (self.n_words > 0)]] = False
         spaced[np.diff(self.sentence_of_word, prepend=-1) > 0] = False
-        self.word_end = np.cumsum(np.fromiter(map(len, self.words), np.int64) + spaced)
+        before = spaced.astype(np.int64)  # spaces before each word
+        for index in (index for index, region in enumerate(self.regions) if "\n\n" in region.text):
+            gaps = list(map(len, re.findall(r"\s+", self.regions[index].text)))
+            before[self.first_word[index] + 1 : self.first_word[index] + 1 + len(gaps)] = gaps
+        self.word_end = np.cumsum(np.fromiter(map(len, self.words), np.int64) + before)
         self.text_length = np.fromiter(map(len, self.texts), np.int64)
         self.text_start = np.cumsum(self.text_length) - self.text_length
 

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from rearing.errors import RearingError
 from rearing.io.stored import Card
 from rearing.models.coverage import lost_letter, token_spans
-from rearing.scoring.interface import Predictor, TokenScores, Unscorable
+from rearing.models.interface import Predictor, TokenScores, Unscorable
 
 # A leading space, tab or newline, as byte-level BPE, SentencePiece and plain vocabularies spell it.
 SPACE_MARKERS = ("Ġ", "Ċ", "ĉ", "▁", " ", "\n", "\t", "<0x0A>", "<0x09>", "<0x20>")

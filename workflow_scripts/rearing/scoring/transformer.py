@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from rearing.errors import exhausted_memory, if_out_of_memory
+from rearing.models.interface import SequenceScores
 from rearing.progress import Progress, log
 from rearing.scoring.head import Head, fit_mask
-from rearing.scoring.interface import SequenceScores
 from rearing.scoring.prefix_tree import PrefixTree
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
@@ -101,9 +101,9 @@ class TransformerPredictor:
         order = sorted(range(len(sequences)), key=lambda index: -len(sequences[index]))
         bits, boundary_bits = ([np.empty(0)] * len(sequences) for _ in range(2))
         progress = Progress("sentences", len(order))
-        while progress.done < len(order):
-            width = len(sequences[order[progress.done]])
-            batch = order[progress.done : progress.done + max(self.batch_tokens // width, 1)]
+        while progress.n < len(order):
+            width = len(sequences[order[progress.n]])
+            batch = order[progress.n : progress.n + max(self.batch_tokens // width, 1)]
             padded = [[*sequences[index], *[0] * (width - len(sequences[index]))] for index in batch]
             ids = torch.tensor(padded, device=self.network.device)
             output = self.network(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False)
@@ -118,5 +118,5 @@ class TransformerPredictor:
                 bits[index] = np.append(0.0, following[row, : length - 1]) / math.log(2)
                 if boundary is not None:
                     boundary_bits[index] = mass[row, :length].astype(float) / math.log(2)
-            progress.advance(len(batch))
+            progress.update(len(batch))
         return SequenceScores(np.concatenate(bits), None if boundary is None else np.concatenate(boundary_bits))

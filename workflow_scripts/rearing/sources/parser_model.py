@@ -10,7 +10,7 @@ from rearing.errors import RearingError
 from rearing.io.files import write_json, writing
 from rearing.progress import log
 from rearing.sources.archives import unpack
-from rearing.sources.download import DOWNLOADS, fetch, places
+from rearing.sources.download import DOWNLOADS, fetch, is_at_hand
 from rearing.sources.registry import all_sources
 
 VERSION = "3.8.0"
@@ -26,7 +26,7 @@ def locate_pipeline(name: str) -> str:
     wheel = all_sources().get(f"spacy/{name}-{VERSION}-py3-none-any.whl")
     with tempfile.TemporaryDirectory() as scratch:
         prefix = Path(scratch) / "prefix"
-        wheel_at_hand = wheel is not None and any(place.is_file() for place in places(wheel))
+        wheel_at_hand = wheel is not None and is_at_hand(wheel)
         if wheel_at_hand or not _from_conda_forge(name, prefix):
             if wheel is None:
                 raise RearingError(

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from rearing.suites.benchmarks import MINIMAL_PAIR
-from rearing.suites.formula import TIE_WITHIN, Reference, evaluate, parse_formula
+from rearing.suites.formula import MINIMAL_PAIR, TIE_WITHIN, Reference, evaluate, parse_formula
 from rearing.suites.suite import PARADIGM
 
 

@@ -134,7 +134,9 @@ def bootstrap(statistic: Callable[..., np.ndarray], *tables: np.ndarray) -> Esti
 
 def holm(p: np.ndarray) -> np.ndarray:
     """A missing p is no test, and stays missing."""
-    order = np.argsort(p)[: np.isfinite(p).sum()]
-    adjusted = np.full(len(p), np.nan)
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    from statsmodels.stats.multitest import multipletests
+
+    adjusted, tested = np.full(len(p), np.nan), np.isfinite(p)
+    if tested.any():
+        adjusted[tested] = multipletests(p[tested], method="holm")[1]
     return adjusted

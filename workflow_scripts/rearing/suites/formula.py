@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from rearing.errors import RearingError
+from rearing.errors import RearingError, suggest
 
 MAX_DEPTH = 50
 MAX_CHARACTERS = 5_000
 EQUAL_WITHIN = 0.001
+MINIMAL_PAIR = "(*;%bad%) > (*;%good%)"
 # Below this a difference is rounding, and neither side is the greater.
 TIE_WITHIN = 1e-9
 TOKEN = re.compile(
@@ -125,3 +126,19 @@ def evaluate(node: Node, surprisal: Callable[[Reference], Any]) -> Any:
     for sign, operand in node.rest:
         value = OPERATIONS[sign](value, evaluate(operand, surprisal))
     return value
+
+
+def check_formula(formula: str, conditions: set[str], regions: int, origin: object) -> None:
+    try:
+        used = list(references(parse_formula(formula)))
+    except RearingError as error:
+        raise RearingError(f"{origin}: {error}") from error
+    if not used:
+        raise RearingError(f"{origin}: the formula {formula!r} names no region.")
+    for region, condition in used:
+        if condition not in conditions:
+            raise RearingError(
+                f"{origin}: a formula names no condition {condition!r}. {suggest(condition, conditions)}"
+            )
+        if region is not None and not 1 <= region <= regions:
+            raise RearingError(f"{origin}: a formula names region {region}, and the regions run from 1 to {regions}.")

@@ -1,47 +1,56 @@
 """Read a suite from any of its formats."""
 
+from importlib import import_module
 from pathlib import Path
 
-from rearing.config.suites import read_declaration
 from rearing.io.spreadsheet import write_csv
-from rearing.io.tables import read_table
 from rearing.io.text import require_file
-from rearing.sources.download import fetch
-from rearing.sources.registry import find_sources
-from rearing.suites.aann_items import select_items
-from rearing.suites.benchmarks import read_blimp, read_syntaxgym
-from rearing.suites.declared import declared_sentences, required_columns
-from rearing.suites.suite import PARADIGM, Sentence, Suite
+from rearing.progress import log
+from rearing.settings import validate
+from rearing.sources.download import fetch_matching
+from rearing.suites.declaration import Declaration, read_declaration
+from rearing.suites.endings import finished
+from rearing.suites.formats import FORMATS
+from rearing.suites.suite import PARADIGM, Paradigm, Sentence, Suite
 
-BENCHMARK_READERS = {".json": read_syntaxgym, ".jsonl": read_blimp}
 
-
-def read_suite(path: Path, name: str | None = None) -> Suite:
-    require_file(path)
-    declaration, _ = read_declaration(path)
-    files = [declaration.table] if declaration.table else map(fetch, find_sources(str(declaration.source)))
+def read_suite(path: Path, name: str | None = None, **settings: str | None) -> Suite:
+    """`settings`, such as `sheet`, go before those of the suite's YAML."""
+    declaration = read_declaration(path)[0]
+    if changes := {key: value for key, value in settings.items() if value}:
+        declaration = validate(Declaration, declaration.model_dump(exclude_unset=True) | changes, path)
+    files = declaration.tables or fetch_matching(str(declaration.source))
     sentences: list[Sentence] = []
     predictions: dict[str, list[str]] = {}
+    dropped: set[str] = set()
     for file in files:
-        if reader := BENCHMARK_READERS.get(file.suffix.lower()):
-            some, formulas = reader(file)
-            sentences += some
+        some, formulas = _read_file(file, declaration)
+        sentences += (finished(sentence, declaration.final_stop, dropped) for sentence in some)
+        if formulas is not None:
             predictions |= {sentence.factors[PARADIGM]: formulas for sentence in some}
-        elif declaration.selection:
-            sentences += declared_sentences(declaration, select_items(file, declaration.selection))
-        else:
-            sentences += declared_sentences(declaration, read_table(file, required_columns(declaration)))
     if len(predictions) > 1:  # Each paradigm numbers its items afresh.
         sentences = [s._replace(item=f"{s.factors[PARADIGM]}/{s.item}") for s in sentences]
-    return Suite(name or path.stem, sentences, predictions).check()
+    default = path.stem if path.exists() else path.resolve().parent.name
+    return Suite(name or default, sentences, predictions, sorted(dropped)).check()
+
+
+def _read_file(file: Path, declaration: Declaration) -> Paradigm:
+    require_file(file)
+    by_suffix = (name for name, format in FORMATS.items() if file.suffix.lower() in format.suffixes)
+    module, _, function = FORMATS[declaration.format or next(by_suffix, "table")].reader.partition(":")
+    return getattr(import_module(f"rearing.suites.formats.{module}"), function)(file, declaration)
+
+
+def announce(suite: Suite) -> None:
+    log.info("%s has %s sentences. The first is %s", suite.name, f"{len(suite.sentences):,}", suite.first_sentence)
+    if suite.dropped:
+        log.info("The marker %s is dropped, and not scored.", " and ".join(suite.dropped))
 
 
 def build_suite(name: str, path: Path, items: int | None, out: Path, listing: Path) -> None:
     """Store a suite for the scorer, and list its sentences for a reader. `items` narrows it to evenly spread items."""
     suite = read_suite(path, name)
-    if items:
-        names = list(dict.fromkeys(sentence.item for sentence in suite.sentences))
-        kept = {names[index * len(names) // items] for index in range(items)}
-        suite = Suite(name, [sentence for sentence in suite.sentences if sentence.item in kept], suite.predictions)
+    suite = suite.narrowed(items) if items else suite
+    announce(suite)
     suite.save(out)
     write_csv(listing, ["item", "condition", "sentence"], ((s.item, s.condition, s.text) for s in suite.sentences))

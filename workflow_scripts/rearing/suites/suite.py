@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ MAX_SENTENCE_CHARACTERS = 10_000
 MAX_SENTENCES = 1_000_000
 # The factor that tells apart the files of a suite such as BLiMP, each with its own conditions and predictions.
 PARADIGM = "paradigm"
+PAIR = ("good", "bad")  # the conditions of a minimal pair
 
 
 class Region(NamedTuple):
@@ -34,12 +35,31 @@ class Sentence(NamedTuple):
         return "".join(("" if r.attached else " ") + r.text for r in self.regions if r.text).lstrip(" ")
 
 
+class Paradigm(NamedTuple):
+    """What one file holds."""
+
+    sentences: list[Sentence]
+    formulas: list[str] | None = None  # If it has predictions, each sentence has the factor `paradigm`.
+
+
 @dataclass(frozen=True)
 class Suite:
     name: str
     sentences: list[Sentence]
     # By paradigm. An item is correct if all of its formulas hold.
     predictions: dict[str, list[str]] = field(default_factory=dict)
+    dropped: list[str] = field(default_factory=list)  # markers such as <eos>, which are not scored
+
+    @property
+    def first_sentence(self) -> str:
+        """With a bar between its regions."""
+        text = " | ".join(region.text for region in self.sentences[0].regions if region.text)
+        return json.dumps(text if len(text) <= 200 else f"{text[:200]}…", ensure_ascii=False)
+
+    def narrowed(self, items: int) -> "Suite":
+        names = list(dict.fromkeys(sentence.item for sentence in self.sentences))
+        kept = {names[index * len(names) // items] for index in range(items)}
+        return replace(self, sentences=[sentence for sentence in self.sentences if sentence.item in kept])
 
     def check(self) -> "Suite":
         if len(self.sentences) > MAX_SENTENCES:
@@ -66,7 +86,8 @@ class Suite:
 
     def save(self, path: Path) -> None:
         sentences = [sentence[:-1] for sentence in self.sentences]
-        write_text(path, json.dumps({"name": self.name, "predictions": self.predictions, "sentences": sentences}))
+        stored = {"name": self.name, "predictions": self.predictions, "sentences": sentences}
+        write_text(path, json.dumps(stored | ({"dropped": self.dropped} if self.dropped else {})))
 
     @classmethod
     def load(cls, path: Path) -> "Suite":
@@ -75,4 +96,4 @@ class Suite:
             Sentence(item, condition, factors, [Region(*region) for region in regions])
             for item, condition, factors, regions in stored["sentences"]
         ]
-        return cls(stored["name"], sentences, stored["predictions"])
+        return cls(stored["name"], sentences, stored["predictions"], stored.get("dropped", []))

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 
-from rearing.config.suites import Cases
-from rearing.edits.articles import indefinite_article
+from rearing.corpus.articles import indefinite_article
 from rearing.errors import RearingError, suggest
 from rearing.io.tables import column_key
+from rearing.io.text import tidy_lines
+from rearing.suites.declaration import Cases
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 ARTICLE = "a/an"
@@ -54,4 +55,4 @@ def fill(cases: Cases, values: Mapping[str, str]) -> str:
         if index % 2:
             piece = indefinite_article(text.strip()) if piece == ARTICLE else _value(piece, values)
         text = piece + text
-    return " ".join(text.split())
+    return tidy_lines(text) if "\n" in text else " ".join(text.split())

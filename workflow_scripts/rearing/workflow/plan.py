@@ -1,46 +1,50 @@
 """`snakemake plan`: what a run will download, train and cost."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 
-from rearing.sources.download import places
+from rearing.experiment.config import Config
+from rearing.experiment.experiment import Experiment
+from rearing.sources.download import is_at_hand
 from rearing.sources.registry import find_sources
-from rearing.workflow.experiment import Experiment
-from rearing.workflow.paths import Paths
-from rearing.workflow.runs import Run
+from rearing.study.runs import Run
+from rearing.workflow.inputs import Inputs
 from rearing.workflow.sizes import GPU_OPERATIONS_PER_SECOND, TOKENS_PER_WORD, Sizes
 
 STREAM_BYTES_PER_WORD = 15  # the sentences, and their token ids
 PARSE_BYTES_PER_WORD = 8
 NGRAM_BYTES_PER_TOKEN_AND_ORDER = 6
 PROBE_BYTES_PER_LAYER = 0.8e9  # UD English-EWT at a width of 768
-ASSUMPTIONS = f"""Assumptions. These are estimates from the config, not measurements.
-- A word is {TOKENS_PER_WORD} tokens, and a token costs 6 operations for each parameter.
-- A GPU sustains {GPU_OPERATIONS_PER_SECOND / 1e12:g} TFLOP/s. Scoring and probes add little, and are left out.
+CHECKPOINTS_AT_ONCE = 3  # two are kept, and a third is being written
+ASSUMPTIONS = f"""Assumptions
+- A word is {TOKENS_PER_WORD} tokens. Scoring and probes add few GPU hours, and are left out.
 - Each network trains for all of its epochs. Early stopping may end it much sooner.
 - Disk counts corpora, parses, token streams, models and the probe's temporary vectors, but not downloads.
+- Checkpoints are part of it, as if all networks trained at once. Each one's go when it has finished.
 - What studies share stands in each of their rows, and once in the total."""
 
 
-def show_plan(config: dict[str, Any]) -> None:
+def show_plan(config: Config) -> None:
     experiment = Experiment(config)
-    sizes, paths = Sizes(experiment), Paths(experiment)
-    costs = Table("study", "networks", "n-gram models", "training tokens", "disk, GB", "GPU hours", box=None)
+    sizes, inputs = Sizes(experiment), Inputs(experiment)
+    costs = Table(
+        "study", "networks", "n-gram models", "training tokens", "disk, GB", "of it checkpoints", "GPU hours", box=None
+    )
     everything = list(experiment.runs.values())
     groups = {name: [member.run for member in experiment.members(study)] for name, study in experiment.studies.items()}
     for name, runs in (*groups.items(), ("total", everything)):
         used = {*runs, *(trial for run in runs for trial in experiment.trials(run.model))}
         networks, ngrams = ([run for run in kind if run in used] for kind in (experiment.trained, experiment.ngrams))
-        disk = _disk(sizes, networks, ngrams)
-        if experiment.hierarchy and name in ("hierarchy", "total") and not experiment.hierarchy.treebank.silver_of:
-            disk += PROBE_BYTES_PER_LAYER * len(experiment.hierarchy.layers)
+        checkpoints = sum(_checkpoints(sizes, run) for run in networks)
+        disk = _disk(sizes, networks, ngrams) + checkpoints
+        probes = [study.probe for key, study in experiment.studies.items() if study.probe and name in (key, "total")]
+        disk += sum(PROBE_BYTES_PER_LAYER * len(probe.layers) for probe in probes if not probe.treebank.silver_of)
         tokens, hours = (sum(map(measure, networks)) for measure in (sizes.training_tokens, sizes.gpu_hours))
-        costs.add_row(
-            name, str(len(networks)), str(len(ngrams)), f"{tokens:,.0f}", f"{disk / 1e9:,.1f}", f"{hours:,.1f}"
-        )
+        figures = (f"{figure:,.1f}" for figure in (disk / 1e9, checkpoints / 1e9, hours))
+        costs.add_row(name, str(len(networks)), str(len(ngrams)), f"{tokens:,.0f}", *figures)
 
     models = Table("study", "model", "runs", box=None)
     downloads = Table("study", "download", "size", box=None)
@@ -48,12 +52,35 @@ def show_plan(config: dict[str, Any]) -> None:
         for model in dict.fromkeys(run.model for run in runs):
             label = experiment.config.models[model].label
             models.add_row(name, f"{model}: {label}" if label else model, str(sum(run.model == model for run in runs)))
-        for receipt in map(Path, paths.receipts(name)):
+        for receipt in map(Path, inputs.receipts(name)):
             downloads.add_row(name, *_download(experiment, receipt))
     console = Console(width=120, markup=False, highlight=False)
-    for part in (f"The {experiment.config.scale} scale", downloads, models, costs, ASSUMPTIONS):
+    for part in (
+        f"The {experiment.config.scale} scale",
+        downloads,
+        models,
+        costs,
+        "\n".join(_speeds(sizes)),
+        ASSUMPTIONS,
+    ):
         console.print(part)
         console.print()
+
+
+def _speeds(sizes: Sizes) -> Iterator[str]:
+    yield "Speeds. To measure one, run `rearing doctor --out doctor.json` on the GPU, and keep that file here."
+    assumed = f"assumed, as {GPU_OPERATIONS_PER_SECOND / 1e12:g} TFLOP/s and 6 operations a token for each parameter"
+    lines = []
+    for run in sizes.experiment.trained:
+        found = sizes.measured_rate(run)
+        speed = f"{found[0]:,.0f} tokens a second, measured on {found[1]}" if found else assumed
+        lines.append(f"- {sizes.experiment.network(run.model).architecture}: {speed}.")
+    yield from dict.fromkeys(lines)
+
+
+def _checkpoints(sizes: Sizes, run: Run) -> float:
+    """Each has the weights and two moments in fp32, and with early stopping the best weights too."""
+    return CHECKPOINTS_AT_ONCE * 4 * (4 if sizes.experiment.recipe(run).patience else 3) * sizes.parameters(run)
 
 
 def _disk(sizes: Sizes, networks: list[Run], ngrams: list[Run]) -> float:
@@ -79,6 +106,6 @@ def _download(experiment: Experiment, receipt: Path) -> tuple[str, str]:
             "not known here",
         )
     sources = find_sources(f"{receipt.stem}/*")
-    missing = sum(not any(place.exists() for place in places(source)) for source in sources)
+    missing = sum(not is_at_hand(source) for source in sources)
     size = f"{'' if all(s.size for s in sources) else 'over '}{sum(s.size or 0 for s in sources) / 1e6:,.1f} MB"
     return f"{receipt.stem}: {len(sources)} files, {missing} still to fetch", size

@@ -1,14 +1,15 @@
 """`--config rehearse=true`: the same arms, seeds, rates and claims, with small networks and stand-in corpora."""
 
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from rearing.config.base import Settings
-from rearing.config.corpora import Corpus, Text
-from rearing.config.experiment import Config
-from rearing.config.models import Architecture, CorpusModel, Model, NeuralModel, Recipe
+from rearing.corpus.settings import Corpus, Text
+from rearing.experiment.config import Config
+from rearing.experiment.experiment import Experiment
+from rearing.models.settings import Architecture, CorpusModel, NeuralModel, Recipe
+from rearing.scoring.settings import Model
 from rearing.sources.registry import find_sources
-from rearing.workflow.experiment import Experiment
+from rearing.study.settings import Study
 from rearing.workflow.sizes import Sizes
 
 STAND_IN_WORDS = 30_000
@@ -17,7 +18,6 @@ STAND_IN_FILES = 3
 ITEMS = 70  # One for each of BLiMP's paradigms, and two for each of the 28 passive verbs.
 VOCABULARY, CONTEXT, BATCH = 2000, 256, 8
 TREEBANK_SENTENCES, PROBED_SENTENCES, PROBE_RANK = 150, 420, 16
-S = TypeVar("S", bound=Settings)
 
 
 class StandIn(NamedTuple):
@@ -26,42 +26,26 @@ class StandIn(NamedTuple):
     words: int
 
 
-def changed(settings: S, **changes: object) -> S:
-    return settings.model_copy(update=changes)
-
-
 class Rehearsal:
     def __init__(self, real: Experiment) -> None:
         self.real, self.sizes = real.config, Sizes(real)
         self.scale = f"{real.config.scale}-rehearsal"
         self.stand_ins: dict[str, StandIn] = {}  # by path
-        used = {
-            model.corpus for run in real.runs.values() if isinstance(model := self.real.models[run.model], CorpusModel)
-        }
-        if real.hierarchy and real.hierarchy.treebank.silver_of:
-            used.add(real.hierarchy.treebank.silver_of)
         self.words: dict[str, float] = {}
-        lineages = (name for corpus in sorted(used) for name in reversed(real.lineage(corpus)))
-        self.corpora = {name: self._corpus(name) for name in dict.fromkeys(lineages)}
+        used = (corpus for study in real.studies.values() for corpus in real.corpora(study))
+        self.corpora = {name: self._corpus(name) for name in dict.fromkeys(used)}
 
     @property
     def config(self) -> Config:
         real, scale = self.real, self.real.scales[self.real.scale]
-        studies = scale.studies
-        if hierarchy := studies.hierarchy:
-            treebank = changed(hierarchy.treebank, sentences=TREEBANK_SENTENCES)
-            sentences = min(hierarchy.sentences, PROBED_SENTENCES)
-            studies = changed(
-                studies, hierarchy=changed(hierarchy, treebank=treebank, sentences=sentences, rank=PROBE_RANK)
-            )
         label = f"a rehearsal of the {real.scale} scale, whose numbers mean nothing"
-        return changed(
-            real,
+        return real.but(
             scale=self.scale,
-            scales={self.scale: changed(scale, label=label, items=min(scale.items or ITEMS, ITEMS), studies=studies)},
+            scales={self.scale: scale.but(label=label, items=min(scale.items or ITEMS, ITEMS))},
+            studies={name: _study(study) for name, study in real.studies.items()},
             corpora=real.corpora | self.corpora,
             tokenizers={
-                name: changed(one, vocabulary=one.vocabulary and min(one.vocabulary, VOCABULARY))
+                name: one.but(vocabulary=one.vocabulary and min(one.vocabulary, VOCABULARY))
                 for name, one in real.tokenizers.items()
             },
             architectures={name: _architecture(one) for name, one in real.architectures.items()},
@@ -71,22 +55,22 @@ class Rehearsal:
 
     def _corpus(self, name: str) -> Corpus:
         corpus, words = self.real.corpora[name], self.sizes.words(name)
-        small = changed(corpus, label=f"a stand-in for {corpus.label or name}", stands_for=round(words))
-        small = changed(small, shards=min(corpus.shards, 2))
+        small = corpus.but(label=f"a stand-in for {corpus.label or name}", stands_for=round(words))
+        small = small.but(shards=min(corpus.shards, 2))
         if parent := corpus.sample_of:
             self.words[name] = min(max(words / self.sizes.words(parent), 0.2), 0.8) * self.words[parent]
-            return changed(small, words=round(self.words[name]))
+            return small.but(words=round(self.words[name]))
         if all(map(_has_stand_in, (*corpus.texts, *corpus.heldout_texts))):
             self.words[name] = STAND_IN_WORDS
             texts, heldout = (
                 [new for text in some for new in self._stand_ins(text)] for some in (corpus.texts, corpus.heldout_texts)
             )
             cap = corpus.words and round(STAND_IN_WORDS * 0.8)
-            return changed(small, texts=texts, heldout_texts=heldout, words=cap, about_words=STAND_IN_WORDS)
+            return small.but(texts=texts, heldout_texts=heldout, words=cap, about_words=STAND_IN_WORDS)
         # The size is an estimate from bytes, so a text is cut short only if it is surely long enough.
         if words > 2 * OWN_WORDS:
             self.words[name] = OWN_WORDS
-            return changed(small, words=OWN_WORDS)
+            return small.but(words=OWN_WORDS)
         self.words[name] = words
         return small
 
@@ -96,20 +80,20 @@ class Rehearsal:
         for name in (names := names[:STAND_IN_FILES]):
             path = f"results/{self.scale}/stand_ins/{name}"
             self.stand_ins[path] = StandIn(name, text.format, STAND_IN_WORDS // len(names))
-            texts.append(changed(text, path=Path(path), source=None, package=None))
+            texts.append(text.but(path=Path(path), source=None, package=None))
         return texts
 
     def _model(self, name: str, model: Model) -> Model:
         if not isinstance(model, CorpusModel) or model.corpus not in self.corpora:
             return model
-        model = changed(model, label=f"{model.label or name} (stand-in)")
+        model = model.but(label=f"{model.label or name} (stand-in)")
         if not isinstance(model, NeuralModel):
             return model
         # Each snapshot comes as far into training as the real one does, or a little sooner.
         share = (
             self.words[model.corpus] / self.sizes.words(model.corpus) / max(self.real.recipes[model.recipe].epochs, 1)
         )
-        return changed(model, snapshots=sorted({max(round(0.7 * share * tokens), 1) for tokens in model.snapshots}))
+        return model.but(snapshots=sorted({max(round(0.7 * share * tokens), 1) for tokens in model.snapshots}))
 
 
 def _has_stand_in(text: Text) -> bool:
@@ -117,13 +101,19 @@ def _has_stand_in(text: Text) -> bool:
     return bool(text.package) or (text.source or "").startswith(shipped)
 
 
+def _study(study: Study) -> Study:
+    if not (probe := study.probe):
+        return study
+    treebank, sentences = probe.treebank.but(sentences=TREEBANK_SENTENCES), min(probe.sentences, PROBED_SENTENCES)
+    return study.but(probe=probe.but(treebank=treebank, sentences=sentences, rank=PROBE_RANK))
+
+
 def _architecture(shape: Architecture) -> Architecture:
-    return changed(shape, layers=min(shape.layers, 2), width=32, heads=2, context=min(shape.context, CONTEXT))
+    return shape.but(layers=min(shape.layers, 2), width=32, heads=2, context=min(shape.context, CONTEXT))
 
 
 def _recipe(recipe: Recipe) -> Recipe:
-    return changed(
-        recipe,
+    return recipe.but(
         batch=min(recipe.batch, BATCH),
         micro_batch=recipe.micro_batch and BATCH // 2,
         epochs=min(recipe.epochs, 1),

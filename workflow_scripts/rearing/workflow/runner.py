@@ -1,56 +1,44 @@
-"""`rearing step NAME --log FILE --option VALUE ...`: call a step's function, with each option read as its type says."""
+"""`rearing step JOB.json OUTPUT...`: call the function that a job's description names, and record that it is done."""
 
-import argparse
 import atexit
 import gc
 import logging
 import os
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
-from typing import Any, get_origin
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import validate_call
 
-from rearing.errors import RearingError, if_out_of_memory, suggest
+from rearing.errors import RearingError, if_out_of_memory
+from rearing.io.files import read_json
 from rearing.progress import log
+from rearing.workflow.jobs import write_record
 from rearing.workflow.steps import STEPS
 
 OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
-def _converter(annotation: Any) -> Callable[[Any], Any]:
-    adapter = TypeAdapter(annotation)
-    if get_origin(annotation) is dict or (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
-        return adapter.validate_json
-    return lambda given: adapter.validate_python(None if given == "" else given)
-
-
-def run_step(name: str, arguments: list[str]) -> None:
-    if name not in STEPS:
-        raise RearingError(f"There is no step {name!r}. {suggest(name, STEPS)}")
+def run_step(description: Path, outputs: list[Path], log_file: Path, gpus: int, workers: int) -> None:
+    """The outputs go, in their order, to the parameters that the description does not fill."""
     # Snakemake gives a job's threads to OpenMP. The tokenizers' pool has its own setting.
     if threads := os.environ.get("OMP_NUM_THREADS"):
         os.environ.setdefault("RAYON_NUM_THREADS", threads)
     # Importing torch and transformers makes a million objects, and collecting among them costs each job two seconds.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    function = getattr(import_module(f"rearing.{STEPS[name]}"), name)
-    parameters = signature(function).parameters
-    parser = argparse.ArgumentParser(f"rearing step {name}", description=function.__doc__, allow_abbrev=False)
-    parser.add_argument("--log", type=Path, required=True)
-    for option, parameter in parameters.items():
-        many = get_origin(parameter.annotation) is list
-        parser.add_argument(f"--{option.replace('_', '-')}", nargs="*" if many else "?", default=[] if many else None)
-    given = vars(parser.parse_args(arguments))
-    _log_to(given["log"])
+    _log_to(log_file)
     try:
+        job = read_json(description)
+        function = getattr(import_module(f"rearing.{STEPS[job['step']]}"), job["step"])
+        given, parameters = job["arguments"] | {"gpus": gpus, "workers": workers}, signature(function).parameters
+        given |= dict(zip([name for name in parameters if name not in given], outputs, strict=False))
+        (record := Path(job["record"])).unlink(missing_ok=True)
         with if_out_of_memory():
-            function(
-                **{option: _converter(parameter.annotation)(given[option]) for option, parameter in parameters.items()}
-            )
+            validate_call(function)(**{name: given[name] for name in parameters})
+        if outputs:
+            write_record(record, job["key"], map(Path, job["inputs"]), outputs)
     except RearingError as error:
         log.error("Error: %s", error)
         raise SystemExit(1) from error

@@ -1,30 +1,26 @@
 """How large a job is, from the config alone: for a cluster's requests, and for `snakemake plan`."""
 
-import math
-from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from pathlib import Path
 
-from rearing.config.models import NeuralModel, PretrainedModel
+from rearing.doctor.report import Trial, measured_rates
+from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under
+from rearing.models.families import FAMILIES
+from rearing.models.settings import NeuralModel
 from rearing.sources.registry import find_sources
-from rearing.workflow.experiment import Experiment
-from rearing.workflow.runs import Run
+from rearing.sources.settings import PretrainedModel
+from rearing.study.runs import Run
 
 BYTES_PER_WORD = 5.5
 TOKENS_PER_WORD = 1.45
 UNKNOWN_WORDS = 10_000_000
-PRETRAINED_VOCABULARY = 50_257
 LARGE_PARAMETERS = 20_000_000
 # An assumption, not a measurement: about a quarter of an A40's or an A100's bf16 peak.
 GPU_OPERATIONS_PER_SECOND = 40e12
 PARSED_WORDS_PER_SECOND = 6000
-
-
-def growing(estimate: float | Callable[[Any], float]) -> Callable[..., int]:
-    """A request for memory or time that is half as large again on each retry."""
-    return lambda wildcards, attempt: math.ceil(
-        (estimate(wildcards) if callable(estimate) else estimate) * 1.5 ** (attempt - 1)
-    )
+# Below the 684 that spaCy's own benchmark gives for en_core_web_trf on a CPU.
+PARSED_WORDS_PER_SECOND_BY_TRANSFORMER = 400
 
 
 class Sizes:
@@ -49,18 +45,52 @@ class Sizes:
     def millions(self, data: str) -> float:
         return self.words(data) / 1e6
 
-    def parameters(self, run: Run) -> float:
+    def trial(self, run: Run) -> Trial:
         model = self.experiment.network(run.model)
-        shape = self.config.architectures[model.architecture]
-        vocabulary = self.config.tokenizers[model.tokenizer].vocabulary or PRETRAINED_VOCABULARY
-        return (8 if shape.family == "lstm" else 12) * shape.layers * shape.width**2 + vocabulary * shape.width
+        return Trial(
+            architecture=self.config.architectures[model.architecture],
+            recipe=self.experiment.recipe(run),
+            recipe_name=model.recipe,
+            vocabulary=self.experiment.vocabulary(run),
+        )
+
+    def networks_to_try(self) -> dict[str, Trial]:
+        """For `rearing doctor`: each architecture that is trained, as the first of its models is."""
+        trials: dict[str, Trial] = {}
+        for run in self.experiment.trained:
+            trials.setdefault(self.experiment.network(run.model).architecture, self.trial(run))
+        return trials
+
+    def parameters(self, run: Run) -> float:
+        shape = self.config.architectures[self.experiment.network(run.model).architecture]
+        matrices = FAMILIES[shape.family].matrices_per_layer * shape.layers
+        return matrices * shape.width**2 + self.experiment.vocabulary(run) * shape.width
 
     def training_tokens(self, run: Run) -> float:
         """At most: early stopping may end a run sooner."""
         return self.words(self.experiment.data(run)) * TOKENS_PER_WORD * self.experiment.recipe(run).epochs
 
+    @cached_property
+    def _rates(self) -> list[tuple[Trial, float, str]]:
+        """This scale's own report first, and then the newest."""
+        reports = sorted(
+            [*Path().glob("doctor*.json"), *Path("results").glob("*/doctor.json")], key=lambda p: -p.stat().st_mtime
+        )
+        return [
+            rate
+            for path in sorted(reports, key=lambda p: str(p.parent) != self.experiment.root)
+            for rate in measured_rates(path)
+        ]
+
+    def measured_rate(self, run: Run) -> tuple[float, str] | None:
+        """Tokens a second, and on what, if the doctor has timed this network on a GPU."""
+        wanted = self.trial(run)
+        return next(((rate, where) for tried, rate, where in self._rates if tried.is_as_fast_as(wanted)), None)
+
     def gpu_hours(self, run: Run) -> float:
-        return 6 * self.parameters(run) * self.training_tokens(run) / GPU_OPERATIONS_PER_SECOND / 3600
+        measured = self.measured_rate(run)
+        rate = measured[0] if measured else GPU_OPERATIONS_PER_SECOND / (6 * self.parameters(run))
+        return self.training_tokens(run) / rate / 3600
 
     def is_large(self, run: Run) -> bool:
         model = self.config.models[run.model]
@@ -68,5 +98,14 @@ class Sizes:
             isinstance(model, NeuralModel) and self.parameters(run) > LARGE_PARAMETERS
         )
 
+    @cached_property
+    def parses_by_transformer(self) -> bool:
+        return "_trf" in self.config.parser or Path(self.config.parser, "transformer").is_dir()
+
     def parse_minutes(self, corpus: str) -> float:
-        return self.words(corpus) / self.config.corpora[corpus].shards / PARSED_WORDS_PER_SECOND / 60
+        rate = PARSED_WORDS_PER_SECOND_BY_TRANSFORMER if self.parses_by_transformer else PARSED_WORDS_PER_SECOND
+        return self.words(corpus) / self.config.corpora[corpus].shards / rate / 60
+
+    @property
+    def parser_mb(self) -> int:
+        return 8000 if self.parses_by_transformer else 3000

@@ -2,94 +2,104 @@
 
 import os
 import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from rearing.config.base import read_yaml
-from rearing.config.models import CorpusModel, ImportedModel, PretrainedModel
-from rearing.config.own_study import check_study
-from rearing.config.references import mistake
-from rearing.config.studies import Study
-from rearing.config.suites import read_declaration
 from rearing.errors import RearingError
+from rearing.experiment.checks import check_contrasts_and_claims, check_files, check_studies
+from rearing.experiment.experiment import Experiment
+from rearing.experiment.loading import folder_definitions, inherited_keys, load_config
+from rearing.experiment.references import check_references
 from rearing.layout import PACKAGE, shipped
-from rearing.sources.registry import find_sources
-from rearing.workflow.experiment import Experiment
-from rearing.workflow.rehearsal import Rehearsal
+from rearing.settings import merged, read_yaml
+from rearing.study.folder import find_studies
+from rearing.workflow.jobs import Records
+from rearing.workflow.rehearsal import Rehearsal, StandIn
+from rearing.workflow.unused import adopt_models
 
 
-def start(config: Any) -> Experiment:
+class Start(NamedTuple):
+    experiment: Experiment
+    real: Experiment  # in a rehearsal, the one that is rehearsed
+    stand_ins: dict[str, StandIn]
+    inherited: dict[str, list[str]]
+
+
+@contextmanager
+def stopping_on_a_mistake() -> Iterator[None]:
+    """With its message alone. Snakemake would add a traceback."""
     try:
-        experiment = Experiment.checked(config)
-        if experiment.config.rehearse:
-            rehearsal = Rehearsal(real := experiment)
-            experiment = Experiment(rehearsal.config)
-            experiment.real, experiment.stand_ins = real, rehearsal.stand_ins
-        _check_files(experiment)
-        for name, study in experiment.studies.items():
-            if isinstance(study, Study):
-                check_study(name, study, experiment.suite_files)
+        yield
     except RearingError as error:
         print(f"Error: {error}", file=sys.stderr)
         raise SystemExit(1) from None
-    compute = experiment.config.compute
-    # Through the environment, because a change of params would retrain each model.
+
+
+def _with_replacements(config: Any, changes: Any) -> Any:
+    """Snakemake has merged each --configfile into config.yaml, and knows nothing of `replace`."""
+    if not isinstance(config, dict) or not isinstance(changes, dict):
+        return config
+    if changes.get("replace") is True:
+        return changes
+    return {key: _with_replacements(value, changes.get(key)) for key, value in config.items()}
+
+
+def prepare(config: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Start:
+    """`config` is as Snakemake has merged it, and `changes` is the part of it that the command line gave."""
+    config, folders = _with_replacements(dict(config), dict(changes or {})), find_studies()
+    real = experiment = Experiment(load_config(config, folders))
+    defined, named = folder_definitions(folders), {m for s in real.studies.values() for m in s.models_by_role.values()}
+    check_references(real.config, unused=defined["models"].keys() - named - config.get("models", {}).keys())
+    check_studies(real)
+    stand_ins = {}
+    if real.config.rehearse:
+        rehearsal = Rehearsal(real)
+        experiment, stand_ins = Experiment(rehearsal.config), rehearsal.stand_ins
+    check_files(experiment, stand_ins)
+    of_folders = defined | {"studies": {name: folder.settings for name, folder in folders.items()}}
+    inherited = inherited_keys(merged(of_folders, config), changes or {})
+    return Start(experiment, real, stand_ins, inherited)
+
+
+def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence[Path], *, is_main: bool) -> Start:
+    """A cluster's job reads the Snakefile again, and is not the main process."""
+    with stopping_on_a_mistake():
+        for file in files if is_main else ():
+            read_yaml(Path(file), as_text=True)  # Snakemake's own reading lets duplicate keys through.
+        started = prepare(config, changes)
+        if is_main:
+            check_contrasts_and_claims(started.experiment)
+            adopt_models(Path(started.experiment.root))
+            Records(started.experiment.root).restore_dates()
+            for entry, keys in started.inherited.items():
+                note = f"Note: {entry} was already defined, and keeps its {', '.join(map(str, keys))}."
+                print(note, "To start it afresh, add `replace: true` to it.", file=sys.stderr)
+    compute = started.experiment.config.compute
+    # Through the environment, because these change no result.
     os.environ.update(
         REARING_ALLOW_CPU=str(int(compute.allow_cpu)),
         REARING_COMPILE=str(int(compute.compile)),
         REARING_CHECKPOINT_MINUTES=str(compute.checkpoint_minutes),
-        REARING_REHEARSAL=str(int(experiment.config.rehearse)),
+        REARING_REHEARSAL=str(int(started.experiment.config.rehearse)),
         REARING_PACKAGE=str(PACKAGE),
-        REARING_PINS=str(Path("envs/requirements.txt").absolute()),
+        REARING_PINS=str(shipped() / "envs" / "requirements.txt"),
         PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
     )
-    return experiment
+    return started
 
 
 def shipped_experiment(scale: str) -> Experiment:
-    return Experiment(read_yaml(shipped() / "config.yaml") | {"scale": scale})
+    config = read_yaml(shipped() / "config.yaml") | {"scale": scale}
+    return Experiment(load_config(config, find_studies(shipped() / "studies")))
 
 
-def banner(experiment: Experiment) -> str:
-    config = experiment.config
-    others = ", ".join(name for name in experiment.real.config.scales if name != config.scale)
+def banner(started: Start) -> str:
+    experiment = started.experiment
+    others = ", ".join(name for name in started.real.config.scales if name != experiment.config.scale)
     return (
-        f"rearing: the {config.scale} scale ({config.scales[config.scale].label}), into {experiment.root}/.\n"
+        f"rearing: the {experiment.config.scale} scale ({experiment.scale.label}), into {experiment.root}/.\n"
         f"Studies: {', '.join(experiment.studies)}.\n"
         f"For another scale ({others}), set `scale` in config.yaml or pass --config scale=NAME."
     )
-
-
-def _check_files(experiment: Experiment) -> None:
-    """Only those that this run reads: another scale's may be on another machine."""
-    config = experiment.config
-    needed: list[tuple[str, Path | str | None]] = []
-    corpora = []
-    for name in {run.model for run in experiment.runs.values()}:
-        model = config.models[name]
-        if isinstance(model, CorpusModel):
-            corpora.append(model.corpus)
-        elif isinstance(model, PretrainedModel):
-            needed.append((f"models.{name}.folder", model.folder))
-        elif isinstance(model, ImportedModel):
-            needed += [(f"models.{name}.imported", file.path or file.source) for file in model.imported]
-    for name in {experiment.lineage(corpus)[-1] for corpus in corpora}:
-        texts = [*config.corpora[name].texts, *config.corpora[name].heldout_texts]
-        needed += [(f"corpora.{name}.texts", text.path or text.source) for text in texts]
-    for name, study in experiment.studies.items():
-        if data := getattr(study, "human", None) or getattr(study, "ratings", None):
-            needed.append((f"studies.{name}", data.path))
-    if hierarchy := experiment.hierarchy:
-        if hierarchy.models["encoder"] in config.leave_out:
-            raise mistake("leave_out", "the hierarchy study needs its encoder. Leave the study out with `run`.")
-        needed += [("hierarchy.treebank.paths", path) for path in hierarchy.treebank.paths]
-        needed += [("hierarchy.treebank.sources", source) for source in hierarchy.treebank.sources]
-    for name in experiment.suites:
-        path = experiment.suite_files[name]
-        declaration = read_declaration(path)[0] if path.exists() else None
-        needed.append((f"suites.{name}", (declaration.table or declaration.source) if declaration else path))
-    for key, origin in needed:
-        if isinstance(origin, str):
-            find_sources(origin)
-        elif origin and not origin.exists() and str(origin) not in experiment.stand_ins:
-            raise mistake(key, f"{origin} does not exist.")

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from rearing.io.files import digest, sha256
 from rearing.layout import PACKAGE
-
-# Raise this when a change to the trainer changes the weights that it gives. It retrains each model.
-RECIPE_VERSION = 1
+from rearing.models.settings import RECIPE_VERSION
 
 STEPS = {
     "retrieve_sources": "sources.download",
@@ -18,19 +16,19 @@ STEPS = {
     "examine": "doctor.examine",
     "write_stand_in": "corpus.stand_ins",
     "build_corpus": "corpus.build",
-    "sample_corpus": "corpus.sample",
+    "sample_corpus": "edits.sample",
     "parse_shard": "corpus.parser",
     "count_voices": "corpus.voice",
     "edit_corpus": "edits.job",
     "train_tokenizer": "models.tokenizer",
     "tokenize_corpus": "models.tokenizer",
-    "train_model": "models.train",
+    "train_model": "models.jobs",
     "rank_learning_rates": "models.choices",
-    "fit_ngram": "models.ngram",
+    "fit_ngram": "models.jobs",
     "build_suite": "suites.reader",
     "score_model": "scoring.job",
     "import_scores": "scoring.imported",
-    "prepare_ratings": "suites.ratings",
+    "prepare_ratings": "study.responses",
     "build_treebank": "probe.treebank",
     "embed_treebank": "probe.embed",
     "fit_probe": "probe.fit",
@@ -40,6 +38,8 @@ STEPS = {
     "plot_study": "report.plot",
     "collect_claims": "report.ledger",
     "write_paper": "report.paper",
+    "write_config": "workflow.run_files",
+    "keep_run": "workflow.run_files",
     "show_plan": "workflow.plan",
     "fill_mirror": "sources.mirror",
     "write_archive": "archive.freeze",
@@ -48,7 +48,8 @@ STEPS = {
 }
 # All that training rests on has a version raised by hand, so that mending a comment costs no GPU time.
 VERSIONS = {
-    "build_corpus": 1,
+    **dict.fromkeys(("retrieve_sources", "retrieve_model", "retrieve_parser", "retrieve_dataset", "examine"), 1),
+    "build_corpus": 2,
     "sample_corpus": 1,
     "parse_shard": 1,
     "edit_corpus": 1,
@@ -59,29 +60,36 @@ VERSIONS = {
     "fit_ngram": 1,
 }
 # These cannot change a result: settings reach a job as its params.
-INERT = ("config", "errors", "progress", "layout", "workflow", "sources", "io.files")
-IMPORT = re.compile(r"^\s*from rearing\.([\w.]+) import \(?\s*(\w+)", re.MULTILINE)
+INERT = ("settings", "errors", "progress", "layout", "legacy", "workflow", "sources", "io.files")
+IMPORT = re.compile(r"^\s*from rearing\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def _file(module: str) -> Path:
-    return PACKAGE.joinpath(*module.split(".")).with_suffix(".py")
-
-
-@cache
-def _imports(module: str) -> list[str]:
-    found = IMPORT.findall(_file(module).read_text(encoding="utf-8"))
-    modules = [name if _file(name).exists() else f"{name}.{member}" for name, member in found]
-    return [name for name in modules if _file(name).exists() and not name.startswith(INERT)]
+def _files(module: str) -> list[Path]:
+    """A registry is a package, and stands for all of its modules."""
+    path = PACKAGE.joinpath(*module.split("."))
+    return sorted(path.glob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
 
 
 @cache
-def code(step: str, *also: str) -> str:
-    """A rule's `params.code`: the step's version, or else a hash of its module and all that this imports."""
+def _imports(file: Path) -> list[Path]:
+    found = []
+    for module, names in IMPORT.findall(file.read_text(encoding="utf-8")):
+        if not module.startswith(INERT):
+            members = [
+                path for name in re.findall(r"\w+", names) for path in _files(f"{module}.{name}") if path.exists()
+            ]
+            found += members or _files(module)
+    return found
+
+
+@cache
+def code(step: str) -> str:
+    """The step's version, or else a hash of its module and all that this imports."""
     if step in VERSIONS:
         return f"version {VERSIONS[step]}"
-    reached, waiting = set(), [STEPS[step], *also]
+    reached, waiting = set(), _files(STEPS[step])
     while waiting:
-        if (module := waiting.pop()) not in reached:
-            reached.add(module)
-            waiting += _imports(module)
-    return digest({module: sha256(_file(module)) for module in reached})
+        if (file := waiting.pop()) not in reached:
+            reached.add(file)
+            waiting += _imports(file)
+    return digest({file.relative_to(PACKAGE).as_posix(): sha256(file) for file in reached})

@@ -1,0 +1,76 @@
+# Takes the config and the studies' folders. Gives what the rules share, and includes a file for each stage.
+
+from snakemake.utils import min_version
+
+from rearing.experiment.setups import study_setups
+from rearing.io.python import function_files
+from rearing.layout import resource
+from rearing.legacy import probe_place
+from rearing.workflow.cluster import Cluster, gpus_given, growing, report_ended_jobs
+from rearing.workflow.inputs import Inputs, one_of
+from rearing.workflow.jobs import Job, describe, scratch_file
+from rearing.workflow.run_files import run_name, stored_config
+from rearing.workflow.sizes import Sizes
+from rearing.workflow.start import banner, start
+from rearing.workflow.steps import code
+from rearing.workflow.unused import note_uses
+
+min_version("9.20")
+
+
+report: "../resources/captions/workflow.rst"
+
+
+is_main, profile = workflow.is_main_process, workflow.resource_settings
+started = start(config, workflow.config_settings.overwrite_config, workflow.configfiles, is_main=is_main)
+experiment = started.experiment
+settings, runs, setups, ROOT = experiment.config, experiment.runs, study_setups(experiment), experiment.root
+inputs, sizes, real_sizes = Inputs(experiment, started.stand_ins), Sizes(experiment), Sizes(started.real)
+cluster = Cluster(profile.overwrite_resources, profile.default_resources, settings.compute.max_minutes)
+usual_retries = workflow.execution_settings.retries if workflow.execution_settings else 0
+
+DOCTOR = f"{ROOT}/doctor.json"
+STEP = "rearing step {input.job:q} {output:q} --log {log:q} --workers {threads}"
+STEP_ON_A_GPU = STEP + " --gpus {params.gpus}"
+
+
+def job(make, *, on_a_gpu=False):
+    """A rule's inputs, from a function of its wildcards that gives its `Job`."""
+
+    def files(wildcards):
+        one = make(wildcards)
+        after = list(one.after)
+        # A report that is yet to be written would rerun whatever waits for it.
+        if on_a_gpu and "doctor" in profile.overwrite_resources:
+            after += [DOCTOR] if Path(DOCTOR).exists() or not inputs.records.is_done(one) else []
+        named = {name: paths for name, paths in one.inputs.items() if paths}
+        return {"job": str(describe(one, inputs.records, set_date=is_main)), **named, "after": ancient(after)}
+
+    return unpack(files)
+
+
+onstart:
+    print(banner(started))
+    note_uses(experiment)
+    report_ended_jobs()
+
+
+wildcard_constraints:
+    corpus=one_of(settings.corpora),
+    tokenizer=one_of(settings.tokenizers),
+    edit=one_of(settings.edits),
+    run=one_of(runs),
+    suite=one_of(experiment.suites.files),
+    study=one_of(setups),
+    data="[^/]+",
+
+
+include: "sources.smk"
+include: "corpora.smk"
+include: "edits.smk"
+include: "models.smk"
+include: "scoring.smk"
+include: "probes.smk"
+include: "studies.smk"
+include: "paper.smk"
+include: "archive.smk"

@@ -1,0 +1,39 @@
+label: Filler-gap dependencies (Chang et al. 2025)
+order: 1
+roles: [smaller, larger, concrete, babble, gpt2]
+
+stimulus_sets:
+  authors: [chang_gap_distance, chang_double_gaps, chang_wh_islands, chang_adjunct_islands]
+  own: [gap_distance, double_gaps, wh_islands, adjunct_islands]
+stimuli: [own]
+
+scales:
+  demo:
+    models: {smaller: demo_smaller, larger: demo_larger, gpt2: gpt2}
+  laptop:
+    stimuli: [authors, own]
+    models: {smaller: laptop_smaller, larger: laptop_larger, gpt2: gpt2}
+  paper:
+    stimuli: [authors, own]
+    models: {smaller: gpt2_10M, larger: gpt2_100M, concrete: concrete_gpt, babble: babble_gpt, gpt2: gpt2}
+
+# What analysis.py and figures.py give.
+analyses: [published, robust]
+tests:
+  - "{object,pp,double_gap,wh_island,adjunct_island} {licensing,filled_gap,unlicensed_gap} control"
+  - "{object,pp,double_gap,wh_island,adjunct_island} grammaticality"
+  - "{object,pp} {licensing,drop} {short,medium,long}"
+  - "{object,pp} slope"
+  - "double_gap {licensing,drop} gapped"
+  - "wh_island licensing {that,whether}"
+  - "wh_island {drop,filled_gap_drop,unlicensed_gap_drop} {that,whether,whether_from_that}"
+  - "adjunct_island {licensing,drop,filled_gap_drop,unlicensed_gap_drop} {back,front}"
+tables: [fits, effects, verdicts, means, learning]
+figures:
+  local: Licensing scores by the local measure, with 95% intervals over items, after the poster's Figure 1.
+  global: Licensing scores by the global measure, with 95% intervals over items, after the poster's Figure 2.
+  double_gaps: Global surprisal by the number of gaps that no filler licenses, after the poster's Figure 3.
+  robust: Licensing scores in the fixed post-gap region, with 95% intervals over items and seeds.
+  learning:
+    caption: Licensing of an object gap, in the post-gap region, against the words seen in training.
+    needs_snapshots: true

@@ -1,0 +1,121 @@
+"""The hierarchy study's tables."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from rearing.io.stored import read_measurement
+from rearing.stats.estimates import ALPHA, Estimate, mean_test, wald
+from rearing.study.data import Measurements, Results
+from rearing.study.effects import Effects
+from rearing.study.settings import ANALYSES
+
+from .contrasts import DOUBLE, PAIRS, SINGLE, matched_contrast, matched_verb_means, regression
+
+CONDITIONS = (*SINGLE, *DOUBLE)
+
+
+def analyse(data: Measurements) -> Results:
+    settings, member = data.study.probe, data.setup.members[0]
+    assert settings
+    encoder, first_seed = ("encoder", member.label), settings.seeds[0]
+    probes = pd.concat(map(read_measurement, data.files("probes").values()), ignore_index=True)
+    folder = data.files("stimuli")[data.setup.name]
+    distances, trees = (read_measurement(folder / f"{name}.parquet") for name in ("distances", "trees"))
+    layer = int(probes.loc[probes["kind"] == "position", "layer"].iloc[0])  # the one chosen on the dev set
+
+    main = distances[(distances["kind"] == "tree") & (distances["layer"] == layer)]
+    sweep = dict(iter(distances[(distances["kind"] == "tree") & (distances["seed"] == first_seed)].groupby("layer")))
+    nulls = {
+        "layer 0": sweep[0],
+        "untrained encoder": distances[distances["kind"] == "untrained"],
+        "position probe": distances[distances["kind"] == "position"],
+    }
+    effects = Effects()
+    tested = probes[
+        (probes["split"] == "test") & (probes["layer"] == layer) & (probes["seed"] == first_seed)
+    ].set_index("kind")
+    tree, untrained = tested.loc["tree"], tested.loc["untrained"]
+    for analysis in ANALYSES:
+        # The baseline's own error is taken to be as large as the probe's.
+        error = math.sqrt(2) * tree["uuas_error"]
+        effects.add(
+            analysis, "own", encoder, "uuas over linear", "UUAS", wald(tree["uuas"] - tree["linear_uuas"], error)
+        )
+    over_untrained = wald(tree["uuas"] - untrained["uuas"], math.hypot(tree["uuas_error"], untrained["uuas_error"]))
+    effects.add("robust", "own", encoder, "uuas over untrained", "UUAS", over_untrained)
+    for test, measure, result in published_tests(sweep[layer]):
+        effects.add("published", "own", encoder, test, measure, result)
+    for test, measure, result in robust_tests(main, nulls):
+        effects.add("robust", "own", encoder, test, measure, result)
+
+    layers = [
+        (probe, rows["layer"].iloc[0], f"{larger} over {smaller}", *matched_contrast(rows, [larger], [smaller]))
+        for probe, rows in [*(("tree", rows) for rows in sweep.values()), *nulls.items()]
+        for larger, smaller in PAIRS
+    ]
+    verbs = matched_verb_means(main, CONDITIONS)
+    conditions = []
+    for condition, rows in main.groupby("condition", sort=False):
+        matched = mean_test(verbs.loc[condition].to_numpy().T) if len(verbs) else Estimate()
+        linked = rows.loc[rows["linked"], "distance"].mean()
+        conditions.append(
+            (condition, rows["item"].nunique(), rows["linked"].mean(), linked, rows["distance"].mean(), *matched[:3])
+        )
+    tables = {
+        "probes": probes.assign(chosen=probes["layer"] == layer),
+        "conditions": pd.DataFrame(
+            conditions,
+            columns=["condition", "sentences", "link_rate", "linked_distance", "distance", "estimate", "low", "high"],
+        ),
+        "verbs": verbs.mean(axis=1).rename("distance").reset_index(),
+        "layers": pd.DataFrame(layers, columns=["probe", "layer", "test", *Estimate._fields]),
+        "effects": effects.table(),
+        "trees": trees[(trees["kind"] == "tree") & (trees["layer"] == layer) & (trees["seed"] == first_seed)].drop(
+            columns=["kind", "seed"]
+        ),
+    }
+    name = member.run.model
+    numbers = {
+        **{f"{name}.{metric}": tree[metric] for metric in ("uuas", "spearman")},
+        **{f"linear.{metric}": tree[f"linear_{metric}"] for metric in ("uuas", "spearman")},
+        f"{name}.layer": layer,
+        f"{name}.link_rate": main["linked"].mean(),
+        "untrained.uuas": untrained["uuas"],
+        "sentences": main["item"].nunique(),
+    }
+    named = {key: table.assign(model=member.label) for key, table in tables.items()}
+    return Results(named, numbers, {member.label: f"probes trained on {settings.treebank.label}"})
+
+
+def published_tests(rows: pd.DataFrame) -> Iterator[tuple[str, str, Estimate]]:
+    """Sentences are the unit, and only the linked ones have a distance."""
+    for larger, smaller in PAIRS:
+        if smaller == "bare":
+            yield f"{larger} over {smaller}", "distance", regression(rows, CONDITIONS, larger, smaller)
+    for larger, smaller in PAIRS[:2]:
+        yield f"{larger} over {smaller}, single", "distance", regression(rows, SINGLE, larger, smaller)
+    linked = rows["linked"].astype(float)
+    yield "link rate below half", "link rate", mean_test(0.5 - linked.to_numpy())
+    single, double = (linked[rows["condition"].isin(group)] for group in (SINGLE, DOUBLE))
+    yield (
+        "link rate single over double",
+        "link rate",
+        wald(single.mean() - double.mean(), math.hypot(single.sem(), double.sem())),
+    )
+
+
+def robust_tests(rows: pd.DataFrame, nulls: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, str, Estimate]]:
+    """Matrix verbs are the unit. An order that a null model shows too is no evidence of hierarchy."""
+    for larger, smaller in PAIRS:
+        result = matched_contrast(rows, [larger], [smaller])
+        for name, null_rows in nulls.items():
+            null = matched_contrast(null_rows, [larger], [smaller])
+            if result.sign > 0 and null.sign > 0 and null.p < ALPHA:
+                result = result.flagged(f"a null model ({name}) shows it too")
+        yield f"{larger} over {smaller}", "distance", result
+    rates = rows.astype({"linked": float}).pivot_table(index="seed", columns="matrix_verb", values="linked")
+    yield "link rate below half", "link rate", mean_test(0.5 - np.asarray(rates))
+    yield "link rate single over double", "link rate", matched_contrast(rows, SINGLE, DOUBLE, "linked")

@@ -1,1 +1,0 @@
-"""The schema of config.yaml and of suite declarations."""

@@ -1,0 +1,17 @@
+"""`remove`: take out each sentence that a detector matches."""
+
+import numpy as np
+
+from rearing.edits.plan import Action, ParsedCorpus, Plan
+from rearing.settings import Name
+
+
+class Remove(Action):
+    remove: Name
+
+    @property
+    def detector(self) -> str:
+        return self.remove
+
+    def apply(self, plan: Plan, corpus: ParsedCorpus, targets: list[int], random: np.random.Generator) -> None:
+        plan.remove("removed", targets)

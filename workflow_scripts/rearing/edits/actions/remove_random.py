@@ -1,0 +1,27 @@
+"""`remove_random`: a control, which takes out as many tokens as `remove` would, from unrelated sentences."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from rearing.edits.plan import TOKEN_TOLERANCE, Action, ParsedCorpus, Plan
+from rearing.edits.subsets import draw_tokens
+from rearing.errors import RearingError
+from rearing.settings import Name
+
+
+class RemoveRandom(Action):
+    LEAVES_MATCHES: ClassVar = True
+
+    remove_random: Name
+
+    @property
+    def detector(self) -> str:
+        return self.remove_random
+
+    def apply(self, plan: Plan, corpus: ParsedCorpus, targets: list[int], random: np.random.Generator) -> None:
+        wanted = corpus.tokens(targets)
+        drawn = draw_tokens(plan.unrelated(corpus), corpus.lengths, wanted, random)
+        if wanted - corpus.tokens(drawn) > TOKEN_TOLERANCE * corpus.lengths.sum():
+            raise RearingError(f"The edit {plan.name} needs {wanted:,} unrelated tokens, and the corpus has fewer.")
+        plan.remove("removed at random", drawn.tolist())

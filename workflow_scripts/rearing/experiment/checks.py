@@ -1,0 +1,123 @@
+"""Check the studies of a run before any job starts: their models, arms, files, contrasts and claims."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from rearing.errors import RearingError
+from rearing.experiment.experiment import Experiment
+from rearing.experiment.loading import describe_origin
+from rearing.experiment.references import mistake
+from rearing.io.python import function_file
+from rearing.models.families import FAMILIES
+from rearing.models.settings import NeuralModel
+from rearing.scoring.settings import ImportedModel
+from rearing.settings import require
+from rearing.sources.registry import find_sources
+from rearing.sources.settings import PretrainedModel
+from rearing.study.checks import check_contrasts
+from rearing.study.claims import check_claims
+from rearing.study.settings import Study
+from rearing.suites.declaration import read_declaration
+
+TARGETS = (
+    *("all", "figures", "tables", "paper", "plan", "mirror", "doctor"),
+    *("archive", "review", "rearchive", "overview", "measurements"),
+)
+
+
+def check_name(name: str, where: object) -> None:
+    if name in TARGETS or not (name.isidentifier() and name.isascii() and name[0] != "_"):
+        raise RearingError(f"{where}: a study needs a name of its own, of letters, digits and _, and not {name!r}.")
+
+
+def _prefix(name: str, study: Study) -> str:
+    return describe_origin(name, study.folder) + (": " if study.folder else ".")
+
+
+def check_studies(experiment: Experiment) -> None:
+    if not experiment.studies:
+        raise mistake("scale", f"no study has models at the {experiment.config.scale} scale, or none runs by default.")
+    for name, study in experiment.studies.items():
+        check_name(name, study.folder or describe_origin(name, None))
+        where = _prefix(name, study)
+        _check_models(experiment, where, study)
+        if not study.contrasts and not study.file("analysis.py"):
+            raise RearingError(f"{where}contrasts: a study needs at least one, or an analysis.py in its folder.")
+        for key, code in (("tables", "analysis.py"), ("figures", "figures.py")):
+            if getattr(study, key) and not study.file(code):
+                raise RearingError(f"{where}{key}: its folder has no {code} to make them.")
+            if study.file(code) and not getattr(study, key):
+                raise RearingError(f"{where}{key}: name here what its {code} makes.")
+        if study.human:
+            require(f"{where}human.stimuli", study.human.stimuli, study.stimulus_sets, "set of stimuli")
+
+
+def _check_models(experiment: Experiment, where: str, study: Study) -> None:
+    config = experiment.config
+    for model in study.models_by_role.values():
+        require(f"{where}models", model, config.models, "model")
+    if set(study.models_by_role.values()) <= set(config.leave_out):
+        raise RearingError(f"{where}models: `leave_out` leaves the study no model. Leave it out too, by `run`.")
+    for role in (*study.arms_of, study.count_voices):
+        require(f"{where}arms_of or count_voices", role, study.roles, "role")
+    for edit in study.edits:
+        require(f"{where}arms", edit, config.edits, "edit")
+    armed = [config.models[study.models[role]] for role in experiment.arm_roles(study)]
+    if study.edits and not armed:
+        raise RearingError(f"{where}arms: they need a model that the workflow trains.")
+    if study.second_rate and any(isinstance(model, NeuralModel) and len(model.learning_rates) < 2 for model in armed):
+        raise RearingError(f"{where}second_rate: the trained model needs two or more `learning_rates`.")
+    if study.probe:
+        require(f"{where}probe.treebank.silver_of", study.probe.treebank.silver_of, config.corpora, "corpus")
+        encoder = config.models[next(experiment.members(study)).run.model]
+        ours = (
+            isinstance(encoder, NeuralModel)
+            and FAMILIES[config.architectures[encoder.architecture].family].is_transformer
+        )
+        if not ours and not isinstance(encoder, PretrainedModel):
+            raise RearingError(f"{where}models: the first, which is probed, must be a transformer.")
+
+
+def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> None:
+    """Only those that this run reads: another scale's may be on another machine."""
+    config = experiment.config
+    needed: list[tuple[str, Path | str | None]] = []
+    for name in dict.fromkeys(run.model for run in experiment.runs.values()):
+        if isinstance(model := config.models[name], PretrainedModel):
+            needed.append((f"config.yaml: models.{name}.folder", model.folder))
+        elif isinstance(model, ImportedModel):
+            needed += [(f"config.yaml: models.{name}.imported", origin) for origin in model.origins]
+    for name, study in experiment.studies.items():
+        where = _prefix(name, study)
+        for corpus in experiment.corpora(study):
+            needed += [(f"config.yaml: corpora.{corpus}.texts", origin) for origin in config.corpora[corpus].origins]
+        if human := study.human_data:
+            needed += [
+                (f"{where}human", human.path or human.source),
+                (f"{where}human", human.read and function_file(human.read)),
+            ]
+        if probe := study.probe:
+            origins: tuple[Path | str, ...] = (
+                *probe.treebank.paths,
+                *probe.treebank.sources,
+                function_file(probe.stimuli),
+            )
+            needed += [(f"{where}probe", origin) for origin in origins]
+    for name, path in experiment.suites.files.items():
+        declaration, files = read_declaration(path)
+        needed += [(f"config.yaml: suites.{name}", origin) for origin in (*files, declaration.source)]
+    for key, origin in needed:
+        if isinstance(origin, str):
+            find_sources(origin)
+        elif origin and not origin.exists() and str(origin) not in yet_to_write:
+            raise RearingError(f"{key}: {origin} does not exist.")
+
+
+def check_contrasts_and_claims(experiment: Experiment) -> None:
+    for name, study in experiment.studies.items():
+        check_contrasts(_prefix(name, study), study.contrasts, experiment.suites.of_study(name))
+        if claims := study.file("claims.yaml"):
+            roles = [*study.roles, *study.also]
+            check_claims(
+                claims, study, [*roles, *(f"{role}.{edit}" for role in roles for edit in experiment.config.edits)]
+            )

@@ -1,0 +1,91 @@
+"""Check that each name in the config leads somewhere, before any job starts."""
+
+import re
+from collections.abc import Collection, Mapping
+from graphlib import CycleError, TopologicalSorter
+
+from rearing import settings
+from rearing.edits.match import built_in_detectors
+from rearing.errors import RearingError
+from rearing.experiment.config import Config
+from rearing.models.settings import CorpusModel, NeuralModel
+from rearing.sources.settings import PretrainedModel
+
+
+def mistake(key: str, cause: str) -> RearingError:
+    return RearingError(f"config.yaml: {key}: {cause}")
+
+
+def require(key: str, name: object, valid: Collection[str], what: str) -> None:
+    settings.require(f"config.yaml: {key}", name, valid, what)
+
+
+def check_references(config: Config, unused: Collection[str] = ()) -> None:
+    """`unused` are the models that only a study which is not run defines. This config may lack what they rest on."""
+    require("recipe", config.recipe, config.recipes, "recipe")
+    for name in config.leave_out:
+        require("leave_out", name, config.models, "model")
+    for name in config.run:
+        require("run", name, config.studies, f"study at the {config.scale} scale called")
+    _check_corpora(config)
+    _check_models(config.but(models={name: model for name, model in config.models.items() if name not in unused}))
+
+
+def _check_corpora(config: Config) -> None:
+    detectors = {*built_in_detectors(), *config.detectors}
+    for name, corpus in config.corpora.items():
+        require(f"corpora.{name}.sample_of", corpus.sample_of, config.corpora, "corpus")
+        require(f"corpora.{name}.keep", corpus.keep, detectors, "detector")
+    for name, detector in config.detectors.items():
+        for part in (*detector.union, *detector.difference):
+            require(f"detectors.{name}", part, detectors, "detector")
+        try:
+            re.compile(detector.search or "")
+        except re.error as error:
+            raise mistake(f"detectors.{name}.search", f"not a regular expression: {error}.") from error
+    _refuse_circles("detectors", {name: [*d.union, *d.difference] for name, d in config.detectors.items()})
+    for name, detector in config.detectors.items():
+        for slot in detector.where:
+            require(f"detectors.{name}.where", slot, _slots(config, name), "slot")
+    for name, edit in config.edits.items():
+        for number, action in enumerate(edit.actions):
+            for used in action.detectors:
+                require(f"edits.{name}.actions.{number}", used, detectors, "detector")
+            for key, slots in action.slots.items():
+                for slot in slots:
+                    require(f"edits.{name}.actions.{number}.{key}", slot, _slots(config, action.detector), "slot")
+    _refuse_circles("corpora", {name: [c.sample_of] if c.sample_of else [] for name, c in config.corpora.items()})
+
+
+def _slots(config: Config, name: str) -> set[str]:
+    """Those that each match of a detector can have."""
+    if not (detector := config.detectors.get(name)):
+        return set(built_in_detectors()[name].slots)
+    if parts := [*detector.union, *detector.difference[:1]]:
+        return set.intersection(*(_slots(config, part) for part in parts))
+    return {part.slot for part in detector.tokens if part.slot} | {
+        str(node.get("RIGHT_ID")) for node in detector.dependency
+    }
+
+
+def _refuse_circles(key: str, needs: Mapping[str, list[str]]) -> None:
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        raise mistake(key, f"these are defined by one another: {' -> '.join(error.args[1])}.") from error
+
+
+def _check_models(config: Config) -> None:
+    pretrained = [name for name, model in config.models.items() if isinstance(model, PretrainedModel)]
+    for name, tokenizer in config.tokenizers.items():
+        require(f"tokenizers.{name}.of_model", tokenizer.of_model, pretrained, "pretrained model")
+    for name, model in config.models.items():
+        if isinstance(model, CorpusModel):
+            require(f"models.{name}.corpus", model.corpus, config.corpora, "corpus")
+            require(f"models.{name}.tokenizer", model.tokenizer, config.tokenizers, "tokenizer")
+            require(f"models.{name}.edit", model.edit, config.edits, "edit")
+        if isinstance(model, NeuralModel):
+            require(f"models.{name}.architecture", model.architecture, config.architectures, "architecture")
+            require(f"models.{name}.recipe", model.recipe, config.recipes, "recipe")
+            if len(set(model.seeds)) < len(model.seeds):
+                raise mistake(f"models.{name}.seeds", "it names a seed twice.")

@@ -1,0 +1,62 @@
+"""What each study's analysis is told."""
+
+from rearing.experiment.experiment import Experiment
+from rearing.legacy import probe_place
+from rearing.models.settings import CorpusModel
+from rearing.study.settings import Figure, Study
+from rearing.study.setup import OVERVIEW, Setup
+
+TRAINING = Figure(
+    caption="Held-out loss in training. Losses are comparable only between models that share a tokenizer."
+)
+
+
+def study_setups(experiment: Experiment) -> dict[str, Setup]:
+    return {name: _setup(experiment, name) for name in experiment.studies} | {OVERVIEW: _overview(experiment)}
+
+
+def _setup(experiment: Experiment, name: str) -> Setup:
+    study, config = experiment.studies[name], experiment.config
+    members = list(experiment.members(study))
+    files: dict[str, dict[str, str]] = {}
+    if study.human_data:
+        files["ratings"] = {name: f"outside/ratings/{name}.parquet"}
+    counted = next((config.models[member.run.model] for member in members if member.role == study.count_voices), None)
+    if isinstance(counted, CorpusModel):
+        files["voices"] = {counted.corpus: f"voices/{counted.corpus}.parquet"}
+    if study.edits:
+        model = config.models[study.models[experiment.arm_roles(study)[0]]]
+        assert isinstance(model, CorpusModel)
+        files["edits"] = {edit: f"edits/{model.corpus}.{model.tokenizer}.{edit}.parquet" for edit in study.edits}
+    if study.probe:
+        files["probes"] = {probe: f"probes{probe_place(name)}/{probe}.parquet" for probe in study.probe.probes}
+        files["stimuli"] = {name: f"probed_stimuli{probe_place(name)}"}
+    benchmarks = {suite: stored for suite, stored in experiment.suites.benchmarks.items() if suite in study.benchmarks}
+    return Setup(
+        name=name,
+        scale=config.scale,
+        study=study,
+        members=members,
+        suites=experiment.suites.names[name] | benchmarks,
+        files=files,
+        edit_labels={edit: config.edits[edit].label or edit for edit in study.edits},
+    )
+
+
+def _overview(experiment: Experiment) -> Setup:
+    models = (experiment.config.models[run.model] for run in experiment.runs.values())
+    corpora = [
+        c for model in models if isinstance(model, CorpusModel) for c in reversed(experiment.lineage(model.corpus))
+    ]
+    figures = {"training": TRAINING} if experiment.trained else {}
+    return Setup(
+        name=OVERVIEW,
+        scale=experiment.config.scale,
+        study=Study(tables=["corpora", "models", "training", "benchmarks"], figures=figures),
+        members=[member.but(role=member.run.model) for member in experiment.scored.values()],
+        suites=experiment.suites.benchmarks,
+        files={
+            "corpora": {experiment.corpus_label(corpus): f"corpora/{corpus}.parquet" for corpus in corpora},
+            "curves": {run.id: f"curves/{run.id}.parquet" for run in experiment.trained},
+        },
+    )

@@ -1,0 +1,52 @@
+"""Python files that lie outside the package, such as a study's analysis."""
+
+import re
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from rearing.errors import RearingError
+from rearing.io.files import digest
+from rearing.io.text import require_file
+
+
+def load_python(path: Path) -> ModuleType:
+    """The file's folder becomes a package, so that its files can import each other as `.name`."""
+    require_file(path)
+    folder = str(path.parent.resolve())
+    if (package := f"_folder_{digest(folder)}") not in sys.modules:
+        sys.modules[package] = ModuleType(package)
+        sys.modules[package].__path__ = [folder]
+    # Cached bytecode goes by dates, and would outlive a change that keeps the file's size and date.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        return import_module(f"{package}.{path.stem}")
+    finally:
+        sys.dont_write_bytecode = before
+
+
+def function_file(reference: str) -> Path:
+    """Of a reference such as `items.py:select`."""
+    return Path(reference.rpartition(":")[0])
+
+
+def function_files(reference: str) -> list[Path]:
+    """What a function rests on: its file, the neighbours that this imports, and files of the same stem."""
+    found = [function_file(reference)]
+    for path in found:
+        text = path.read_text(encoding="utf-8", errors="replace") if path.suffix == ".py" and path.is_file() else ""
+        stems = [path.stem, *(one or other for one, other in re.findall(r"from \.(?:(\w+) | import (\w+))", text))]
+        found += sorted({file for stem in stems for file in path.parent.glob(f"{stem}.*")} - set(found))
+    return found
+
+
+def load_function(reference: str) -> Callable[..., Any]:
+    path, name = function_file(reference), reference.rpartition(":")[2]
+    if path.suffix != ".py":
+        raise RearingError(f"{reference!r} names no function. Write it as file.py:function.")
+    if not callable(function := getattr(load_python(path), name, None)):
+        raise RearingError(f"{path} has no function {name!r}.")
+    return function

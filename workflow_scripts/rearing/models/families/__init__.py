@@ -1,0 +1,16 @@
+"""The families of network. A new one is a module here with a function `build`, and an entry in `FAMILIES`."""
+
+from typing import NamedTuple
+
+
+class Family(NamedTuple):
+    module: str  # by name, so that reading a config imports no torch
+    matrices_per_layer: int  # in squares of the width, for estimates of size
+    is_transformer: bool = True
+
+
+FAMILIES = {
+    "gpt2": Family("rearing.models.families.gpt2", 12),
+    "opt": Family("rearing.models.families.opt", 12),
+    "lstm": Family("rearing.models.families.lstm", 8, is_transformer=False),
+}

@@ -1,0 +1,13 @@
+"""GPT-2 (Radford et al. 2019)."""
+
+from transformers import GPT2Config, GPT2LMHeadModel
+
+from rearing.models.architectures import transformer_sizes
+from rearing.models.settings import Architecture
+
+
+def build(shape: Architecture, vocabulary: int, start_id: int, dropout: float) -> GPT2LMHeadModel:
+    sizes = transformer_sizes(shape, vocabulary, start_id)
+    dropouts = dict.fromkeys(("resid_pdrop", "embd_pdrop", "attn_pdrop"), dropout)
+    # GPT-2's own activation, in one fused kernel.
+    return GPT2LMHeadModel(GPT2Config(**sizes, **dropouts, activation_function="gelu_pytorch_tanh"))

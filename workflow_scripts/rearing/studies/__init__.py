@@ -1,1 +1,0 @@
-"""Each study's analysis and figures. Nothing here imports torch or spaCy."""

@@ -1,1 +1,0 @@
-"""Misra & Mahowald 2024: is a rare construction learned without being seen?"""

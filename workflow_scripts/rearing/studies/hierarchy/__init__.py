@@ -1,1 +1,0 @@
-"""Kennedy 2025: does probed distance grow with the size of a complement?"""

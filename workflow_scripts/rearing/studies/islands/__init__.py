@@ -1,1 +1,0 @@
-"""Wilcox et al. 2018: is the dependency suspended inside islands?"""

@@ -1,1 +1,0 @@
-"""The corpora and models of a run, and their general quality."""

@@ -1,1 +1,0 @@
-"""A study that a researcher declares in config.yaml."""

@@ -1,0 +1,102 @@
+"""A study's claims.yaml, and the check that each name in it leads somewhere."""
+
+import re
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from rearing.errors import RearingError
+from rearing.settings import Settings, read_yaml, require, validate
+from rearing.study.settings import Analysis, Study
+
+PEOPLE = "people"  # a role that any study has
+
+
+class Role(Settings):
+    """Whom a claim is about. The first of `played_by` that was trained on enough words plays the part."""
+
+    name: str
+    played_by: list[str] = []
+    words: int = 0
+    original: str | None = None  # the very model that the claim was made of, whose size need not be known
+
+
+class Check(Settings):
+    roles: list[str] = Field(min_length=1)
+    tests: list[str] = Field(min_length=1)  # or shell patterns
+    expect: Literal["present", "reversed", "absent", "negligible"] = "present"
+    above: float = 0  # how large a present effect must be
+    at_least: int | None = Field(None, ge=1)  # of the tests; by default, all
+    supports_only: bool = False  # It asks more than the authors claimed, so failing it contradicts nothing.
+    measure: str | None = None  # as published; the robust analysis has one deciding measure for each test
+    only: Analysis | None = None
+
+
+class Claim(Settings):
+    statement: str
+    published: str | None = None  # Without it, the claim is the study's own prediction.
+    checks: list[Check] = []
+    not_run: str = "The model or data that it needs is not part of this run."
+
+
+class Claims(Settings):
+    roles: dict[str, Role] = {}
+    margins: dict[str, float]  # by measure: an effect below this counts as absent
+    claims: dict[int, Claim]
+
+    def role(self, name: str) -> Role:
+        return self.roles.get(name) or Role(name=name)
+
+    @property
+    def checks(self) -> Iterator[tuple[int, Check]]:
+        return ((number, check) for number, claim in self.claims.items() for check in claim.checks)
+
+
+def load_claims(path: Path) -> Claims:
+    return validate(Claims, read_yaml(path), path)
+
+
+def declared_tests(study: Study) -> list[str]:
+    """`{object,pp} slope` stands for `object slope` and `pp slope`."""
+
+    def expanded(name: str) -> list[str]:
+        if not (choice := re.search(r"\{(.*?)\}", name)):
+            return [name]
+        return [test for word in choice[1].split(",") for test in expanded(name.replace(choice[0], word.strip(), 1))]
+
+    return [*study.contrasts, *(test for name in study.tests for test in expanded(name))]
+
+
+def require_tests(path: Path, claims: Claims, tests: Collection[str]) -> None:
+    for number, check in claims.checks:
+        for pattern in check.tests:
+            if not any(fnmatchcase(test, pattern) for test in tests):
+                require(f"{path}: claim {number}", pattern, tests, "test")
+
+
+def check_claims(path: Path, study: Study, roles: Collection[str]) -> None:
+    """`roles` are those that the study has at any scale, with its arms."""
+    claims, players = load_claims(path), {*roles, PEOPLE}
+    if study.tests or not study.file("analysis.py"):  # Otherwise the tests are known only once the analysis has run.
+        require_tests(path, claims, declared_tests(study))
+    for name, role in claims.roles.items():
+        for player in [*(role.played_by or [name]), role.original]:
+            require(f"{path}: roles.{name}", player, players, "role")
+    for number, check in claims.checks:
+        where = f"{path}: claim {number}"
+        for role_name in (part for role in check.roles for part in role.split(" vs ")):
+            require(where, role_name, {*players, *claims.roles}, "role")
+        require(where, check.only, study.analyses, "analysis")
+        require(where, check.measure, claims.margins, "margin for the measure")
+        for name, contrast in study.contrasts.items():
+            if any(fnmatchcase(name, pattern) for pattern in check.tests):
+                if contrast.measure not in claims.margins:
+                    raise RearingError(f"{where}: `margins` needs an entry for {contrast.measure}, the unit of {name}.")
+                alone = any(" vs " not in role for role in check.roles)
+                if contrast.measure == "accuracy" and alone and not (check.expect == "present" and check.above):
+                    raise RearingError(
+                        f"{where}: {name} is an accuracy, so give the level to beat, as in `above: 0.5`."
+                    )

@@ -1,0 +1,90 @@
+"""People's responses: joined to a study's items, so that analyses need no sentences; and who paid attention."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rearing.errors import RearingError, suggest
+from rearing.io.files import sha256
+from rearing.io.python import load_function
+from rearing.io.stored import write_measurement
+from rearing.io.tables import Table, column_key, read_table
+from rearing.sources.download import fetch_named
+from rearing.study.settings import HumanData
+from rearing.suites.reader import read_suite
+from rearing.suites.suite import Suite
+
+ATTENTION = {"acceptable": 1, "unacceptable": -1}  # the side of the midpoint on which a filler belongs
+COLUMNS = ["participant", "suite", "item", "condition", "region", "attention", "value"]
+
+
+def read_trials(human: HumanData, path: Path, suites: Mapping[str, Suite]) -> pd.DataFrame:
+    """A trial with no response is left out. A filler has no item, and a whole sentence no region."""
+    keys = [*(["item", "condition"] if human.suite else ["sentence"]), *["region"] * human.by_region]
+    table = read_table(path, ["participant", *keys, human.measure], sheet=human.sheet, encoding=human.encoding)
+    regions: dict[str, Any] = {name: {} for name in suites}
+    by_text = {}
+    for name, suite in suites.items():
+        for sentence in suite.sentences:
+            names = [column_key(region.name) for region in sentence.regions]
+            regions[name].setdefault(sentence.item, {})[sentence.condition] = names
+            by_text[sentence.text.lower()] = (name, sentence.item, sentence.condition)
+    rows = []
+    for number, row in table.rows.items():
+        if not row["participant"]:
+            raise table.error(number, "the participant is empty.")
+        if math.isnan(value := table.number(number, column_key(human.measure))):
+            continue
+        # Beside item and condition, a column of that name may hold anything.
+        attention = row.get("attention", "").lower()
+        if attention in ATTENTION:
+            rows.append((row["participant"], "", "", "", "", attention, value))
+            continue
+        if attention and not human.suite:
+            raise table.error(number, f"attention is {attention!r}. {suggest(attention, ATTENTION)}")
+        place = (human.suite, row["item"], row["condition"]) if human.suite else by_text.get(row["sentence"].lower())
+        if not place:
+            raise table.error(
+                number,
+                f"{row['sentence']!r} is in no suite of this study at this scale. If it is a filler, mark it "
+                "`acceptable` or `unacceptable` in a column `attention`.",
+            )
+        region = [column_key(row["region"])] if human.by_region else []
+        _require_place(table, number, place[0], regions[place[0]], [*place[1:], *region])
+        rows.append((row["participant"], *place, "".join(region), "", value))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _require_place(table: Table, number: int, suite: str, known: Any, keys: list[str]) -> None:
+    for column, key in zip(("item", "condition", "region"), keys, strict=False):
+        if key not in known:
+            raise table.error(number, f"{suite} has no {column} {key!r}. {suggest(key, list(known)[:200])}")
+        known = known[key] if isinstance(known, dict) else None
+
+
+def prepare_ratings(human: HumanData, suites: dict[str, Path], out: Path) -> None:
+    path = human.path or fetch_named(str(human.source))
+    if human.read:
+        table = load_function(human.read)(path)
+    else:
+        wanted = [human.suite] if human.suite else suites
+        table = read_trials(human, path, {name: read_suite(suites[name], name) for name in wanted})
+    if table.empty:
+        raise RearingError(f"{path} holds no responses.")
+    write_measurement(out, table, settings={}, inputs={"ratings": sha256(path)})
+
+
+def attentive(trials: pd.DataFrame, human: HumanData) -> pd.DataFrame:
+    """The test trials of those who put fewer than `max_errors` fillers on the wrong side of the midpoint."""
+    wrong = np.sign(trials["value"] - human.midpoint) * trials["attention"].map(ATTENTION) < 0
+    errors = wrong.groupby(trials["participant"]).transform("sum")
+    if (kept := trials[(errors < human.max_errors) & (trials["attention"] == "")]).empty:
+        raise RearingError(
+            f"No response to a test sentence in {human.path or human.source} is left. "
+            "Are `midpoint` and `max_errors` right?"
+        )
+    return kept

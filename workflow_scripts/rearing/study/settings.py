@@ -1,0 +1,143 @@
+"""A study's settings at one scale: its study.yaml, with what the config changes."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, PositiveInt, field_validator, model_validator
+
+from rearing.errors import suggest
+from rearing.probe.settings import Probing
+from rearing.settings import Encoding, Name, Settings
+
+Analysis = Literal["published", "robust"]
+ANALYSES: tuple[Analysis, ...] = ("published", "robust")
+
+
+class Contrast(Settings):
+    suite: Name
+    # For each factor, two levels: the baseline, then the one whose effect is wanted.
+    interaction: dict[str, tuple[str, str]] = {}
+    # The acceptable condition, then the other.
+    pair: tuple[str, str] | None = None
+    formula: str | None = None
+    predictions: bool = False
+    regions: list[str] = []
+    where: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        self.exactly_one("interaction", "pair", "formula", "predictions")
+        if self.regions and (self.formula or self.predictions):
+            raise ValueError("a formula names its own regions")
+        return self
+
+    @property
+    def measure(self) -> str:
+        return "accuracy" if self.formula or self.predictions else "bits"
+
+
+class HumanData(Settings):
+    """With `suite`, a trial names its item and condition. Without, it gives its sentence."""
+
+    path: Path | None = None
+    source: str | None = None
+    sheet: str | None = None
+    encoding: Encoding | None = None
+    read: str | None = None  # file.py:function, for data that are no trials
+    stimuli: Name | None = None  # the set that people saw, if the study has several
+    suite: Name | None = None
+    measure: str = "rating"
+    by_region: bool = False
+    midpoint: float = 50
+    max_errors: PositiveInt = 15
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        self.exactly_one("path", "source")
+        return self
+
+
+class Figure(Settings):
+    """One that would have nothing to show is not drawn."""
+
+    caption: str
+    needs_snapshots: bool = False
+    needs_arms: list[str] = []  # names or shell patterns, of which one is enough
+
+
+def _caption_alone(given: Any) -> Any:
+    return {"caption": given} if isinstance(given, str) else given
+
+
+class Study(Settings):
+    label: str = ""
+    order: int = 100  # in the paper
+    by_default: bool = True
+    folder: Path | None = None
+
+    # Models
+    roles: list[str] = []
+    models: dict[Name, Name] = {}  # by role
+    also: list[Name] = []
+    arms: list[Name] = []
+    arms_of: list[str] = []  # roles; by default, each whose model is trained here
+    ngram_only: list[Name] = []
+    audit_only: list[Name] = []
+    second_rate: list[Name] = []
+
+    # What is measured
+    suites: dict[Name, Path] = {}
+    stimulus_sets: dict[Name, list[Name]] = {}  # The first that is used decides the claims.
+    stimuli: list[Name] = []
+    benchmarks: list[Name] = []  # those of the scale's that it reads
+    contrasts: dict[Name, Contrast] = {}
+    human: HumanData | None = None
+    count_voices: str | None = None  # in the corpus of this role's model
+    probe: Probing | None = None
+
+    # What its analysis.py and figures.py give
+    analyses: list[Analysis] = ["robust"]
+    tests: list[str] = []
+    tables: list[Name] = []
+    figures: dict[Name, Annotated[Figure, BeforeValidator(_caption_alone)]] = {}
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _each_its_own_role(cls, given: Any) -> Any:
+        return {str(name): name for name in given} if isinstance(given, list) else given
+
+    @model_validator(mode="after")
+    def _known_names(self) -> Self:
+        for role in self.models.keys() - set(self.roles or self.models):
+            raise ValueError(f"models: unknown role {role!r}. {suggest(role, self.roles)}")
+        for name in set(self.stimuli) - self.stimulus_sets.keys():
+            raise ValueError(f"stimuli: {name!r} is not valid. {suggest(name, self.stimulus_sets)}")
+        for edit in set(self.second_rate) - set(self.arms):
+            raise ValueError(f"second_rate: there is no trained arm {edit!r}. {suggest(edit, self.arms)}")
+        return self
+
+    @property
+    def models_by_role(self) -> dict[str, str]:
+        return self.models | {name: name for name in self.also if name not in self.models.values()}
+
+    @property
+    def suites_by_stimuli(self) -> dict[str, list[str]]:
+        return {name: suites for name, suites in self.stimulus_sets.items() if name in (self.stimuli or [name])}
+
+    @property
+    def human_data(self) -> HumanData | None:
+        return self.human if self.human and self.human.stimuli in (None, *self.suites_by_stimuli) else None
+
+    @property
+    def suite_names(self) -> list[str]:
+        names = [suite for suites in self.suites_by_stimuli.values() for suite in suites]
+        names += [contrast.suite for contrast in self.contrasts.values()]
+        return list(dict.fromkeys(names + ([self.human.suite] if self.human and self.human.suite else [])))
+
+    @property
+    def edits(self) -> list[str]:
+        return [*self.arms, *self.ngram_only, *self.audit_only]
+
+    def file(self, name: str) -> Path | None:
+        """One of the folder's, such as claims.yaml, if it is there."""
+        return self.folder / name if self.folder and (self.folder / name).is_file() else None

@@ -1,0 +1,64 @@
+"""All that a study's analysis is told, and the names of what it writes. The Snakefile reads this, so it is light."""
+
+from fnmatch import fnmatchcase
+
+from rearing.settings import Settings
+from rearing.study.runs import Run
+from rearing.study.settings import Figure, Study
+
+OVERVIEW = "overview"  # the corpora and models of all studies together
+CONTRAST_TABLES = ("effects", "fits", "means", "accuracy", "learning", "human")
+CONTRAST_FIGURES = {
+    "contrasts": Figure(caption="Each contrast in each model, with 95% intervals over items and seeds."),
+    "regions": Figure(caption="Mean surprisal of each region in each condition."),
+    "learning": Figure(caption="Each contrast against the words seen in training.", needs_snapshots=True),
+}
+
+
+class Member(Settings):
+    role: str
+    label: str
+    run: Run
+    corpus: str | None = None  # its label
+    stands_for: int | None = None  # in a rehearsal, the words of the real corpus
+
+
+class Setup(Settings):
+    name: str
+    scale: str
+    study: Study
+    members: list[Member] = []
+    suites: dict[str, str] = {}  # the study's name for each, and its name among the scores
+    # Under measurements/, by purpose and then by name.
+    files: dict[str, dict[str, str]] = {}
+    edit_labels: dict[str, str] = {}
+
+    def contrast_output(self, name: str) -> str:
+        """What a table or figure of the contrasts is called, where the study's own code has one of that name."""
+        taken = name != "effects" and name in (*self.study.tables, *self.study.figures)
+        return f"contrast_{name}" if taken else name
+
+    @property
+    def tables(self) -> list[str]:
+        of_contrasts = map(self.contrast_output, CONTRAST_TABLES if self.study.contrasts else ())
+        return list(dict.fromkeys([*of_contrasts, *self.study.tables]))
+
+    @property
+    def figures(self) -> dict[str, str]:
+        """Those that have something to show, with their captions."""
+        of_contrasts = {self.contrast_output(name): one for name, one in CONTRAST_FIGURES.items()}
+        runs = [member.run for member in self.members]
+        return {
+            name: figure.caption
+            for name, figure in ((of_contrasts if self.study.contrasts else {}) | self.study.figures).items()
+            if (not figure.needs_snapshots or any(run.snapshot for run in runs))
+            and (
+                not figure.needs_arms
+                or any(fnmatchcase(str(run.edit), arm) for run in runs for arm in figure.needs_arms)
+            )
+        }
+
+    @property
+    def inputs(self) -> list[str]:
+        scores = [member.run.scores for member in self.members] if self.suites or self.name == OVERVIEW else []
+        return list(dict.fromkeys([*scores, *(path for paths in self.files.values() for path in paths.values())]))

@@ -1,0 +1,66 @@
+"""Find the columns of a table that are no part of its sentences, where no YAML says which are."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rearing.io.tables import Table
+from rearing.suites.endings import ends_sentence
+
+NUMBER = re.compile(r"[-+−]?\d*[.,]?\d+%?")
+LABEL = re.compile(r"\w*_\w*|true|false|yes|y|n|x|[*?]+", re.IGNORECASE)
+ABOUT_THE_ITEM = re.compile(
+    r"(?:.*_)?(?:notes?|comments?|remarks?|lists?|questions?|answers?|options?\d*|labels?|types?|ids?|gloss"
+    r"|translation|version|experiment|block|category|grammaticality|acceptability|grammatical|phenomenon)\??"
+)
+WHOLE_SENTENCE = ("sentence", "stimulus", "full_sentence")
+
+
+def stray_columns(table: Table, columns: Sequence[str]) -> dict[str, str]:
+    """Each with the reason to think so."""
+    if len(columns) == 1:
+        return {}
+    cells = {name: [row[name] for row in table.rows.values() if row[name]] for name in columns}
+    stray = {}
+    for name, filled in cells.items():
+        if filled and all(map(NUMBER.fullmatch, filled)):
+            stray[name] = "holds numbers"
+        elif ABOUT_THE_ITEM.fullmatch(name):
+            stray[name] = "is named like a note on the item"
+        elif filled and all(map(LABEL.fullmatch, filled)):
+            stray[name] = "holds labels"
+    rest = [name for name in columns if name not in stray]
+    whole = next((name for name in rest if name in WHOLE_SENTENCE and _mostly(ends_sentence, cells[name])), None)
+    # An empty cell does not end a sentence: the region before it may.
+    ended = [False] * len(table.rows)
+    for name in rest:
+        late = [done for done, row in zip(ended, table.rows.values(), strict=True) if _has_words(row[name])]
+        if whole and name != whole and cells[name]:
+            stray[name] = f"stands beside the whole sentence in {whole}"
+        elif _mostly(bool, late):
+            stray[name] = "comes after the sentence's final punctuation"
+        else:
+            texts = (row[name] for row in table.rows.values())
+            ended = [ends_sentence(text) if text else done for done, text in zip(ended, texts, strict=True)]
+    return stray | _before_the_capital(cells, [name for name in rest if name not in stray])
+
+
+def _before_the_capital(cells: dict[str, list[str]], columns: list[str]) -> dict[str, str]:
+    """One lower-case word in each row, before a column that always opens like a sentence."""
+    for place, name in enumerate(columns):
+        if not all(text.islower() and " " not in text for text in cells[name]):
+            opens = all(
+                re.match(r"(?:The|An?|This|That|My|Our|His|Her|They|We|It|She|He|Wh\w+)\b", t) for t in cells[name]
+            )
+            return {
+                early: "comes before the sentence's first word" for early in columns[:place] if opens and cells[early]
+            }
+    return {}
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, re.sub(r"<[^<>]*>", "", text)))
+
+
+def _mostly(test: Callable[[Any], bool], values: Sequence) -> bool:
+    return sum(map(test, values)) > len(values) / 2

@@ -1,0 +1,44 @@
+"""Digests of a user's files, which are read again only when they may have changed."""
+
+import atexit
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from rearing.errors import RearingError
+from rearing.io.files import digest, files_under, read_json, sha256, write_json
+from rearing.workflow.jobs import SCRATCH
+
+CACHE = SCRATCH / "checksums.json"
+SETTLED_SECONDS = 3  # A file system's clock may be this coarse.
+
+
+class Checksums:
+    def __init__(self) -> None:
+        self.known: dict[str, list] = {}
+        with suppress(OSError, RearingError):
+            self.known = read_json(CACHE)
+        self.saved = dict(self.known)
+        atexit.register(self.save, CACHE.absolute())
+
+    def _of_file(self, path: Path) -> str | None:
+        if not path.is_file():
+            return None
+        status = path.stat()
+        # No program can set the time of the last change, as it can the time of the last write.
+        state = [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
+        if (known := self.known.get(str(path))) and known[:-1] == state:
+            return str(known[-1])
+        found = sha256(path)
+        if time.time() - status.st_ctime > SETTLED_SECONDS:
+            self.known[str(path)] = [*state, found]
+        return found
+
+    def of(self, path: Path) -> str:
+        files = (file for file in files_under(path) if "__pycache__" not in file.parts)
+        return digest({file.relative_to(path).as_posix(): self._of_file(file) for file in files})
+
+    def save(self, target: Path) -> None:
+        if self.known != self.saved and target.parent.is_dir():
+            with suppress(OSError, RearingError):
+                write_json(target, self.known)

@@ -1,0 +1,83 @@
+"""Requests that fit a Slurm cluster, and what its executor needs to see that a job has ended."""
+
+import math
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from rearing.workflow.jobs import scratch_file
+
+GROWTH, MOST_GROWTHS = 1.5, 3
+Request = float | Callable[[Any], float]  # or a function of the wildcards
+# Version 2.8 of Snakemake's Slurm plugin waits for ever on these states. A job that Slurm requeues shows as pending.
+ENDED = r"s/\|(PREEMPTED|NODE_FAIL)$/|FAILED/; s/\|CANCELLED by [0-9]+$/|CANCELLED/"
+
+
+def growing(estimate: Request, limit: float = math.inf) -> Callable[..., int]:
+    """A request for memory or time that is half as large again on each retry."""
+    return lambda wildcards, attempt: math.ceil(
+        min((estimate(wildcards) if callable(estimate) else estimate) * GROWTH ** min(attempt - 1, MOST_GROWTHS), limit)
+    )
+
+
+def gpus_given(wildcards: Any, resources: Any) -> int:
+    """A profile may ask for a GPU as `gpu`, or as `gres`."""
+    return int(bool(resources.get("gpu")) or "gpu" in str(resources.get("gres", "")))
+
+
+def time_limits(listing: str) -> dict[str, float]:
+    """Minutes by partition, from lines such as `gpu* 1-12:00:00`. The default partition is also under ""."""
+    limits = {}
+    for name, limit in (line.split() for line in listing.splitlines() if ":" in line):
+        days, _, clock = limit.rpartition("-")
+        *_, hours, minutes, _ = [0, *map(int, clock.split(":"))]
+        for key in (name.rstrip("*"), *[""] * name.endswith("*")):
+            limits[key] = float(1440 * int(days or 0) + 60 * hours + minutes)
+    return limits
+
+
+class Cluster:
+    def __init__(self, by_rule: Mapping[str, Mapping], defaults: Mapping | None, max_minutes: int | None) -> None:
+        """The profile's `set-resources` and `default-resources`."""
+        self.by_rule, self.defaults, self.max_minutes = by_rule, defaults or {}, max_minutes
+
+    def _partitions(self, rule: str) -> list[str]:
+        for resources in (self.by_rule.get(rule, {}), self.defaults):
+            if "slurm_partition" in resources.keys():  # noqa: SIM118 (Snakemake's mapping gives a default for any key)
+                given = resources["slurm_partition"]
+                return str(getattr(given, "raw", given)).strip("'\"").split(",")
+        return [""]
+
+    @cached_property
+    def _limits(self) -> dict[str, float]:
+        with suppress(OSError, subprocess.SubprocessError):
+            listing = subprocess.run(
+                ["sinfo", "-h", "-o", "%P %l"], capture_output=True, text=True, timeout=30, check=True
+            )
+            return time_limits(listing.stdout)
+        return {}
+
+    def limit(self, rule: str) -> float:
+        allowed = max(self._limits.get(partition, math.inf) for partition in self._partitions(rule))
+        return min(allowed, self.max_minutes or math.inf)
+
+    def minutes(self, rule: str, estimate: Request) -> Callable[..., int]:
+        return lambda wildcards, attempt: growing(estimate, self.limit(rule))(wildcards, attempt)
+
+    def retries(self, rule: str, minutes: float, usual: int) -> int:
+        """A training that is longer than the limit takes several jobs, each from the last one's checkpoint."""
+        return usual and usual + int(minutes // self.limit(rule))
+
+
+def report_ended_jobs() -> None:
+    """Put filters before squeue and sacct, for this process alone."""
+    for name in ("squeue", "sacct"):
+        if real := shutil.which(name):
+            script = f'#!/usr/bin/env bash\nset -o pipefail\n{shlex.quote(real)} "$@" | sed -E {shlex.quote(ENDED)}\n'
+            (path := scratch_file(name, script)).chmod(0o755)
+            os.environ["PATH"] = os.pathsep.join([str(path.parent.absolute()), os.environ["PATH"]])
