@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import conllu
 import spacy
-from rearing.edits.constructions import AANN, DETECTORS, match_tags
 
 from rearing.corpus.parser import Parser
 from rearing.corpus.voice import voices
 from rearing.io.text import tidy
 from rearing.sources.download import fetch_named
+from resources.constructions import AANN, DETECTORS, match_tags
 
 GOLD_PASSIVE_SIGNS = {"aux:pass", "nsubj:pass", "csubj:pass"}
 
@@ -36,7 +36,7 @@ def aann_accuracy(sample: str, parser: Parser | None = None) -> Tally:
         rows = dict(enumerate(csv.DictReader(file)))
     if parser:
         parsed = parser(tidy(row["sentence"]) for row in rows.values())
-        found = {number for number, sentence in zip(rows, parsed, strict=True) if DETECTORS["aann"](sentence)}
+        found = {number for number, sentence in zip(rows, parsed, strict=True) if DETECTORS["aann"].detect(sentence)}
     else:
         tokenize, found = spacy.blank("en").tokenizer, set()
         for number, row in rows.items():

@@ -25,6 +25,7 @@ from rearing.models.tokenizer import fit_bpe
 from rearing.scoring.loading import load_model
 from rearing.sources.settings import PretrainedModel
 from rearing.workflow.runner import OBJECTS_BETWEEN_COLLECTIONS
+from rearing.workflow.sizes import Sizes
 
 UNTIMED_STEPS, TIMED_STEPS = 8, 40
 PEER_BATCHES = (64, 128, 256, 512, 1024)
@@ -92,7 +93,7 @@ def time_training(name: str, trial: Trial, device: torch.device, folder: Path) -
 
 
 def time_scoring(trial: Trial, device: torch.device, folder: Path) -> None:
-    suite = shipped(*experiment("demo").suites)
+    suite = shipped(*experiment("demo").suites.files)
     save_tokenizer(fit_bpe([sentence.text for sentence in suite.sentences], trial.vocabulary), folder)
     torch.manual_seed(0)
     build_network(trial.architecture, trial.vocabulary, 0, dropout=0).save_pretrained(folder)
@@ -104,7 +105,7 @@ def time_scoring(trial: Trial, device: torch.device, folder: Path) -> None:
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     transformers.logging.set_verbosity_error()
-    device, trials = choose_device(None), experiment("paper").networks_to_try()
+    device, trials = choose_device(None), Sizes(experiment("paper")).networks_to_try()
     if device.type == "cuda":
         print(f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}", flush=True)
     else:

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import chdir
 from itertools import islice
 from pathlib import Path
 
@@ -15,13 +16,13 @@ import pyarrow.parquet as pq
 
 from benchmarks.timing import experiment
 from rearing.corpus.parser import SENTENCES_PER_GROUP
-from rearing.corpus.readers import read_passages
-from rearing.corpus.sentences import split_sentences
+from rearing.corpus.readers import read_sentences
 from rearing.corpus.settings import Corpus, Text
 from rearing.corpus.store import iter_rows, open_split, write_rows
 from rearing.io.stored import read_card
 from rearing.models.tokenizer import tokenize_corpus
 from rearing.sources.parser_model import locate_pipeline
+from rearing.workflow.jobs import Job, Records, describe
 
 SIZES = (1_000_000, 10_000_000)
 SHARD_WORDS = 500_000
@@ -31,8 +32,7 @@ CONFIG = experiment("laptop").config
 
 def write_text(path: Path, words: int) -> None:
     """ChiLit's 4.4M words, and then its sentences with their words shuffled, so that new n-grams keep coming."""
-    passages = read_passages(Text(source="chilit/*", format="chilit"))
-    sentences = [sentence.split() for passage in passages for sentence in split_sentences(passage.text)]
+    sentences = [sentence.split() for sentence in read_sentences(Text(source="chilit/*", format="chilit"))]
     draw = random.Random(0)
     with path.open("w", encoding="utf-8") as file:
         while True:
@@ -45,10 +45,11 @@ def write_text(path: Path, words: int) -> None:
 
 def measure(folder: Path, step: str, **options: object) -> tuple[float, float]:
     """CPU seconds on one core, and peak memory in MB. Mapped files do not count, since the kernel may drop them."""
-    arguments = [part for key, value in options.items() for part in (f"--{key.replace('_', '-')}", str(value))]
     one_core = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     before, peak = os.times(), 0
-    command = ["rearing", "step", step, "--log", "log", *arguments]
+    with chdir(folder):
+        command = ["rearing", "step", describe(Job(step, step, params=options), Records("results/x"), set_date=False)]
+    command += ["--log", "log"]
     job = psutil.Popen(command, cwd=folder, env=one_core, stderr=subprocess.DEVNULL)
     while job.poll() is None:
         memory = job.memory_info()
@@ -79,23 +80,33 @@ def stages(folder: Path, words: int) -> dict[str, tuple[float, float]]:
         print("{:,} words, {}: {:.1f} s, {:,.0f} MB".format(words, step, *found[step]), flush=True)
 
     write_text(folder / "text.txt", words)
-    corpus = Corpus(texts=[Text(path=Path("text.txt"), format="lines")]).as_json()
+    corpus = Corpus(texts=[Text(path=Path("text.txt"), format="lines")])
     run("build_corpus", name="c", corpus=corpus, out="corpus", counts="counts")
-    run("train_tokenizer", settings=CONFIG.tokenizers["bpe_16k"].as_json(), corpus="corpus", out="tokenizer")
+    run("train_tokenizer", settings=CONFIG.tokenizers["bpe_16k"], corpus="corpus", model=None, out="tokenizer")
     run("tokenize_corpus", corpus="corpus", tokenizer="tokenizer", out="tokens")
-    run("fit_ngram", tokens="tokens", order=5, out="ngram")
+    run("fit_ngram", tokens="tokens", order=5, root=".", out="ngram")
     # Training's time goes by its steps, so it takes the same number at both sizes.
     epochs = TRAINING_TOKENS / read_card(folder / "tokens")["tokens"]
-    recipe = CONFIG.recipes["fast"].model_copy(update={"epochs": epochs, "evaluate_every": 1000}).as_json()
-    network = {"architecture": CONFIG.architectures["gpt2_4x128"].as_json(), "recipe": recipe, "seed": 1}
-    run("train_model", tokens="tokens", **network, rate_rank=0, gpus=0, checkpoints="saved", out="model", curve="curve")
+    recipe = CONFIG.recipes["fast"].model_copy(update={"epochs": epochs, "evaluate_every": 1000})
+    network = {"architecture": CONFIG.architectures["gpt2_4x128"], "recipe": recipe, "seed": 1}
+    run(
+        "train_model",
+        tokens="tokens",
+        **network,
+        snapshots=[],
+        rates=None,
+        rate_rank=0,
+        root=".",
+        out="model",
+        curve="curve",
+    )
     # Parsing's time goes by its shards, so one is parsed at each size.
-    pipeline, shards = Path(locate_pipeline(CONFIG.parser)).resolve(), words // SHARD_WORDS
+    pipeline, shards = str(Path(locate_pipeline(CONFIG.parser)).resolve()), words // SHARD_WORDS
     run("parse_shard", corpus="corpus", pipeline=pipeline, shard=0, shards=shards, out="shard")
     repeat_shard(folder, shards)
-    run("count_voices", corpus="parsed", parse="parse", out="voices")
-    edit = {"name": "e", "edit": CONFIG.edits["no_aann_a_few"].as_json(), "detectors": "{}", "pipeline": pipeline}
-    run("edit_corpus", **edit, corpus="parsed", parse="parse", tokens="parsed_tokens", out="e", counts="n", audit="a")
+    run("count_voices", corpus="parsed", parse=["parse"], out="voices")
+    edit = {"name": "e", "edit": CONFIG.edits["no_aann_a_few"], "detectors": {}, "pipeline": pipeline}
+    run("edit_corpus", **edit, corpus="parsed", parse=["parse"], tokens="parsed_tokens", out="e", counts="n", audit="a")
     return found
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from minicons.scorer import IncrementalLMScorer
-from rearing.config.studies import FillerGap
 
 from benchmarks.timing import experiment, medians, seconds, snakemake
 from rearing.models.cpu_kernels import PackedLinear
@@ -27,7 +26,8 @@ PRODUCT_SHAPE, PRODUCTS = (1024, 768, 1024), 150
 
 
 def shipped(*names: str) -> Suite:
-    return Suite("all", [s for name in names for s in read_suite(Path(f"resources/suites/{name}.yaml")).sentences])
+    files = experiment("laptop").suites.files
+    return Suite("all", [sentence for name in names for sentence in read_suite(files[name]).sentences])
 
 
 def matrix_work() -> dict[str, Callable[[], object]]:
@@ -93,12 +93,20 @@ def main() -> None:
     demo = experiment("demo")
     folder = locate(demo.pretrained("gpt2"))
     model, peer = load_model(PretrainedModel(folder=folder), 0), IncrementalLMScorer(str(folder), "cpu")
-    compare("gpt2 on Chang et al.'s suites", model, peer, shipped(*FillerGap.SUITES["authors"]), limit=True)
+    compare(
+        "gpt2 on Chang et al.'s suites",
+        model,
+        peer,
+        shipped(*demo.studies["filler_gap"].stimulus_sets["authors"]),
+        limit=True,
+    )
     items = Suite("aann", [s for s in shipped("misra_aann").sentences if s.factors["order"] == "aann"])
     compare("gpt2 on the AANN items and their corruptions", model, peer, items, limit=True)
 
     small = "results/demo/models/demo_larger.seed1"
     snakemake("demo", small)
     model, peer = load_model(PretrainedModel(folder=Path(small)), 0), IncrementalLMScorer(small, "cpu")
-    compare("The demo's small GPT-2 on all suites", model, peer, shipped(*experiment("laptop").suites), limit=False)
-    compare("The same on the project's own suites alone", model, peer, shipped(*demo.suites), limit=False)
+    compare(
+        "The demo's small GPT-2 on all suites", model, peer, shipped(*experiment("laptop").suites.files), limit=False
+    )
+    compare("The same on the project's own suites alone", model, peer, shipped(*demo.suites.files), limit=False)

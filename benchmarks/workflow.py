@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import experiment, seconds, snakemake
+from rearing.experiment.setups import study_setups
 from rearing.workflow.project import lay_out
 
 
@@ -23,12 +24,12 @@ def main() -> None:
         lay_out(folder := Path(scratch))
         snakemake("demo", "mirror", folder=folder)
         report("The demo scale, after set-up", folder, "demo")
-        analyses = [f"analyse_{study}" for study in experiment("demo").briefs]
+        analyses = [f"analyse_{study}" for study in study_setups(experiment("demo"))]
         report("Its figures, from the measurements", folder, "demo", "figures", "--forcerun", *analyses)
 
         edits = [
             f"results/laptop/measurements/{path}"
-            for path in experiment("laptop").briefs["aann"].files["edits"].values()
+            for path in study_setups(experiment("laptop"))["aann"].files["edits"].values()
         ]
         snakemake("laptop", edits[0], "results/laptop/probes/treebank.json", folder=folder)
         report("All edits of the laptop corpus, from its parse", folder, "laptop", *edits, "--forcerun", "edit_corpus")

@@ -7,6 +7,7 @@ from rearing.io.python import function_files
 from rearing.layout import resource
 from rearing.legacy import probe_place
 from rearing.workflow.cluster import Cluster, gpus_given, growing, report_ended_jobs
+from rearing.workflow.first_release import adopt_job
 from rearing.workflow.inputs import Inputs, one_of
 from rearing.workflow.jobs import Job, describe, scratch_file
 from rearing.workflow.run_files import run_name, stored_config
@@ -39,6 +40,8 @@ def job(make, *, on_a_gpu=False):
 
     def files(wildcards):
         one = make(wildcards)
+        if is_main:
+            adopt_job(one, inputs.records)
         after = list(one.after)
         # A report that is yet to be written would rerun whatever waits for it.
         if on_a_gpu and "doctor" in profile.overwrite_resources:

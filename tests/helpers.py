@@ -11,7 +11,10 @@ import pytest
 import yaml
 
 from rearing.corpus.settings import Corpus, Text
+from rearing.experiment.experiment import Experiment
+from rearing.experiment.loading import load_config
 from rearing.models.settings import Architecture, Recipe, Tokenizer
+from rearing.study.folder import find_studies
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Region, Sentence, Suite
 from rearing.workflow.project import lay_out
@@ -42,8 +45,21 @@ def project_config(**changes):
     return config
 
 
+def experiment_of(**changes):
+    return Experiment(load_config(project_config(**changes), find_studies(ROOT / "studies")))
+
+
+def shipped_study(name, scale="paper"):
+    return experiment_of(scale=scale).config.studies[name]
+
+
+def suite_file(name):
+    (path,) = [*ROOT.glob(f"resources/suites/{name}.yaml"), *ROOT.glob(f"studies/*/suites/{name}.yaml")]
+    return path
+
+
 def shipped_suite(name):
-    return read_suite(ROOT / "resources" / "suites" / f"{name}.yaml")
+    return read_suite(suite_file(name))
 
 
 def suite_of(*sentences):
@@ -67,8 +83,8 @@ def build_tokens(folder, text, tokenizer=None):
 def train(tokens, out, architecture=SMALL, recipe=QUICK, seed=1, snapshots=(), gpus=0):
     from rearing.models.jobs import train_model
 
-    checkpoints, curve = out.with_suffix(".checkpoints"), out.with_suffix(".parquet")
-    train_model(tokens, architecture, recipe, seed, list(snapshots), None, 0, gpus, checkpoints, out, curve)
+    root, curve = out.with_suffix(".root"), out.with_suffix(".parquet")
+    train_model(tokens, architecture, recipe, seed, list(snapshots), None, 0, gpus, root, out, curve)
     return out
 
 

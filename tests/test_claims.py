@@ -1,8 +1,11 @@
 import pandas as pd
 import pytest
 
+from helpers import ROOT, shipped_study
+from rearing.errors import RearingError
+from rearing.io.stored import read_measurement
 from rearing.stats.estimates import Estimate
-from rearing.study.claims import Check, load_claims
+from rearing.study.claims import Check, Claim, check_claims, declared_tests, load_claims, require_tests
 from rearing.study.effects import Effects, flag_disagreement
 from rearing.study.licensing import flag_drops_without_licensing
 from rearing.study.verdicts import judge_claims, judge_effect
@@ -11,15 +14,23 @@ PRESENT, ABSENT = Estimate(3, 2, 4, 1e-5), Estimate(0.0, -0.1, 0.1, 0.9)
 VAGUE, REVERSED = Estimate(0.3, -2, 2.6, 0.8), Estimate(-3, -4, -2, 1e-5)
 
 
-def table(*rows, words=None):
+def table(*rows, words=1e8):
     effects = Effects()
     for role, test, result, *measure in rows:
         effects.add("robust", "own", (role, role), test, *(measure or ["local"]), result, deciding=not measure)
-    return effects.table().assign(words=words or float("nan"))
+    return effects.table().assign(words=words)
+
+
+def claims_of(study):
+    return load_claims(ROOT / "studies" / study / "claims.yaml")
 
 
 def judged(effects, claim):
-    return judge_claims("islands", effects).query("analysis == 'robust' and claim == @claim").iloc[0]
+    return (
+        judge_claims("islands", claims_of("islands"), effects, ["robust"], ["own"])
+        .query("analysis == 'robust' and claim == @claim")
+        .iloc[0]
+    )
 
 
 def both(test, result):
@@ -95,7 +106,9 @@ def test_kinds_of_check(check, result, verdict):
 def test_most_means_three_of_four(failing, verdict):
     names = ["pp", "object", "adjunct_island", "wh_island"]
     rows = [("gpt2", f"{name} licensing control", ABSENT if name in names[:failing] else PRESENT) for name in names]
-    claims = judge_claims("filler_gap", table(*rows, ("gpt2", "wh_island drop whether", PRESENT)))
+    claims = judge_claims(
+        "filler_gap", claims_of("filler_gap"), table(*rows, ("gpt2", "wh_island drop whether", PRESENT)), ["robust"]
+    )
     assert claims.query("claim == 1 and analysis == 'robust'")["verdict"].item() == verdict
 
 
@@ -111,8 +124,40 @@ def test_the_drop_of_one_half_rests_on_that_half():
     assert list(effects["flag"]) == ["", "", "", "the control shows no licensing"]
 
 
-def test_each_numbered_finding_has_its_claim():
-    counts = {"filler_gap": 17, "islands": 8, "passives": 7, "aann": 7, "hierarchy": 7}
-    assert {study: list(load_claims(study).claims) for study in counts} == {
-        s: list(range(1, n + 1)) for s, n in counts.items()
-    }
+def test_a_model_of_unknown_size_does_not_pass_for_a_large_one():
+    rows = [("lstm", "intervening licensing", PRESENT), ("google", "intervening licensing", PRESENT)]
+    row = judged(table(*rows, words=float("nan")), 2)
+    assert row.verdict == "not run"
+    assert "`words` are not given" in row.note
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("[double_gap drop gapped]", "[double_gap drop gaped]", "claim 3: there is no test .*'double_gap drop gapped'"),
+        ("adjunct_island *_gap_drop back", "adjunct_island *_gap_drop bak", "claim 5: there is no test"),
+        ("roles: [ngram]", "roles: [ngrm]", "claim 4: there is no role 'ngrm'. Did you mean 'ngram'"),
+        ("[gulordava, lstm]", "[gulordava, lsmt]", "roles.gulordava: there is no role 'lsmt'"),
+        ("only: robust}", "measure: locl}", "claim 1: there is no margin for the measure 'locl'"),
+    ],
+)
+def test_a_claim_that_names_what_does_not_exist_is_refused(tmp_path, old, new, message):
+    study = shipped_study("islands")
+    check_claims(study.file("claims.yaml"), study, study.roles)
+    (tmp_path / "claims.yaml").write_text(study.file("claims.yaml").read_text().replace(old, new))
+    with pytest.raises(RearingError, match=message):
+        check_claims(tmp_path / "claims.yaml", study, study.roles)
+
+
+@pytest.mark.parametrize(
+    ("study", "findings"), [("filler_gap", 17), ("islands", 8), ("passives", 7), ("aann", 7), ("hierarchy", 7)]
+)
+def test_each_numbered_finding_has_a_rule_over_declared_tests_or_says_why_not(study, findings):
+    claims, tests = claims_of(study), declared_tests(shipped_study(study))
+    assert list(claims.claims) == list(range(1, findings + 1))
+    without = {number: claim.not_run for number, claim in claims.claims.items() if not claim.checks}
+    assert list(without) == ([5, 7] if study == "passives" else [])
+    assert Claim(statement="").not_run not in without.values()
+    require_tests(study, claims, tests)
+    # The list of tests is true to the code: each that the archived run made is on it.
+    assert set(read_measurement(ROOT / f"results/archive/analyses/{study}/effects.parquet")["test"]) <= set(tests)

@@ -2,14 +2,17 @@ import re
 import subprocess
 import sys
 
+import psutil
 import pytest
+import yte
+from snakemake.utils import update_config
 
-from helpers import project_config, run, tiny_project
+from helpers import ROOT, experiment_of, project_config, run, tiny_project
 from rearing.errors import RearingError
-from rearing.experiment.experiment import Experiment
 from rearing.io.stored import read_card, read_measurement, write_card
 from rearing.study.runs import Run
-from rearing.workflow.start import start
+from rearing.workflow.cluster import Cluster, time_limits
+from rearing.workflow.start import prepare, start
 
 MODEL = {"corpus": "sotu", "tokenizer": "bpe_4k", "architecture": "gpt2_4x128", "recipe": "fast"}
 
@@ -58,12 +61,21 @@ def study(**contrast):
             "studies.mine.contrasts.c.regions: there is no region of subject_gap called 'verbb'",
         ),
         (study(formula="(9;%wh_no%) > 0"), "a formula names region 9"),
+        (
+            study(pair=["wh_no", "that_no"]) | {"leave_out": ["gpt2"]},
+            "mine.models: `leave_out` leaves the study no model",
+        ),
+        ({"leave_out": ["bert"]}, "hierarchy/study.yaml, or the config's entry for it: models: `leave_out` leaves"),
+        ({"architectures": {"a": {"family": "gtp2", "layers": 1, "width": 8, "context": 8}}}, "Did you mean 'gpt2'?"),
+        ({"studies": {"aann": {"armz": []}}}, "unknown key 'armz'. Did you mean 'arms'?"),
+        ({"scales": {"demo": {"studies": {"aan": {"arms": []}}}}}, "there is no study 'aan'. Did you mean 'aann'?"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
 )
-def test_a_mistake_is_reported_with_its_key_and_the_nearest_name(changes, message, capsys):
+def test_a_mistake_is_reported_with_its_key_and_the_nearest_name(changes, message, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tiny_project(tmp_path))
     with pytest.raises(SystemExit):
-        start(project_config(**changes))
+        start(project_config(**changes), {}, [], is_main=True)
     assert message in capsys.readouterr().err
 
 
@@ -79,7 +91,7 @@ def test_the_paper_dag_and_its_plan_need_no_network(tmp_path):
     printed = run(tiny_project(tmp_path), "snakemake", "--profile", "slurm", "-n", "--config", "scale=paper", **offline)
     jobs = re.findall(r"rule (\w+):\n(?:    .*\n)*?    resources: (.*)", printed)
     on_gpu = {rule for rule, resources in jobs if "slurm_partition=gpu" in resources and "gpu=1" in resources}
-    assert on_gpu == {"train_model", "score_large_model", "embed_treebank", "measure_stimuli"}
+    assert on_gpu == {"doctor", "train_model", "score_large_model", "embed_treebank", "measure_stimuli"}
     assert "babylm_opt.no_aann.second_rate.seed1024" in printed
     plan = run(tmp_path, "snakemake", "plan", "--config", "scale=paper", **offline)
     assert all(part in plan for part in ("babylm2023", "GPU hours", "Assumptions"))
@@ -87,7 +99,7 @@ def test_the_paper_dag_and_its_plan_need_no_network(tmp_path):
 
 
 def test_the_paper_scale_is_the_published_design():
-    experiment = Experiment.checked(project_config(scale="paper"))
+    experiment = experiment_of(scale="paper")
     seeds = {
         name: sum(run.model == name for run in experiment.trained)
         for name in ("gpt2_10M", "gpt2_100M", "owt_gpt2", "babylm_opt")
@@ -95,19 +107,19 @@ def test_the_paper_scale_is_the_published_design():
     # 26 arms and 2 at the second rate, with three seeds each, and 4 trials of the learning rate.
     assert seeds == {"gpt2_10M": 5, "gpt2_100M": 5, "owt_gpt2": 5, "babylm_opt": 28 * 3 + 4}
     assert {experiment.recipe(run).optimizer for run in experiment.trained} == {"adamw"}
-    fast = Experiment.checked(project_config(scale="paper", recipe="fast")).recipe(Run(model="owt_gpt2"))
+    fast = experiment_of(scale="paper", recipe="fast").recipe(Run(model="owt_gpt2"))
     assert (fast.optimizer, fast.batch, fast.epochs) == ("muon", 80, 30)
 
 
 def test_a_model_or_a_study_can_be_left_out():
-    experiment = Experiment.checked(project_config(scale="paper", leave_out=["concrete_gpt"], run="filler_gap"))
+    experiment = experiment_of(scale="paper", leave_out=["concrete_gpt"], run="filler_gap")
     assert list(experiment.studies) == ["filler_gap"]
     assert {run.model for run in experiment.runs.values()} == {"gpt2_10M", "gpt2_100M", "babble_gpt", "gpt2"}
 
 
 def test_hub_revisions_are_snapshots():
     model = {"hub": "EleutherAI/pythia-70m", "revisions": {"step1000": 2_000_000}}
-    experiment = Experiment.checked(project_config(models={"gpt2": model}))
+    experiment = experiment_of(models={"gpt2": model})
     assert experiment.pretrained("gpt2.at2000000").model_dump(exclude_defaults=True) == {
         "hub": model["hub"],
         "revision": "step1000",
@@ -116,16 +128,13 @@ def test_hub_revisions_are_snapshots():
 
 
 def test_nothing_right_of_the_measurements_imports_torch_or_spacy():
-    kinds = ("overview", "filler_gap", "islands", "passives", "aann", "hierarchy", "own")
-    modules = [
-        "workflow.start",
-        "archive.review",
-        *(f"studies.{kind}.{part}" for kind in kinds for part in ("analysis", "figures")),
-    ]
-    imports = ", ".join(f"rearing.{name}" for name in modules)
+    code = [path.relative_to(ROOT).with_suffix("") for path in ROOT.glob("studies/*/*.py")]
+    assert len(code) > 10
+    imports = ", ".join(["rearing.workflow.start", "rearing.archive.review", *(".".join(path.parts) for path in code)])
     program = f"import sys, {imports}; print({{'torch', 'spacy'}} & set(sys.modules))"
     assert (
-        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "set()\n"
+        subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+        == "set()\n"
     )
 
 
@@ -144,3 +153,49 @@ def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "config.yaml").write_text("mine")
     assert "already has config.yaml" in run(tmp_path, "rearing", "init", ".", succeeds=False)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_duplicate_key_is_refused_wherever_it_stands(tmp_path):
+    folder = tiny_project(tmp_path)
+    for name, text in {
+        "extra.yaml": "models:\n  a: {hub: x}\nmodels:\n  b: {hub: y}\n",
+        "config.yaml": (folder / "config.yaml").read_text() + "scale: laptop\n",
+    }.items():
+        (folder / name).write_text(text)
+        printed = run(folder, "snakemake", "-n", "--configfile", name, succeeds=False)
+        assert re.search(rf"{name} is not valid YAML: the key '\w+' is given twice, on lines \d+ and \d+", printed)
+
+
+@pytest.mark.parametrize(("replace", "dropout"), [(False, 0.1), (True, 0)])
+def test_an_entry_says_what_it_inherits_unless_it_replaces(tmp_path, monkeypatch, replace, dropout):
+    monkeypatch.chdir(tiny_project(tmp_path))
+    recipe = {"optimizer": "adamw", "learning_rate": 0.1, "schedule": "hold", "batch": 2, "epochs": 1}
+    changes = {"recipes": {"chang": recipe | {"replace": True} if replace else recipe}}
+    config = project_config()
+    update_config(config, changes)
+    started = prepare(config, changes)
+    assert started.experiment.config.recipes["chang"].dropout == dropout
+    assert ("dropout" in started.inherited.get("recipes.chang", [])) != replace
+
+
+def test_the_gpu_profile_has_a_memory_total_and_a_gpu_may_come_through_gres(tmp_path):
+    folder, target = tiny_project(tmp_path), "results/tiny/models/tiny_larger.seed1"
+    with (folder / "profiles/gpu/config.yaml").open() as file:
+        assert 1000 < yte.process_yaml(file)["resources"]["mem_mb"] < psutil.virtual_memory().total / 1e6
+    for options, gpus in (
+        ([], 0),
+        (["--profile", "profiles/gpu"], 1),
+        (["--set-resources", "train_model:gres='gpu:1'"], 1),
+    ):
+        printed = run(folder, "snakemake", target, "-n", "-p", "--configfile", "tiny.yaml", *options)
+        assert re.findall(r"train_model\.json .* --gpus (\d)", printed) == [str(gpus)]
+
+
+def test_a_request_for_time_stays_within_the_partitions_limit():
+    limits = time_limits("cpu* 1-12:00:00\ngpu 4:00:00\ndebug 30:00\nlong infinite\n")
+    assert limits == {"cpu": 2160, "": 2160, "gpu": 240, "debug": 30}
+    cluster = Cluster({"train_model": {"slurm_partition": "gpu"}, "other": {"slurm_partition": "gpu,long"}}, {}, None)
+    cluster._limits = limits
+    assert [cluster.minutes("train_model", 120)(None, attempt) for attempt in (1, 2, 3, 4)] == [120, 180, 240, 240]
+    assert cluster.minutes("other", 120)(None, 4) == 405
+    assert cluster.retries("train_model", 1000, 3) == 3 + 4

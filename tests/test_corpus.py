@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import project_config, serving
-from rearing.corpus import cleaning
 from rearing.corpus.build import build_corpus
+from rearing.corpus.formats import babylm
 from rearing.corpus.parsed import read_parsed
 from rearing.corpus.parser import parse_shard
-from rearing.corpus.readers import read_passages
+from rearing.corpus.readers import read_sentences
 from rearing.corpus.sentences import split_sentences
 from rearing.corpus.settings import Corpus, Text
 from rearing.corpus.store import iter_rows, open_split
@@ -28,7 +28,7 @@ from rearing.io.text import tidy
 
 
 def sentences_of(text):
-    return [sentence for passage in read_passages(text) for sentence in split_sentences(passage.text)]
+    return list(read_sentences(text))
 
 
 def built(folder, corpus):
@@ -134,7 +134,7 @@ def test_samples_are_seeded_and_of_the_size_asked(toy, tmp_path):
 
 
 def test_shards_cover_the_corpus_and_an_enriched_sample_keeps_each_match(toy, pipeline, tmp_path):
-    from rearing.edits.constructions import DETECTORS
+    from resources.constructions import DETECTORS
 
     shards = [tmp_path / f"{shard}.parquet" for shard in range(2)]
     for shard, path in enumerate(shards):
@@ -151,7 +151,7 @@ def test_shards_cover_the_corpus_and_an_enriched_sample_keeps_each_match(toy, pi
         tmp_path / "n",
     )
     sample = list(read_parsed(shards, open_split(tmp_path / "s")))
-    hits = [[sentence.text for sentence in some if DETECTORS["aann"](sentence)] for some in (whole, sample)]
+    hits = [[sentence.text for sentence in some if DETECTORS["aann"].detect(sentence)] for some in (whole, sample)]
     assert hits[0] == hits[1] != []
     with pytest.raises(RearingError, match="sentences"):
         list(read_parsed(shards[:1], open_split(toy / "corpus")))
@@ -261,7 +261,7 @@ def test_openwebtext_is_read_in_order_up_to_its_size(served, tmp_path):
 )
 def test_the_real_babylm_samples_lose_their_marks_and_no_letter(mirror, file):
     raw = (mirror / "babylm_samples" / file).read_text()
-    text = "\n".join(filter(None, cleaning.babylm(raw.split("\n"), file.partition(".")[0])))
+    text = "\n".join(filter(None, babylm.clean(raw.split("\n"), file.partition(".")[0])))
     marks = re.compile(r"^[AB]:\t|^_BOOK_TITLE_.*|-[LR][RSC]B-", re.MULTILINE)
     assert not marks.findall(text)
     assert " n't " not in text

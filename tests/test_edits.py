@@ -5,12 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rearing.config.corpora import BUILT_IN_DETECTORS
-from rearing.edits.constructions import AANN, DETECTORS, match_tags
-from rearing.studies.aann.measures import Forms, phrase_scores
 
 from benchmarks.detectors import aann_accuracy
-from helpers import QUICK, SMALL, project_config, train
+from helpers import QUICK, ROOT, SMALL, train
 from rearing.corpus.articles import indefinite_article
 from rearing.corpus.parser import parse_shard
 from rearing.corpus.store import open_split
@@ -19,15 +16,19 @@ from rearing.edits.detectors import build_detector
 from rearing.edits.reorder import rewrite
 from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError
+from rearing.experiment.loading import folder_definitions
 from rearing.io.stored import read_card, read_measurement
 from rearing.models.tokenizer import tokenize_corpus
 from rearing.scoring.loading import load_model, load_unigram
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
+from rearing.study.folder import find_studies
 from rearing.suites.reader import read_suite
+from resources.constructions import AANN, DETECTORS, match_tags
+from studies.aann.measures import Forms, phrase_scores
 from toy_corpus import ADJECTIVES, NUMERALS, TIMES
 
-CONFIG = project_config()
+CONFIG = folder_definitions(find_studies(ROOT / "studies"))
 DECLARED = {name: Detector(**detector) for name, detector in CONFIG["detectors"].items()}
 ANAN, NAAN = ["article", "numeral", "adjective", "noun"], ["numeral", "adjective", "article", "noun"]
 
@@ -62,7 +63,6 @@ def test_the_detector_on_the_authors_test_sample(mirror):
 )
 def test_detectors(parser, name, hit, miss):
     assert [bool(build_detector(name, DECLARED)(sentence)) for sentence in parser([hit, miss])] == [True, False]
-    assert set(DETECTORS) == set(BUILT_IN_DETECTORS)
 
 
 def test_patterns_have_slots_and_combine(parser):
@@ -99,7 +99,7 @@ def test_patterns_have_slots_and_combine(parser):
 )
 def test_rewriting_puts_articles_capitals_and_spaces_right(parser, text, order, expected):
     sentence = next(parser([text]))
-    assert rewrite(sentence, DETECTORS["aann"](sentence), order) == expected
+    assert rewrite(sentence, DETECTORS["aann"].detect(sentence), order) == expected
 
 
 def test_articles():
@@ -170,7 +170,7 @@ def test_any_edit_keeps_the_token_count_and_the_untouched_sentences_and_is_seede
 
 def test_removal_leaves_no_match_and_the_control_leaves_each(edit, toy, parser):
     def matches(folder):
-        return Counter(sentence.text for sentence in parser(texts(folder)) if DETECTORS["aann"](sentence))
+        return Counter(sentence.text for sentence in parser(texts(folder)) if DETECTORS["aann"].detect(sentence))
 
     removal, control = (edit({"actions": [{action: "aann"}]}) for action in ("remove", "remove_random"))
     assert not matches(removal)
@@ -215,7 +215,7 @@ def test_the_halves_of_experiment_3_are_equal_in_size_and_differ_in_variety(edit
     kept = []
     for name in ("low_all", "high_all"):
         sentences = parser(texts(edit(CONFIG["edits"][name])))
-        kept.append([s.phrase(*match.span) for s in sentences for match in DETECTORS["aann"](s)])
+        kept.append([s.phrase(*match.span) for s in sentences for match in DETECTORS["aann"].detect(s)])
     assert len(kept[0]) == len(kept[1]) > 50
     assert len(set(kept[0])) < len(set(kept[1]))
 
@@ -240,7 +240,7 @@ def test_known_answer_removing_a_planted_construction_costs_accuracy_and_the_con
     (tmp_path / "words").mkdir()
     lines = "".join(f"{number}\tThe farmer waited\t{a}\t{n}\t{t}\n" for number, (a, n, t) in enumerate(rows))
     (tmp_path / "words/aann.tsv").write_text(f"item\tprefix\tadjective\tnumeral\tnoun\n{lines}")
-    (tmp_path / "aann.yaml").write_bytes((ROOT / "resources/suites/aann.yaml").read_bytes())
+    (tmp_path / "aann.yaml").write_bytes((ROOT / "studies/aann/suites/aann.yaml").read_bytes())
     layout = Layout(read_suite(tmp_path / "aann.yaml"))
 
     def accuracy(folder):

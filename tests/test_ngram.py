@@ -77,7 +77,7 @@ def test_it_equals_the_plain_version_with_estimated_discounts():
 
 
 def test_a_stored_model_scores_with_the_unigrams_of_its_corpus(toy, tmp_path):
-    fit_ngram(toy / "tokens", 3, tmp_path / "m")
+    fit_ngram(toy / "tokens", 3, tmp_path, tmp_path / "m")
     model = load_model(PretrainedModel(folder=tmp_path / "m"))
     table = score_table(
         "m",

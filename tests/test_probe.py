@@ -6,9 +6,6 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from rearing.probe.stimuli import CONDITIONS, generate
-from rearing.studies.hierarchy.analysis import published_tests, robust_tests
-from rearing.studies.hierarchy.contrasts import matched_contrast
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 
 from helpers import ROOT, train
@@ -18,8 +15,11 @@ from rearing.probe.encoder import Encoder
 from rearing.probe.metrics import evaluate, linear_distances, spanning_tree
 from rearing.probe.treebank import Tree, read_conllu
 from rearing.settings import read_yaml
+from studies.hierarchy.analysis import published_tests, robust_tests
+from studies.hierarchy.contrasts import matched_contrast
+from studies.hierarchy.questions import CONDITIONS, generate
 
-LISTS = read_yaml(ROOT / "resources/hierarchy.yaml")
+LISTS = read_yaml(ROOT / "studies/hierarchy/questions.yaml")
 CPU = torch.device("cpu")
 
 

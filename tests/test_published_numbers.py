@@ -5,13 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from rearing.config.studies import FillerGap, Islands
-from rearing.studies.aann.measures import FORMS, Forms, phrase_scores, slor
-from rearing.studies.filler_gap.published import specifications
-from rearing.studies.passives.analysis import human_drops
-from rearing.studies.passives.drops import Drops
 
-from helpers import ROOT, project_config, shipped_suite
+from helpers import ROOT, project_config, shipped_study, shipped_suite
 from rearing.errors import RearingError
 from rearing.io.stored import read_card, read_measurement
 from rearing.scoring.imported import ImportedScores, import_scores, read_token_scores
@@ -23,6 +18,10 @@ from rearing.stats.mixed import STATSMODELS_DEFAULT, fit_mixed
 from rearing.study.licensing import Design, sentence_measures
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
+from studies.aann.measures import FORMS, Forms, phrase_scores, slor
+from studies.filler_gap.fits import specifications
+from studies.passives.analysis import human_drops
+from studies.passives.drops import Drops
 
 pytestmark = pytest.mark.usefixtures("mirror")
 
@@ -39,7 +38,7 @@ def designs_of(measures):
 def chang(gpt2, reference):
     """Our measures of each sentence, beside the recomputed ones."""
     parts = []
-    for name in FillerGap.SUITES["authors"]:
+    for name in shipped_study("filler_gap").stimulus_sets["authors"]:
         suite = shipped_suite(name)
         parts.append(
             sentence_measures(scored(gpt2, suite)).assign(
@@ -173,7 +172,13 @@ RELEASED = {
 
 @pytest.mark.parametrize("model", RELEASED)
 def test_the_released_lstm_scores(tmp_path, model):
-    found = designs_of(pd.concat(map(sentence_measures, imported(tmp_path, model, Islands.SUITES["authors"]).values())))
+    found = designs_of(
+        pd.concat(
+            map(
+                sentence_measures, imported(tmp_path, model, shipped_study("islands").stimulus_sets["authors"]).values()
+            )
+        )
+    )
     for cell, expected in RELEASED[model].items():
         construction, level = cell.split()
         means = [found[construction].licensing(measure, level).mean() for measure in ("local", "postgap")]

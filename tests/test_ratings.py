@@ -5,20 +5,17 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
-from rearing.config.studies import TrialRatings
-from rearing.studies.brief import Brief
-from rearing.studies.passives.analysis import human_drops
-from rearing.suites.ratings import read_human_data
 
-from helpers import shipped_suite
+from helpers import shipped_study, shipped_suite, suite_file
 from rearing.errors import RearingError
 from rearing.io.stored import read_measurement, write_card, write_measurement
-from rearing.report.analyse import analyse_into
+from rearing.report.analyse import analyse_study
 from rearing.scoring.regions import Layout
 from rearing.study.responses import prepare_ratings, read_trials
 from rearing.study.runs import Run
-from rearing.study.settings import HumanData
-from rearing.study.setup import Member
+from rearing.study.settings import HumanData, Study
+from rearing.study.setup import Member, Setup
+from studies.passives.analysis import human_drops
 
 
 def write_rows(path, header, rows, delimiter=","):
@@ -27,23 +24,15 @@ def write_rows(path, header, rows, delimiter=","):
     return path
 
 
-def analysed(folder, kind, suite, surprisal, settings):
+def analysed(folder, kind, suite, surprisal, study):
     """Run a study on one made-up model."""
     scores = Layout(suite).frame.assign(model="m", bos=False, surprisal=surprisal, n_tokens=1)
     write_measurement(folder / f"measurements/outside/scores/m/{suite.name}.parquet", scores, settings={}, inputs={})
     write_card(folder / "measurements/outside/scores/m", {"family": "imported", "trained_with_bos": False})
-    suite.save(folder / f"{suite.name}.json")
-    prepare_ratings(kind, settings, [folder / f"{suite.name}.json"], folder / "measurements/ratings.parquet")
+    prepare_ratings(study.human, {suite.name: suite_file(suite.name)}, folder / "measurements/ratings.parquet")
     member = Member(role="followup", label="m", run=Run(model="m", imported=True))
-    brief = Brief(
-        name=kind,
-        kind=kind,
-        scale="test",
-        settings=settings,
-        members=[member],
-        files={"ratings": {kind: "ratings.parquet"}},
-    )
-    analyse_into(brief, folder / "measurements", folder)
+    files = {"ratings": {kind: "ratings.parquet"}}
+    analyse_study(Setup(name=kind, scale="test", study=study, members=[member], files=files), folder)
     return lambda name: read_measurement(folder / f"analyses/{kind}/{name}.parquet")
 
 
@@ -66,7 +55,7 @@ def test_trial_level_ratings(tmp_path):
         rows += [(person, f"Filler {n}.", 80 if n < errors else 10, "Unacceptable") for n in range(30)]
     path = write_rows(tmp_path / "ratings.csv", ["Participant", "Sentence", "Rating", "Attention"], rows, ";")
     table = analysed(
-        tmp_path, "passives", suite, 100 - truth, {"models": {"followup": "m"}, "ratings": {"path": str(path)}}
+        tmp_path, "passives", suite, 100 - truth, shipped_study("passives", "demo").but(human=HumanData(path=path))
     )
     found = table("ratings").set_index("statistic")
     assert tuple(found.loc["participants kept", ["estimate", "n"]]) == (40, 44)
@@ -115,7 +104,7 @@ def test_reading_times_are_regressed_on_surprisal(tmp_path):
         "own",
         suite,
         regions["surprisal"],
-        {"models": ["m"], "contrasts": {"licensing": contrast}, "human": human},
+        Study(models=["m"], contrasts={"licensing": contrast}, human=human),
     )
     slope = table("human").set_index("term").loc["surprisal"]
     assert slope["low"] < 4 < slope["high"]
@@ -136,7 +125,7 @@ def test_responses_that_match_no_item_are_refused_by_row(tmp_path):
     with pytest.raises(
         RearingError, match=r"a\.csv, row 3: subject_gap has no condition 'wh_yess'\. Did you mean 'wh_yes'"
     ):
-        read_human_data(HumanData(path=path, suite="s", measure="rating"), shipped_suite("subject_gap"))
+        read_trials(HumanData(path=path, suite="subject_gap"), path, {"subject_gap": shipped_suite("subject_gap")})
     path = write_rows(tmp_path / "b.csv", ["participant", "sentence", "rating"], [(1, "Not a stimulus.", 5)])
-    with pytest.raises(RearingError, match=r"b\.csv, row 2: .* is in no passives suite"):
-        read_trials(TrialRatings(path=path), [shipped_suite("passives")])
+    with pytest.raises(RearingError, match=r"b\.csv, row 2: .* is in no suite of this study"):
+        read_trials(HumanData(path=path), path, {"passives": shipped_suite("passives")})

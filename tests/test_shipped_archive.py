@@ -3,12 +3,13 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 
-from helpers import ROOT, shipped_suite
-from rearing.experiment.experiment import Experiment
+from helpers import ROOT, shipped_suite, suite_file
+from rearing.archive.recompute import stored_experiment
 from rearing.io.files import files_under
-from rearing.io.stored import read_measurement, read_metadata
+from rearing.io.stored import read_card, read_measurement, read_metadata
 from rearing.suites.declaration import read_declaration
 
 ARCHIVE = ROOT / "results/archive"
@@ -47,17 +48,42 @@ def test_it_gives_the_numbers_that_the_authors_files_give(numbers, name, value, 
     assert numbers[name] == pytest.approx(value, abs=tolerance)
 
 
+def test_its_numbers_follow_from_its_own_surprisals(numbers):
+    """Worked out here from the stored regions, with none of the analysis's code."""
+    rows = read_measurement(ARCHIVE / "measurements/scores/gpt2/chang_wh_islands.parquet").query("not bos")
+    local = rows[rows["role"] == rows["gap"].map({"yes": "postgap", "no": "site"})]
+    cells = local.groupby(["level", "filler", "gap"])["surprisal"].sum() / rows["item"].nunique()
+    for level in ("control", "that", "whether"):
+        cell = cells[level]
+        licensing = (cell["wh", "no"] - cell["that", "no"]) - (cell["wh", "yes"] - cell["that", "yes"])
+        assert numbers[f"filler_gap.gpt2.wh_island.{level}"] == pytest.approx(licensing, abs=1e-6)
+
+
 def test_its_probe_finds_syntax(numbers):
     assert numbers["hierarchy.bert.uuas"] >= 0.77
+    assert numbers["hierarchy.bert.uuas"] > 0.2 + max(
+        numbers[f"hierarchy.{null}.uuas"] for null in ("linear", "untrained")
+    )
+    probes = pd.concat(map(read_measurement, ARCHIVE.glob("measurements/probes/layer*.parquet"))).set_index("layer")
+    chosen = probes.query("split == 'dev'")["uuas"].idxmax()
+    assert numbers["hierarchy.bert.layer"] == chosen
+    assert numbers["hierarchy.bert.uuas"] == pytest.approx(probes.query("split == 'test'")["uuas"][chosen])
 
 
 def test_it_holds_each_network_of_the_laptop_scale():
     config = json.loads((ARCHIVE / "config.json").read_text())
-    runs = Experiment(config).trained
+    runs = stored_experiment(ARCHIVE).trained
     assert config["scale"] == "laptop"
     assert {run.model for run in runs} == {"laptop_smaller", "laptop_larger", "laptop_lstm"}
     assert {run.edit for run in runs} == {None, "no_aann", "anan", "naan", "no_aann_a_few", "no_aann_random"}
-    assert not [run.id for run in runs if not (ARCHIVE / "measurements" / run.scores).is_dir()]
+    for run in runs:
+        card, curve = (
+            read_card(ARCHIVE / "measurements" / run.scores),
+            ARCHIVE / f"measurements/curves/{run.id}.parquet",
+        )
+        assert (card.get("edit"), card["seed"]) == (run.edit, run.seed)
+        assert card["tokens_seen"] == read_measurement(curve)["tokens"].max() >= card["token_budget"] - 128
+        assert list((ARCHIVE / "measurements" / run.scores).glob("*.parquet"))
 
 
 def test_it_is_small_enough_to_track():
@@ -84,9 +110,7 @@ def test_it_holds_no_sentence_of_the_authors_suites(texts, mirror):
         return set(zip(*(words[start:] for start in range(6)), strict=False))
 
     stored = runs_of_words(texts)
-    scored = [
-        ROOT / f"resources/suites/{path.stem}.yaml" for path in ARCHIVE.glob("measurements/scores/gpt2/*.parquet")
-    ]
+    scored = [suite_file(path.stem) for path in ARCHIVE.glob("measurements/scores/gpt2/*.parquet")]
     outside = [path.stem for path in scored if read_declaration(path)[0].source]
     assert len(outside) > 10
     for name in outside:

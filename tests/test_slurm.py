@@ -11,7 +11,7 @@ import pytest
 from helpers import BIN, missing, run, table_bytes, tiny_project
 
 pytestmark = pytest.mark.slurm
-GPU_RULES = {"train_model", "score_large_model", "embed_treebank", "measure_stimuli"}
+GPU_RULES = {"doctor", "train_model", "score_large_model", "embed_treebank", "measure_stimuli"}
 ON_THE_CLUSTER = [
     "--profile",
     "slurm",
@@ -78,8 +78,8 @@ def test_a_stopped_training_job_finishes_from_its_checkpoint(tmp_path, stop):
                 time.sleep(0.2)
 
         # A snapshot shows that training is under way.
-        wait_until(lambda: list(folder.glob("results/tiny/checkpoints/*/*/snapshots/5000")))
-        job = re.search(r"SLURM jobid (\d+)", (folder / "printed.txt").read_text())[1]
+        wait_until(lambda: list(folder.glob("results/tiny/store/*/snapshots/5000")))
+        job = re.findall(r"SLURM jobid (\d+)", (folder / "printed.txt").read_text())[-1]
         slurm(*stop, job)
         if "requeue" in stop:  # Slurm would hold it back for two minutes.
             wait_until(lambda: "PENDING" in slurm("squeue", "-h", "-j", job, "-o", "%T"))

@@ -6,6 +6,7 @@ import zipfile
 from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,6 +14,7 @@ from helpers import ROOT, project_config, serving
 from rearing.errors import RearingError
 from rearing.io.files import sha256
 from rearing.sources import archives, download, hub, parser_model
+from rearing.sources.mirror import fill_mirror
 from rearing.sources.registry import Source, all_sources
 from rearing.sources.settings import PretrainedModel
 
@@ -23,7 +25,7 @@ BODY = b"a line of text\n" * 20_000
 def empty(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("REARING_MIRROR", raising=False)
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr(download, "RETRIES", download.RETRIES.new(total=2, backoff_factor=0))
     return tmp_path
 
 
@@ -41,6 +43,8 @@ def host(*answers):
             answer = answers[min(Handler.requests, len(answers) - 1)]
             Handler.requests += 1
             self.send_response(answer if isinstance(answer, int) else 200)
+            if answer == 429:
+                self.send_header("Retry-After", "7")
             if answer != "short, with no length":
                 self.send_header("Content-Length", str(0 if isinstance(answer, int) else len(BODY)))
             self.end_headers()
@@ -54,14 +58,13 @@ def files_in(folder):
     return [path for path in folder.rglob("*") if path.is_file()]
 
 
-def test_a_download_is_retried_verified_and_kept(empty, capsys):
+def test_a_download_is_retried_verified_and_kept(empty):
     handler = host(503, "short", "whole")
     with serving(handler) as address:
         assert download.fetch(source(address)).read_bytes() == BODY
         download.fetch(source(address))
     assert handler.requests == 3
     assert files_in(empty) == [empty / "downloads/set/file.txt"]
-    assert "100%" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -149,3 +152,25 @@ def test_without_conda_the_parser_comes_from_its_makers_wheel(pipeline, empty, m
 def test_a_model_that_cannot_be_had_says_how_to_leave_it_out(tmp_path):
     with pytest.raises(RearingError, match=r"add mine to `leave_out`.*not run"):
         hub.retrieve_model("mine", PretrainedModel(folder=tmp_path / "absent"), True, tmp_path / "receipt.json")
+
+
+def test_a_rate_limit_is_waited_out_for_as_long_as_the_host_asks(empty, monkeypatch):
+    waits = []
+    monkeypatch.setattr(download, "time", SimpleNamespace(sleep=waits.append))
+    with serving(host(429, 429, "whole")) as address:
+        assert download.fetch(source(address)).read_bytes() == BODY
+    assert waits == [7, 7]
+
+
+def test_a_model_with_no_weights_is_refused_when_it_is_fetched_and_by_the_mirror(tmp_path):
+    (folder := tmp_path / "model").mkdir()
+    (folder / "config.json").write_text("{}")
+    model, receipt = PretrainedModel(folder=folder), tmp_path / "models/m.json"
+    with pytest.raises(RearingError, match="has no safetensors"):
+        hub.retrieve_model("m", model, True, receipt)
+    (folder / "model.safetensors").touch()
+    hub.retrieve_model("m", model, True, receipt)
+    fill_mirror([receipt])
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(RearingError, match="has no safetensors"):
+        fill_mirror([receipt])

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from rearing.studies.filler_gap.robust import robust_contrasts
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
@@ -10,6 +9,7 @@ from rearing.stats import mixed
 from rearing.stats.correlation import pearson, pearson_test, spearman
 from rearing.stats.estimates import arm_test, bootstrap, group_test, holm, mean_test, model_test
 from rearing.study.licensing import Design
+from studies.filler_gap.robust import robust_contrasts
 
 RUNS = 1000
 RANDOM_EFFECTS = {

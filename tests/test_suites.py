@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rearing.config.studies import Islands
 
-from helpers import ROOT, shipped_suite
+from helpers import ROOT, shipped_study, shipped_suite
 from rearing.errors import RearingError
 from rearing.io.text import tidy
 from rearing.settings import read_yaml
@@ -31,7 +30,7 @@ OPTIONALLY_TRANSITIVE = {
 }
 
 
-@pytest.mark.parametrize("name", Islands.SUITES["own"])
+@pytest.mark.parametrize("name", shipped_study("islands").stimulus_sets["own"])
 def test_own_suites_cross_filler_and_gap_and_nothing_else(name):
     sentences = shipped_suite(name).sentences
     cells = defaultdict(dict)
@@ -69,7 +68,7 @@ def test_modifiers_have_their_lengths():
 def test_own_passives_have_five_frames_for_each_rated_verb():
     sentences = shipped_suite("passives").sentences
     assert Counter(s.factors["verb"] for s in sentences) == dict.fromkeys(
-        read_yaml(ROOT / "resources/published/passives.yaml"), 10
+        read_yaml(ROOT / "studies/passives/published.yaml"), 10
     )
     for active, passive in zip(sentences[::2], sentences[1::2], strict=True):
         assert active.factors["verb"] in active.text.split()
@@ -82,7 +81,7 @@ def test_own_aann_forms_are_built_as_the_authors_are(mirror, tmp_path):
     (tmp_path / "words/aann.tsv").write_text(
         "item\tprefix\tadjective\tnumeral\tnoun\n1\tWe spent\tastonishing\tthree\tdays\n"
     )
-    (tmp_path / "aann.yaml").write_bytes((ROOT / "resources/suites/aann.yaml").read_bytes())
+    (tmp_path / "aann.yaml").write_bytes((ROOT / "studies/aann/suites/aann.yaml").read_bytes())
     for s in read_suite(tmp_path / "aann.yaml").sentences:
         theirs = pd.read_csv(mirror / f"misra2024/items_{s.factors['order']}.csv", nrows=1).iloc[0]
         assert s.regions[1].text == theirs[s.factors["form"].replace("target", "construction")]
@@ -100,7 +99,7 @@ def test_the_aann_test_set_is_the_authors(mirror, reference):
 
 def test_the_later_studys_suites_spell_its_sentences(mirror):
     theirs = set(map(tidy, (mirror / "wilcox2024/suites/test_sents.txt").read_text().splitlines()))
-    for name in (name for name in Islands.SUITES["authors"] if name.startswith("wilcox")):
+    for name in (name for name in shipped_study("islands").stimulus_sets["authors"] if name.startswith("wilcox")):
         sentences = shipped_suite(name).sentences
         assert {s.text for s in sentences} <= theirs
         assert (

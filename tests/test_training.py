@@ -4,15 +4,15 @@ import resource
 import signal
 import subprocess
 import time
+from contextlib import chdir
 
 import pytest
 import torch
 import transformers
 
 import plain
-from helpers import BIN, QUICK, SMALL, build_tokens, project_config, suite_of, train
+from helpers import BIN, QUICK, SMALL, build_tokens, experiment_of, suite_of, train
 from rearing.errors import RearingError
-from rearing.experiment.experiment import Experiment
 from rearing.io.files import sha256, write_json, write_text
 from rearing.io.stored import read_card, read_measurement, write_card
 from rearing.models import trainer as trainer_module
@@ -27,6 +27,7 @@ from rearing.scoring.loading import load_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
 from rearing.study.runs import Run
+from rearing.workflow.jobs import Job, Records, describe
 from toy_corpus import toy_text
 
 CPU = torch.device("cpu")
@@ -139,7 +140,7 @@ def test_early_stopping_returns_to_the_best_weights(toy, monkeypatch):
     while not trainer.finished:
         trainer.take_step()
         seen.append(trainer.network.lm_head.weight.clone())
-    assert (trainer.step, trainer.settle()["step"]) == (4, 2)
+    assert (trainer.step, trainer.restore_best()["step"]) == (4, 2)
     assert torch.equal(trainer.network.lm_head.weight, seen[1])
 
 
@@ -162,28 +163,25 @@ LONG = changed(QUICK, epochs=8, dropout=0.1, patience=100)
 
 
 def start_training(toy, out, recipe=LONG):
-    options = {
-        "log": out.with_suffix(".log"),
-        "tokens": toy / "tokens",
-        "architecture": SMALL.as_json(),
-        "recipe": recipe.as_json(),
+    arguments = {
+        "tokens": str(toy / "tokens"),
+        "architecture": SMALL,
+        "recipe": recipe,
+        "seed": 1,
+        "snapshots": [20000],
     }
-    options |= {"seed": 1, "snapshots": 20000, "rate-rank": 0, "gpus": 0, "out": out}
-    options |= {"checkpoints": out.with_suffix(".checkpoints"), "curve": out.with_suffix(".parquet")}
-    command = [
-        BIN / "rearing",
-        "step",
-        "train_model",
-        *(part for key, value in options.items() for part in (f"--{key}", str(value))),
-    ]
+    arguments |= {"rates": None, "rate_rank": 0, "root": out.with_suffix(".root")}
+    with chdir(out.parent):
+        job = describe(Job("train_model", out.name, params=arguments), Records("results/test"), set_date=False)
+    command = [BIN / "rearing", "step", job, out, out.with_suffix(".parquet"), "--log", out.with_suffix(".log")]
     return subprocess.Popen(
-        command, env=os.environ | {"REARING_CHECKPOINT_MINUTES": "0.0005"}, stderr=subprocess.DEVNULL
+        command, cwd=out.parent, env=os.environ | {"REARING_CHECKPOINT_MINUTES": "0.0005"}, stderr=subprocess.DEVNULL
     )
 
 
 def stop_after_new_checkpoint(job, out, sign, delay):
     def checkpoints():
-        return set(out.with_suffix(".checkpoints").glob("*/*.pt"))
+        return set(out.with_suffix(".root").glob("checkpoints/*/*.pt"))
 
     before = checkpoints()
     while len(checkpoints() - before) < 2:
@@ -198,7 +196,7 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_weights(toy, tmp_path
     draw, out = random.Random(0), tmp_path / "broken"
     for sign in (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
         stop_after_new_checkpoint(start_training(toy, out), out, sign, draw.uniform(0, 0.25))
-    newest = max(out.with_suffix(".checkpoints").glob("*/*.pt"))
+    newest = max(out.with_suffix(".root").glob("checkpoints/*/*.pt"))
     newest.write_bytes(newest.read_bytes()[:-100])
     assert start_training(toy, out).wait() == 0
     assert start_training(toy, tmp_path / "whole").wait() == 0
@@ -207,17 +205,17 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_weights(toy, tmp_path
     for part in ("", "snapshots/20000"):
         assert weights(out / part) == weights(tmp_path / "whole" / part)
     assert read_measurement(tmp_path / "broken.parquet").equals(read_measurement(tmp_path / "whole.parquet"))
-    assert not out.with_suffix(".checkpoints").exists()
+    assert not list(out.with_suffix(".root").glob("checkpoints/*"))
 
 
 def test_a_checkpoint_from_other_settings_or_data_is_never_resumed(toy, tmp_path, monkeypatch):
     def leave_checkpoints(out):
         with monkeypatch.context() as patch:
             patch.setenv("REARING_CHECKPOINT_MINUTES", "0")
-            patch.setattr(Trainer, "settle", lambda _: 1 / 0)
+            patch.setattr(Trainer, "restore_best", lambda _: 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 train(toy / "tokens", out)
-        assert list(out.with_suffix(".checkpoints").glob("*/*.pt"))
+        assert list(out.with_suffix(".root").glob("checkpoints/*/*.pt"))
         return out
 
     other_data = build_tokens(tmp_path, toy_text(seed=1)) / "tokens"
@@ -260,7 +258,7 @@ def test_a_full_disk_gives_a_clear_error_and_destroys_nothing(toy, tmp_path):
     ("name", "millions"), [("gpt2_100M", 124.4), ("owt_gpt2", 124.0), ("babylm_opt", 97.8), ("lstm_100M", 17.4)]
 )
 def test_each_paper_architecture_trains_and_is_scored_at_full_size(tmp_path, name, millions):
-    experiment = Experiment(project_config(scale="paper"))
+    experiment = experiment_of(scale="paper")
     model = experiment.network(name)
     shape, tokenizer = (
         experiment.config.architectures[model.architecture],

@@ -1,4 +1,4 @@
-"""The tiny configuration of the whole DAG, run once. The tests that change its folder come last."""
+"""The tiny configuration of the whole DAG, run once. A test that changes the project does so in a copy."""
 
 import json
 import os
@@ -22,8 +22,13 @@ class Project:
     """A laid-out workflow with a copy of the package, whose code a test may change."""
 
     def __init__(self, folder):
-        self.folder, self.results = tiny_project(folder), folder / "results/tiny"
-        shutil.copytree(ROOT / "workflow_scripts", folder / "code")
+        self.folder, self.results = folder, folder / "results/tiny"
+
+    @classmethod
+    def lay_out(cls, folder):
+        for part in ("workflow_scripts", "rules", "envs", "resources"):
+            shutil.copytree(ROOT / part, folder / "code" / part, ignore=shutil.ignore_patterns("__pycache__"))
+        return cls(tiny_project(folder))
 
     def snakemake(self, *arguments, succeeds=True, **environment):
         command = ["snakemake", *arguments, "--configfile", "tiny.yaml"]
@@ -31,7 +36,7 @@ class Project:
             self.folder,
             *command,
             succeeds=succeeds,
-            PYTHONPATH=str(self.folder / "code"),
+            PYTHONPATH=str(self.folder / "code/workflow_scripts"),
             REARING_MIRROR="",
             **environment,
         )
@@ -49,7 +54,7 @@ class Project:
 def project(tmp_path_factory, hub, pipeline):
     for name in ("openai-community/gpt2", "google-bert/bert-base-cased"):
         hub(name)
-    project = Project(tmp_path_factory.mktemp("workflow") / "a folder")
+    project = Project.lay_out(tmp_path_factory.mktemp("workflow") / "a folder")
     project.change(
         "tiny.yaml",
         "corpus: toy_tenth,",
@@ -59,6 +64,20 @@ def project(tmp_path_factory, hub, pipeline):
     # From here on the run has no need of the network: the hub is switched off, and conda is out of reach.
     project.printed = project.snakemake(HF_HUB_OFFLINE="1", MAMBA_OFFLINE="true", CONDA_OFFLINE="true")
     return project
+
+
+@pytest.fixture
+def copy(project, tmp_path):
+    """As `cp -r` makes it: with new dates, in no order."""
+    subprocess.run(["cp", "-r", project.folder, tmp_path / "copy"], check=True)
+    return Project(tmp_path / "copy")
+
+
+@pytest.fixture(scope="module")
+def archived(project, tmp_path_factory):
+    folder = shutil.copytree(project.folder, tmp_path_factory.mktemp("archived") / "project", symlinks=True)
+    Project(folder).snakemake("archive")
+    return Project(folder)
 
 
 def test_a_run_names_its_scale_and_a_second_has_nothing_to_do(project):
@@ -80,7 +99,7 @@ def test_the_ledger_has_each_finding_and_claims_nothing_of_a_small_model(project
     assert list(claims) == ["study", "claim", "statement", "published", "estimate", "low", "high", "verdict", "note"]
     for study in STUDIES:
         assert {int(claim.split()[0]) for claim in claims.query("study == @study")["claim"]} == set(
-            load_claims(study).claims
+            load_claims(ROOT / "studies" / study / "claims.yaml").claims
         )
     assert set(claims.query("study == 'aann'")["verdict"]) == {"not run"}
     assert claims.query("study == 'filler_gap' and claim == '11'")["verdict"].item() == "replicated"
@@ -126,8 +145,8 @@ def test_snakemakes_own_report_has_the_captions(project):
     assert "Chance is 20%" in (project.folder / "report.html").read_text()
 
 
-def test_archive_review_and_rearchive(project):
-    project.snakemake("archive")
+def test_archive_review_and_rearchive(archived, tmp_path):
+    project = Project(shutil.copytree(archived.folder, tmp_path / "project", symlinks=True))
     archive = project.folder / "results/archive"
     assert {"seeds", "hardware", "seconds", "model_revisions", "frozen_with"} <= json.loads(
         (archive / "manifest.json").read_text()
@@ -151,18 +170,17 @@ def test_archive_review_and_rearchive(project):
         assert "gpt2/wh_islands.parquet has changed" in project.snakemake(target, succeeds=False)
     measurement.write_bytes(whole)
 
-    line = ("code/rearing/studies/passives/analysis.py", "EXTREME_VERBS = 5", "EXTREME_VERBS = 4")
+    line = ("studies/passives/analysis.py", "EXTREME_VERBS = 5", "EXTREME_VERBS = 4")
     project.change(*line)
     assert re.search(r"passives_\w+ \(.*\): \w+ was .*, and is now", project.snakemake("review", succeeds=False))
     project.snakemake("rearchive")
     assert (archive / "numbers.json").read_text() == (project.folder / "results/review/numbers.json").read_text()
     assert (archive / "numbers.json").read_text() != (project.results / "numbers.json").read_text()
     assert measurement.read_bytes() == whole
-    project.change(line[0], line[2], line[1])
 
 
-def test_an_archive_survives_a_git_that_changes_line_ends(project, tmp_path):
-    shutil.copytree(project.folder / "results/archive", tmp_path / "origin")
+def test_an_archive_survives_a_git_that_changes_line_ends(archived, tmp_path):
+    shutil.copytree(archived.folder / "results/archive", tmp_path / "origin")
     (tmp_path / "witness.txt").write_text("a\n")
     git = ["git", "-C", tmp_path, "-c", "core.autocrlf=true"]
     for command in (["init"], ["add", "."], ["checkout-index", "--all", "--prefix=clone/"]):
@@ -173,31 +191,32 @@ def test_an_archive_survives_a_git_that_changes_line_ends(project, tmp_path):
 
 def test_an_archive_replaces_no_other_folder(project):
     assert "something other than an archive" in project.snakemake(
-        "archive", "--config", "archive=rules", succeeds=False
+        "archive", "--config", "archive=studies", succeeds=False
     )
-    assert (project.folder / "rules/archive.smk").exists()
+    assert (project.folder / "studies/aann/study.yaml").exists()
 
 
-def test_a_download_a_comment_or_a_machine_setting_reruns_nothing(project):
-    shutil.rmtree(project.folder / "downloads")
-    project.change("code/rearing/models/trainer.py", "class Trainer:", "# A comment.\nclass Trainer:")
-    assert project.would_run("--config", "compute={checkpoint_minutes: 1}") == set()
+def test_a_download_a_comment_or_a_machine_setting_reruns_nothing(copy):
+    shutil.rmtree(copy.folder / "downloads")
+    shutil.rmtree(copy.folder / ".snakemake")
+    copy.change("code/workflow_scripts/rearing/models/trainer.py", "class Trainer:", "# A comment.\nclass Trainer:")
+    assert copy.would_run("--config", "compute={checkpoint_minutes: 1}") == set()
 
 
-def test_a_change_to_a_figures_code_redraws_it_and_nothing_else(project):
-    figure = project.results / "figures/filler_gap_local.png"
+def test_a_change_to_a_figures_code_redraws_it_and_nothing_else(copy):
+    figure = copy.results / "figures/filler_gap_local.png"
     before = figure.read_bytes()
-    project.change("code/rearing/studies/filler_gap/figures.py", '"Object gap"', '"Gap in object position"')
-    assert project.would_run("figures") == {"plot_filler_gap", "figures"}
-    project.snakemake("figures")
+    copy.change("studies/filler_gap/figures.py", '"Object gap"', '"Gap in object position"')
+    assert copy.would_run("figures") == {"plot_filler_gap", "figures"}
+    copy.snakemake("figures")
     assert figure.read_bytes() != before
 
 
-def test_a_change_to_a_suite_rescores_it_and_retrains_nothing(project):
-    scores = project.results / "measurements/scores/tiny_4gram"
+def test_a_change_to_a_suite_rescores_it_and_retrains_nothing(copy):
+    scores = copy.results / "measurements/scores/tiny_4gram"
     before = {path.name: path.read_bytes() for path in scores.glob("*.parquet")}
-    project.change("resources/suites/words/embedded.tsv", "the plumber", "the old plumber")
-    rules = project.would_run("tables")
+    copy.change("resources/suites/words/embedded.tsv", "the plumber", "the old plumber")
+    rules = copy.would_run("tables")
     assert {rule for rule in rules if not rule.startswith("analyse_")} == {
         "build_suite",
         "score_model",
@@ -205,7 +224,52 @@ def test_a_change_to_a_suite_rescores_it_and_retrains_nothing(project):
         "collect_claims",
         "tables",
     }
-    assert re.findall(r"\] scoring (\w+)", project.snakemake(scores.relative_to(project.folder))) == ["wh_islands"]
+    assert re.findall(r"\] scoring (\w+)", copy.snakemake(scores.relative_to(copy.folder))) == ["wh_islands"]
     assert [name for name, content in before.items() if (scores / name).read_bytes() != content] == [
         "wh_islands.parquet"
     ]
+
+
+def test_a_changed_default_reruns_what_rests_on_it(copy):
+    copy.change(
+        "code/workflow_scripts/rearing/models/settings.py", "clip: PositiveFloat = 1", "clip: PositiveFloat = 2"
+    )
+    rules = copy.would_run("results/tiny/models/tiny_larger.seed1")
+    assert rules == {"train_model"}
+
+
+def test_a_changed_parser_folder_parses_again(copy, pipeline):
+    shutil.copytree(pipeline, copy.folder / "parser")
+    target = ("results/tiny/parses/toy/0.parquet", "--config", "parser=parser")
+    copy.snakemake(*target)
+    assert copy.would_run(*target) == set()
+    copy.change("parser/meta.json", '"3.8.0"', '"3.8.1"')
+    os.utime(copy.folder / "parser/meta.json", (0, 0))
+    assert copy.would_run(*target) == {"parse_corpus"}
+
+
+def test_the_doctor_comes_first_on_a_gpu_and_causes_no_rerun(copy):
+    on_a_gpu = ("--profile", "profiles/gpu")
+    assert copy.would_run(*on_a_gpu) == set()
+    copy.change(
+        "tiny.yaml", "architecture: toy_lstm, recipe: fast", "architecture: toy_lstm, recipe: fast, seeds: [1, 2]"
+    )
+    printed = copy.snakemake("islands", "-n", *on_a_gpu)
+    assert re.findall(r"rule (doctor|train_model):", printed) == ["doctor", "train_model"]
+    assert re.search(r"rule train_model:\n    input: .*results/tiny/doctor.json", printed)
+
+
+def test_a_study_can_be_deleted_and_another_copied_under_a_new_name(copy):
+    shutil.rmtree(copy.folder / "studies/aann")
+    shutil.copytree(copy.folder / "studies/passives", copy.folder / "studies/a_sixth")
+    # The shipped scales are in each study.yaml, and this test's own scale is in tiny.yaml.
+    assert {"analyse_a_sixth", "analyse_passives"} <= set(re.findall(r"\w+", run(copy.folder, "snakemake", "-n")))
+    copy.change("tiny.yaml", "      passives:\n", "      a_sixth: &same\n")
+    copy.change("tiny.yaml", "      aann:\n", "      passives: *same\n      aann:\n")
+    assert "training from the start" not in copy.snakemake()
+    claims = pd.read_csv(copy.results / "claims.csv", dtype=str).set_index("study")
+    assert set(claims.index) == {*STUDIES, "a_sixth"} - {"aann"}
+    assert claims.loc["a_sixth"].to_numpy(str).tolist() == claims.loc["passives"].to_numpy(str).tolist()
+    assert (copy.results / "paper.html").read_text().count("Four bones were eaten") == 2
+    # The run of the five has not been overwritten.
+    assert "aann" in set(pd.read_csv(copy.results / "runs" / "+".join(STUDIES) / "claims.csv")["study"])

@@ -49,5 +49,5 @@ class Forms(NamedTuple):
 
     @property
     def correct(self) -> np.ndarray:
-        """The target strictly beats all four foils."""
-        return (self.margins > 1e-9).all(-1).astype(float)
+        """The target strictly beats all four foils. An item that lacks a score is neither right nor wrong."""
+        return np.where(np.isnan(self.values).any(-1), np.nan, (self.margins > 1e-9).all(-1))

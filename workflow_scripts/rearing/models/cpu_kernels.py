@@ -5,6 +5,7 @@ twice as fast on AMD processors. Its operators are not public, which is one reas
 """
 
 import platform
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
@@ -22,17 +23,25 @@ class PackedLinear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         """`weight` is (outputs, inputs)."""
         super().__init__()
-        self.weight = weight.detach()
+        self.out_features, self.in_features = weight.shape
+        self.packed = weight.detach()
         self.bias = None if bias is None else bias.detach()
         self.gelu = False
         if has_onednn(weight):
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.contiguous(), PACKED_FOR_ROWS)
+            self.packed = torch.ops.mkldnn._reorder_linear_weight(self.packed.contiguous(), PACKED_FOR_ROWS)
+
+    @cached_property
+    def weight(self) -> Tensor:
+        """For a network that reads its layers' weights itself, as Mamba does."""
+        return self.packed.to_dense()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not self.weight.is_mkldnn:
-            return nn.functional.linear(inputs, self.weight, self.bias)
+        if not self.packed.is_mkldnn:
+            return nn.functional.linear(inputs, self.packed, self.bias)
+        if not inputs.numel():  # an expert that was given no token
+            return inputs.new_empty(*inputs.shape[:-1], self.out_features)
         activation, algorithm = ("gelu", "tanh") if self.gelu else ("none", "")
-        return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, activation, [], algorithm)
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, activation, [], algorithm)
 
 
 def speed_up(network: nn.Module) -> None:

@@ -11,6 +11,8 @@ from rearing.io.files import read_json
 from rearing.sources.hub import require_weights
 from rearing.sources.settings import PretrainedModel
 
+CONTEXT_NAMES = ("max_position_embeddings", "n_positions", "max_seq_len", "max_target_positions", "max_sequence_length")
+
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
@@ -69,7 +71,9 @@ def plain_backend(folder: Path, tokenizer: Any) -> Tokenizer:
 
 
 def context_length(network: Any) -> int | None:
-    limit = getattr(network.config, "max_position_embeddings", None)
+    limits = (getattr(network.config.get_text_config(decoder=True), name, None) for name in CONTEXT_NAMES)
+    limit = next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
     # RoBERTa's positions start after its padding index.
-    padding = getattr(getattr(getattr(network, "embeddings", None), "position_embeddings", None), "padding_idx", None)
+    embeddings = getattr(network.base_model, "embeddings", None)
+    padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
     return limit - padding - 1 if limit and padding is not None else limit

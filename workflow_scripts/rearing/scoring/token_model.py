@@ -12,9 +12,11 @@ from rearing.errors import RearingError
 from rearing.io.stored import Card
 from rearing.models.coverage import lost_letter, token_spans
 from rearing.models.interface import Predictor, TokenScores, Unscorable
+from rearing.progress import log
 
 # A leading space, tab or newline, as byte-level BPE, SentencePiece and plain vocabularies spell it.
 SPACE_MARKERS = ("Ġ", "Ċ", "ĉ", "▁", " ", "\n", "\t", "<0x0A>", "<0x09>", "<0x20>")
+FAR_ABOVE_CHANCE_BITS = 3
 
 
 @dataclass
@@ -26,6 +28,7 @@ class TokenModel:
     unknown_id: int | None = None
     context: int | None = None
     card: Card = field(default_factory=dict)
+    vocabulary: int | None = None  # the network's, which may be smaller than its tokenizer's
     # The last texts, which are scored again under the other convention, and by a copy that holds the unigram model.
     encoded: dict[tuple[str, ...], tuple[list[list[int]], np.ndarray]] = field(default_factory=dict, repr=False)
 
@@ -54,7 +57,12 @@ class TokenModel:
             raise Unscorable(int(lengths.argmin()), "the model's tokenizer drops all of its characters")
         ids = np.fromiter(chain.from_iterable(sequences), np.int64)
         place = np.arange(len(ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        if self.vocabulary and (beyond := ids >= self.vocabulary).any():
+            token = self.tokenizer.id_to_token(int(ids[beyond][0]))
+            cause = f"its token {token!r} is number {ids[beyond][0]}, and the model knows only {self.vocabulary}"
+            raise Unscorable(int(np.searchsorted(np.cumsum(lengths), beyond.argmax(), side="right")), cause)
         bits, boundary_bits = self.predictor.predict(sequences, self._boundary if whitespace_correction else None)
+        self._warn_if_worse_than_chance(bits[place > 0])
         if boundary_bits is not None:
             bits = self._corrected(bits, boundary_bits, ids, place, lead)
         own = place >= len(lead)
@@ -64,6 +72,15 @@ class TokenModel:
             bits=bits[own],
             unknown=ids[own] == (-1 if self.unknown_id is None else self.unknown_id),
         )
+
+    def _warn_if_worse_than_chance(self, bits: np.ndarray) -> None:
+        chance = np.log2(self.vocabulary or self.tokenizer.get_vocab_size())
+        if len(bits) and bits.mean() > chance + FAR_ABOVE_CHANCE_BITS:
+            log.warning(
+                "Warning: the mean surprisal is %.1f bits a token, and a uniform guess would cost %.1f. Check that the "
+                "tokenizer is this model's own, and that the text is in its language.",
+                *(bits.mean(), chance),
+            )
 
     @cached_property
     def _boundary(self) -> np.ndarray:

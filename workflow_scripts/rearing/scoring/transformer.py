@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from rearing.errors import exhausted_memory, if_out_of_memory
-from rearing.models.interface import SequenceScores
+from rearing.models.interface import SequenceScores, Unscorable
 from rearing.progress import Progress, log
 from rearing.scoring.head import Head, fit_mask
 from rearing.scoring.prefix_tree import PrefixTree
@@ -18,6 +18,8 @@ BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 # A wider row repeats fewer ancestors, and spends more on attention.
 ROW_WIDTH = 128
 AGREEMENT_BITS = 1e-3
+SAMPLED_SEQUENCES = 3
+WINDOWS = ("sliding_window", "attention_chunk_size", "attention_window_size", "keep_window_size")
 Sequences = Sequence[Sequence[int]]
 
 
@@ -26,9 +28,15 @@ class TransformerPredictor:
         self.network = network.eval()
         self.batch_tokens = batch_tokens or BATCH_TOKENS[network.device.type]
         output = network.get_output_embeddings()
-        self.head = Head(output.weight, getattr(output, "bias", None))
-        self.shares_prefixes = True
-        self._checked_length = 0
+        self.shares_prefixes = isinstance(output, torch.nn.Linear)
+        if self.shares_prefixes:
+            self.head = Head(output.weight, output.bias)
+        self._checked: tuple[int, ...] = (
+            0,
+            0,
+            0,
+        )  # the greatest length, reach and place seen to be right
+        self._pads_safely = True
 
     def predict(self, sequences: Sequences, boundary: np.ndarray | None = None) -> SequenceScores:
         while self.batch_tokens > ROW_WIDTH:
@@ -44,51 +52,67 @@ class TransformerPredictor:
 
     @torch.inference_mode()
     def _predict(self, sequences: Sequences, boundary: np.ndarray | None) -> SequenceScores:
-        longest = max(sequences, key=len)
-        # A tree mask would replace the model's own window, so it serves only while sentences fit in that.
-        window = getattr(self.network.config, "sliding_window", None) or math.inf
-        if self.shares_prefixes and len(longest) <= window:
+        if self.shares_prefixes and self._fits_the_window(max(map(len, sequences))):
             try:
-                scores = self._by_tree(sequences, boundary)
-                if len(longest) <= self._checked_length or self._agrees(sequences, scores.bits):
+                tree = PrefixTree.of(sequences)
+                nodes = tree.continued if boundary is None else np.arange(len(tree.token))
+                strain = np.zeros((2, len(tree.token)), int)
+                scores = self.head.read_out(tree, self._states(tree, nodes, strain) if len(nodes) else (), boundary)
+                if self._agrees(sequences, scores.bits, strain[:, tree.node_of]):
                     return scores
                 cause = "its scores differ from a plain pass"
-            except (RuntimeError, ValueError, TypeError, IndexError, AttributeError) as error:
-                if exhausted_memory(error):
+            except Exception as error:  # Each family raises its own.
+                if exhausted_memory(error) or isinstance(error, Unscorable):
                     raise
                 cause = str(error).partition("\n")[0]
             log.info("this model cannot share prefixes (%s), so it is scored the plain way", cause)
             self.shares_prefixes = False
         return self._plainly(sequences, boundary)
 
-    def _agrees(self, sequences: Sequences, bits: np.ndarray) -> bool:
-        """Compare the longest sequence, and three that the tree puts far into its rows, with a plain pass."""
-        lengths = np.array([len(sequence) for sequence in sequences])
-        ends = np.cumsum(lengths)
-        ranked = sorted(range(len(sequences)), key=lambda index: list(sequences[index]))
-        chosen = list({int(lengths.argmax()), *(ranked[(len(ranked) - 1) * third // 3] for third in (1, 2, 3))})
-        plain = self._plainly([sequences[index] for index in chosen], None).bits
-        shared = np.concatenate([bits[ends[index] - lengths[index] : ends[index]] for index in chosen])
+    def _fits_the_window(self, longest: int) -> bool:
+        """A tree mask replaces most models' windows. GPT-Neo keeps its own, and counts it in places of a row."""
+        config = self.network.config.get_text_config(decoder=True)
+        needed = dict.fromkeys(WINDOWS, longest) | {"window_size": max(ROW_WIDTH, 2 * longest)}
+        windows = {name: window for name in needed if isinstance(window := getattr(config, name, None), int)}
+        return all(window <= 0 or needed[name] <= window for name, window in windows.items())
+
+    def _agrees(self, sequences: Sequences, bits: np.ndarray, strain: np.ndarray) -> bool:
+        """Hold against a plain pass the longest sequence, those that packing has moved most, and a seeded sample.
+
+        `strain` gives for each id how far back in its row its sequence starts, and its own place in the row.
+        """
+        lengths = np.fromiter(map(len, sequences), int)
+        starts = np.cumsum(lengths) - lengths
+        strain[:, starts + lengths - 1] = 0  # A sequence's last state scores none of its tokens.
+        measures = [lengths, *np.maximum.reduceat(strain, starts, axis=1)]
+        extremes = tuple(int(measure.max()) for measure in measures)
+        if all(now <= before for now, before in zip(extremes, self._checked, strict=True)):
+            return True
+        sample = np.random.default_rng(0).integers(len(sequences), size=SAMPLED_SEQUENCES)
+        chosen = sorted({*(int(measure.argmax()) for measure in measures), *sample.tolist()})
+        try:
+            plain = self._plainly([sequences[index] for index in chosen], None, check=False).bits
+        except Unscorable as error:
+            raise Unscorable(chosen[error.index], str(error)) from error
+        shared = np.concatenate([bits[starts[index] : starts[index] + lengths[index]] for index in chosen])
         if not np.allclose(shared, plain, rtol=0, atol=AGREEMENT_BITS):
             return False
-        # A call too small to fill a row says nothing of larger ones.
+        # A call too small to fill a row says little of larger ones.
         if len(set(map(tuple, sequences))) >= ROW_WIDTH:
-            self._checked_length = int(lengths.max())
+            self._checked = tuple(map(max, extremes, self._checked))
         return True
 
-    def _by_tree(self, sequences: Sequences, boundary: np.ndarray | None) -> SequenceScores:
-        tree = PrefixTree.of(sequences)
-        nodes = tree.continued if boundary is None else np.arange(len(tree.token))
-        return self.head.read_out(tree, self._states(tree, nodes) if len(nodes) else (), boundary)
-
-    def _states(self, tree: PrefixTree, nodes: np.ndarray) -> Iterator[tuple[np.ndarray, Tensor]]:
+    def _states(self, tree: PrefixTree, nodes: np.ndarray, strain: np.ndarray) -> Iterator[tuple[np.ndarray, Tensor]]:
+        """Fills `strain` for each node."""
         rows, fresh = tree.pack(nodes, min(ROW_WIDTH, self.batch_tokens))
         size = max(self.batch_tokens // rows.shape[1], 1)
         for start in range(0, len(rows), size):
             some, first = rows[start : start + size], fresh[start : start + size]
+            seen, place = tree.visible(some), first.nonzero()[1]
+            strain[:, some[first]] = place - seen.argmax(2)[first], place
             ids, positions, visible, kept = (
                 torch.from_numpy(array).to(self.network.device)
-                for array in (tree.token[some], tree.depth[some] * (some >= 0), tree.visible(some), first)
+                for array in (tree.token[some], tree.depth[some] * (some >= 0), seen, first)
             )
             mask = torch.where(visible, 0.0, torch.finfo(torch.float32).min)[:, None].to(self.network.dtype)
             output = self.network.base_model(
@@ -96,18 +120,38 @@ class TransformerPredictor:
             )
             yield some[first], output.last_hidden_state[kept]
 
-    def _plainly(self, sequences: Sequences, boundary: np.ndarray | None) -> SequenceScores:
-        """Whole passes over sequences of like length. Padding comes last, where a causal model cannot see it."""
+    def _logits(self, sequences: Sequences, batch: list[int]) -> tuple[Tensor, Tensor]:
+        """The ids, and their logits. Padding comes last, where a causal model cannot see it."""
+        width = len(sequences[batch[0]])
+        padded = [[*sequences[index], *[0] * (width - len(sequences[index]))] for index in batch]
+        ids = torch.tensor(padded, device=self.network.device)
+        try:
+            return ids, self.network(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
+        except Exception as error:  # Each family raises its own.
+            if exhausted_memory(error):
+                raise
+            cause = str(error).strip().partition("\n")[0][:200]
+            raise Unscorable(
+                batch[0], f"the model fails on its {width} tokens ({type(error).__name__}: {cause})"
+            ) from error
+
+    def _plainly(self, sequences: Sequences, boundary: np.ndarray | None, *, check: bool = True) -> SequenceScores:
+        """Whole passes over sequences of like length."""
         order = sorted(range(len(sequences)), key=lambda index: -len(sequences[index]))
         bits, boundary_bits = ([np.empty(0)] * len(sequences) for _ in range(2))
         progress = Progress("sentences", len(order))
         while progress.n < len(order):
-            width = len(sequences[order[progress.n]])
-            batch = order[progress.n : progress.n + max(self.batch_tokens // width, 1)]
-            padded = [[*sequences[index], *[0] * (width - len(sequences[index]))] for index in batch]
-            ids = torch.tensor(padded, device=self.network.device)
-            output = self.network(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False)
-            logits = output.logits
+            size = self.batch_tokens // len(sequences[order[progress.n]]) if self._pads_safely else 1
+            batch = order[progress.n : progress.n + max(size, 1)]
+            ids, logits = self._logits(sequences, batch)
+            # Some positional schemes change with the batch's width. The most padded sequence would show it.
+            if check and (length := len(sequences[batch[-1]])) < ids.shape[1]:
+                both = torch.stack([logits[-1, : length - 1], self._logits(sequences, batch[-1:])[1][0, :-1]])
+                padded, alone = both.log_softmax(2)[:, range(length - 1), ids[-1, 1:length]] / math.log(2)
+                if not torch.allclose(padded, alone, rtol=0, atol=AGREEMENT_BITS / 2):
+                    log.info("padding changes this model's scores, so each sentence is scored alone")
+                    self._pads_safely = False
+                    return self._plainly(sequences, boundary)
             normaliser = logits.logsumexp(2)
             following = (normaliser[:, :-1] - logits[:, :-1].gather(2, ids[:, 1:, None])[..., 0]).cpu().numpy()
             if boundary is not None:

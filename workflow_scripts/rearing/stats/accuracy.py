@@ -5,26 +5,40 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from rearing.progress import log
 from rearing.suites.formula import MINIMAL_PAIR, TIE_WITHIN, Reference, evaluate, parse_formula
 from rearing.suites.suite import PARADIGM
 
 
 def judge_items(scores: pd.DataFrame, formulas: Sequence[str]) -> pd.DataFrame:
-    """For each item: `correct` if all formulas hold, and for minimal pairs `tie`, which is not correct."""
+    """For each item: `correct` if all formulas hold, and for minimal pairs `tie`, which is not correct.
+
+    An item that lacks a score which its formulas need is left out, since it is neither right nor wrong.
+    """
     item, items = pd.factorize(scores["item"])
+    scored = np.ones(len(items), bool)
 
     def surprisal(reference: Reference) -> np.ndarray:
         inside = scores["condition"] == reference.condition
         if reference.region is not None:
             inside &= scores["region_number"] == reference.region
-        return np.bincount(item, scores["surprisal"].where(inside, 0), len(items))
+        totals = np.bincount(item, scores["surprisal"].where(inside, 0), len(items))
+        scored[np.isnan(totals)] = False
+        return totals
 
     correct, tie = np.ones(len(items), bool), np.zeros(len(items), bool)
     for formula in formulas:
         correct &= evaluate(parse_formula(formula), surprisal)
         if formula == MINIMAL_PAIR:
             tie = np.abs(surprisal(Reference(None, "good")) - surprisal(Reference(None, "bad"))) <= TIE_WITHIN
-    return pd.DataFrame({"item": items, "correct": correct, "tie": tie})
+    if not scored.all():
+        log.warning(
+            "%d of %d items have no score, such as %s, and are left out.",
+            (~scored).sum(),
+            len(items),
+            items[~scored][0],
+        )
+    return pd.DataFrame({"item": items, "correct": correct, "tie": tie})[scored].reset_index(drop=True)
 
 
 def judge_suite(scores: pd.DataFrame, predictions: Mapping[str, Sequence[str]]) -> pd.DataFrame:

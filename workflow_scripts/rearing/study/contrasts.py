@@ -63,7 +63,9 @@ def outcome(name: str, contrast: Contrast, model: Model) -> Outcome:
         }
         return Outcome(
             "accuracy",
-            pd.DataFrame({seed: items.set_index("item")["correct"] for seed, items in judged.items()}).T.astype(float),
+            pd.DataFrame({seed: items.set_index("item")["correct"] for seed, items in judged.items()})
+            .dropna()
+            .T.astype(float),
         )
     if contrast.regions:
         rows = _rows_with(

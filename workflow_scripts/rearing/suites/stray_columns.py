@@ -8,11 +8,12 @@ from rearing.io.tables import Table
 from rearing.suites.endings import ends_sentence
 
 NUMBER = re.compile(r"[-+−]?\d*[.,]?\d+%?")
-LABEL = re.compile(r"\w*_\w*|true|false|yes|y|n|x|[*?]+", re.IGNORECASE)
+LABEL = re.compile(r"\w*_\w*|true|false|yes|[*?]+", re.IGNORECASE)
 ABOUT_THE_ITEM = re.compile(
     r"(?:.*_)?(?:notes?|comments?|remarks?|lists?|questions?|answers?|options?\d*|labels?|types?|ids?|gloss"
     r"|translation|version|experiment|block|category|grammaticality|acceptability|grammatical|phenomenon)\??"
 )
+YES_AND_NO = ({"y", "n"}, {"yes", "no"})
 WHOLE_SENTENCE = ("sentence", "stimulus", "full_sentence")
 
 
@@ -27,7 +28,7 @@ def stray_columns(table: Table, columns: Sequence[str]) -> dict[str, str]:
             stray[name] = "holds numbers"
         elif ABOUT_THE_ITEM.fullmatch(name):
             stray[name] = "is named like a note on the item"
-        elif filled and all(map(LABEL.fullmatch, filled)):
+        elif (filled and all(map(LABEL.fullmatch, filled))) or set(map(str.lower, filled)) in YES_AND_NO:
             stray[name] = "holds labels"
     rest = [name for name in columns if name not in stray]
     whole = next((name for name in rest if name in WHOLE_SENTENCE and _mostly(ends_sentence, cells[name])), None)

@@ -43,6 +43,10 @@ def read(path: Path, declaration: Declaration) -> Paradigm:
         ]
         if not rest:
             raise RearingError(f"{path} has no column of text after item and condition.")
+        cells = {(row.get("item"), row.get("condition")) for row in table.rows.values()}
+        cause = "has several rows for one sentence."
+        if 2 * len(cells) <= len(table.rows) and (guessed := _with_a_guess(path, declaration, cause, "word_a_row")):
+            raise guessed
         if stray := stray_columns(table, rest):
             raise _refuse_stray(path, declaration, rest, stray)
         declaration = declaration.but(regions=dict.fromkeys(rest, ""))

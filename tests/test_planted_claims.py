@@ -1,0 +1,50 @@
+"""Each claim's rule, from planted measurements through the study's own analysis to its verdict."""
+
+from functools import cache
+
+import pytest
+
+import planted
+from helpers import ROOT
+from rearing.report.analyse import analyse, judge
+from rearing.study.claims import load_claims
+from rearing.study.data import Measurements
+
+# The opposite of an effect is its reverse. That of a failure to learn is competence.
+OPPOSITES = {
+    **dict.fromkeys([("filler_gap", number) for number in (2, 15, 16)], "competent"),
+    **dict.fromkeys([("islands", number) for number in (4, 6, 7, 8)], "competent"),
+    **dict.fromkeys([("islands", number) for number in (3, 5)], "stronger in islands"),
+}
+# These robust checks ask more than the authors claimed, so only the analysis as published can contradict them.
+CANNOT_CONTRADICT = {("aann", 4, "robust"), ("aann", 7, "robust")}
+CLAIMS = [
+    (path.parent.name, number)
+    for path in sorted(ROOT.glob("studies/*/claims.yaml"))
+    for number, claim in load_claims(path).claims.items()
+    if claim.checks
+]
+
+
+@pytest.fixture(scope="module")
+def judged(tmp_path_factory):
+    @cache
+    def in_a_world(study, kind):
+        setup = getattr(planted, study)(root := tmp_path_factory.mktemp(study), kind)
+        return judge(setup, setup.study.file("claims.yaml"), analyse(Measurements(root, setup)).tables)
+
+    return lambda study, number, kind: list(in_a_world(study, kind).query(f"claim == {number}").itertuples())
+
+
+@pytest.mark.parametrize(("study", "number"), CLAIMS)
+def test_the_published_effect_is_replicated(judged, study, number):
+    rows = judged(study, number, "published")
+    assert {row.verdict for row in rows} == {"replicated"}, [row.note for row in rows]
+
+
+@pytest.mark.parametrize(("study", "number"), CLAIMS)
+def test_its_opposite_is_contradicted(judged, study, number):
+    rows = judged(study, number, OPPOSITES.get((study, number), "reversed"))
+    wanted = ["inconclusive" if (study, number, row.analysis) in CANNOT_CONTRADICT else "contradicted" for row in rows]
+    assert "contradicted" in wanted
+    assert [row.verdict for row in rows] == wanted, [row.note for row in rows]
