@@ -163,7 +163,7 @@ def test_a_models_key_is_that_of_each_release(tmp_path):
     for name in ("heldout.bin", "tokenizer.json"):
         (tmp_path / name).write_text(name)
     settings = {"architecture": SMALL.model_dump(), "recipe": QUICK.model_dump(mode="json"), "seed": 1}
-    assert (model_key(tmp_path, settings), model_key(tmp_path, {"order": 3})) == ("KEY1", "KEY2")
+    assert (model_key(tmp_path, settings), model_key(tmp_path, {"order": 3})) == ("d18774cf38160b28", "1e66e696834fed65")
 
 
 def test_a_study_of_any_size_fits_in_its_commands(tmp_path):

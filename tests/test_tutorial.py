@@ -26,5 +26,7 @@ def test_the_tutorial_runs_as_it_is_written(tmp_path, hub, pipeline):
     assert abs(effects["estimate"]["gpt2", "agreement"] - agreement) < 1e-3 < agreement
     assert abs(effects["estimate"]["gpt2", "attraction"] - (agreement - clashing)) < 1e-3
     assert effects["flag"]["deprived vs reared", "agreement"] == "one seed an arm"
+    assert effects["flag"]["deprived vs control", "agreement"] == "one seed an arm"
+    assert [log.read_text().count("training from the start") for log in results.glob("logs/train_model/*")] == [1] * 3
     assert pd.read_csv(results / "tables/agreement_learning.csv")["words_seen"].nunique() == 2
     assert set(pd.read_csv(results / "tables/agreement_human.csv")["term"]) == {"Intercept", "surprisal"}

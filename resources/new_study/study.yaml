@@ -1,4 +1,4 @@
-# A small study that runs as it stands. docs/studies.md lists each key. Paths start from this folder.
+# A small study that runs as it stands. docs/study-folders.md lists each key. Paths start from this folder.
 label: Does a model that has never seen "those" expect a plural after it?
 
 corpora:

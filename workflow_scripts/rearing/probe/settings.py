@@ -1,7 +1,7 @@
 """The probes that a study asks for, and the sentences that they measure."""
 
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
@@ -10,14 +10,16 @@ from rearing.settings import Name, Settings
 
 class Treebank(Settings):
     label: str = "the treebank"
-    sources: Annotated[list[str], Field(min_length=3, max_length=3)] = []
-    paths: Annotated[list[Path], Field(min_length=3, max_length=3)] = []
+    sources: list[str] = []
+    paths: list[Path] = []
     silver_of: Name | None = None
     sentences: PositiveInt | None = None
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         self.exactly_one("sources", "paths", "silver_of")
+        if len([*self.sources, *self.paths]) not in (0, 3):
+            raise ValueError("give three files: train, dev and test")
         return self
 
 
