@@ -11,9 +11,9 @@ from rearing.workflow.project import lay_out
 
 def report(title: str, folder: Path, scale: str, *arguments: str) -> None:
     jobs = folder / "results" / scale / "benchmarks"
-    before = {path: path.stat().st_mtime for path in jobs.rglob("*.tsv")}
+    before = {path: path.read_text() for path in jobs.rglob("*.tsv")}
     taken = seconds(lambda: snakemake(scale, *arguments, folder=folder))
-    ran = [path for path in jobs.rglob("*.tsv") if path.stat().st_mtime != before.get(path)]
+    ran = [path for path in jobs.rglob("*.tsv") if path.read_text() != before.get(path)]
     peaks = [next(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))["max_rss"] for path in ran]
     largest = max(float(peak) for peak in peaks if peak != "NA")
     print(f"{title}: {taken:.0f} s, {len(ran)} jobs, the largest of {largest:,.0f} MB", flush=True)

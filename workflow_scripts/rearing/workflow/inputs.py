@@ -52,7 +52,9 @@ class Inputs:
         corpus = self.config.corpora[name]
         # These say how to call it and how to share the work, and change no sentence.
         plain = corpus.but(label="", shards=2, about_words=None)
-        return {"name": name, "corpus": plain, "content": self.content(corpus.origins)}
+        datasets = [Path(text.dataset) for text in (*corpus.texts, *corpus.heldout_texts) if text.dataset]
+        content = self.content([*corpus.origins, *filter(Path.exists, datasets)])
+        return {"name": name, "corpus": plain, "content": content}
 
     def texts(self, name: str) -> list[str]:
         """The texts that other jobs give."""

@@ -59,6 +59,9 @@ class Records:
     def restore_dates(self) -> None:
         """Undo what `touch`, `cp -r` or a restored backup did to the outputs' dates."""
         now = time.time()
+        for benchmark in self.root.glob("benchmarks/**/*.tsv"):  # Snakemake takes the oldest of these and the outputs.
+            with suppress(OSError):
+                os.utime(benchmark)
         for path in self.folder.rglob("*.json"):
             with suppress(OSError, RearingError):
                 record = read_json(path)
