@@ -54,7 +54,7 @@ def study(**contrast):
         (study(interaction={"filer": ["wh", "that"]}), "Did you mean 'filler'?"),
         (
             study(interaction={"gap": [False, True]}),
-            "studies.mine.contrasts.c.interaction.gap.0: YAML reads this word as true or false",
+            "studies.mine: contrasts.c.interaction.gap.0: YAML reads this word as true or false",
         ),
         (
             study(pair=["wh_no", "that_no"], regions=["verbb"]),

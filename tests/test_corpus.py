@@ -63,10 +63,10 @@ def test_corpus_files_in_any_encoding_and_line_end(tmp_path, encoding, end):
 
 def test_mixed_encodings_and_binary_files_are_refused(tmp_path):
     (tmp_path / "a.txt").write_bytes("café\n".encode() + "café\n".encode("cp1252"))
-    with pytest.raises(RearingError, match=r"a\.txt mixes UTF-8"):
+    with pytest.raises(RearingError, match=r"a\.txt is not valid utf-8"):
         sentences_of(Text(path=tmp_path / "a.txt"))
     (tmp_path / "a.txt").write_bytes(bytes(range(256)) + b"\0" * 64)
-    with pytest.raises(RearingError, match="not a text file"):
+    with pytest.raises(RearingError, match="is not text in UTF-8"):
         sentences_of(Text(path=tmp_path / "a.txt"))
 
 

@@ -91,7 +91,7 @@ def test_a_tiny_model_of_each_family_is_within_a_thousandth_of_a_bit_of_a_plain_
 
 
 def test_a_window_that_the_scorer_does_not_know_of_is_found_in_the_rows_that_a_run_uses(tmp_path, monkeypatch):
-    network = saved(tmp_path, "gpt_neo", window_size=100)
+    network = saved(tmp_path, "gpt_neo", window_size=60)
     monkeypatch.setattr(transformer.TransformerPredictor, "_fits_the_window", lambda *_: True)
     model = load_model(PretrainedModel(folder=tmp_path), 0)
     model.score(BRANCHING[:8], bos=True)

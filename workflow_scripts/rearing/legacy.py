@@ -8,6 +8,7 @@ from rearing.layout import shipped
 CONFIG_VERSION = 2
 REPLICATIONS = ("filler_gap", "islands", "passives", "aann", "hierarchy")
 ONCE_IN_THE_CONFIG = ("thin_passives", "no_wh_questions")
+SHIPPED = (*REPLICATIONS, *ONCE_IN_THE_CONFIG)
 PROBE_KEYS = ("treebank", "layers", "rank", "seeds", "sentences")
 SELECTIONS = {"aann_test_items": "acceptable_items", "aann_rated_items": "rated_items"}
 WHOLE = {"replace": True}
@@ -19,9 +20,9 @@ def current_config(given: dict[str, Any]) -> dict[str, Any]:
     config = given | {"version": given.get("version", CONFIG_VERSION)}
     if isinstance(scales := given.get("scales"), dict):
         config["scales"] = {name: _scale(scale, whole) for name, scale in scales.items()}
-    if whole and isinstance(own := given.get("studies"), dict):
+    if isinstance(own := given.get("studies"), dict):
         config["studies"] = {
-            name: study | WHOLE if name in ONCE_IN_THE_CONFIG and isinstance(study, dict) else study
+            name: _study(name, study, whole and name in ONCE_IN_THE_CONFIG) if name in SHIPPED else study
             for name, study in own.items()
         }
     return config

@@ -70,6 +70,8 @@ class Checks:
             trainer = self.new_trainer(micro_batch)
             for _ in range(2):  # The optimizer's state is there from the second.
                 trainer.take_step()
+        except RearingError:  # It fits and diverges, which the next check reports.
+            return True
         except (RuntimeError, MemoryError) as error:
             if not exhausted_memory(error):
                 raise

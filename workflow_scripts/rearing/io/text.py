@@ -29,6 +29,10 @@ def tidy_lines(text: str) -> str:
     return "\n".join(map(tidy, text.replace("\r\n", "\n").split("\n"))).strip("\n") if "\n" in text else tidy(text)
 
 
+def _beyond_ascii(sample: bytes, errors: str) -> int:
+    return len(text := sample.decode(errors=errors)) - len(text.encode("ascii", "ignore"))
+
+
 def _encoding(sample: bytes) -> str | None:
     # charset_normalizer takes about one valid UTF-8 file in 200 for Windows-1252, so it is asked only about the rest.
     with suppress(UnicodeError):
@@ -36,6 +40,9 @@ def _encoding(sample: bytes) -> str | None:
             return "utf-8"
     from charset_normalizer import from_bytes
 
+    # It would read a damaged or mixed UTF-8 file as Windows-1252, and so garble each accent that is whole.
+    if b"\0" not in sample and 20 * _beyond_ascii(sample, "ignore") > _beyond_ascii(sample, "replace"):
+        return "utf-8"
     found = from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     return found.encoding if found else None
 

@@ -48,7 +48,7 @@ def _load_transformer(
     network = predictor.network
     backend = plain_backend(folder, tokenizer)
     marked = backend.encode("a")
-    own_start = marked.ids[0] if marked.special_tokens_mask[0] else None
+    own_start = marked.ids[0] if marked.special_tokens_mask[:1] == [1] else None
     candidates = (own_start, tokenizer.bos_token_id, tokenizer.eos_token_id)
     start_id = next((candidate for candidate in candidates if candidate is not None and candidate < vocabulary), None)
     unknown = getattr(backend.model, "unk_token", None)

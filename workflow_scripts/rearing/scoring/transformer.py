@@ -31,11 +31,8 @@ class TransformerPredictor:
         self.shares_prefixes = isinstance(output, torch.nn.Linear)
         if self.shares_prefixes:
             self.head = Head(output.weight, output.bias)
-        self._checked: tuple[int, ...] = (
-            0,
-            0,
-            0,
-        )  # the greatest length, reach and place seen to be right
+        # The greatest length, reach and place that were seen to be right.
+        self._checked: tuple[int, ...] = (0, 0, 0)
         self._pads_safely = True
 
     def predict(self, sequences: Sequences, boundary: np.ndarray | None = None) -> SequenceScores:
