@@ -42,12 +42,11 @@ def job(make, *, on_a_gpu=False):
         one = make(wildcards)
         if is_main:
             adopt_job(one, inputs.records)
-        after = list(one.after)
-        # A report that is yet to be written would rerun whatever waits for it.
-        if on_a_gpu and "doctor" in profile.overwrite_resources:
-            after += [DOCTOR] if Path(DOCTOR).exists() or not inputs.records.is_done(one) else []
+        waits = [*one.after, *[DOCTOR] * (on_a_gpu and "doctor" in profile.overwrite_resources)]
+        # Not ancient(): Snakemake overlooks each stale job behind such an input, whenever that input is made again.
+        after = [] if inputs.records.is_done(one) else waits
         named = {name: paths for name, paths in one.inputs.items() if paths}
-        return {"job": str(describe(one, inputs.records, set_date=is_main)), **named, "after": ancient(after)}
+        return {"job": str(describe(one, inputs.records, set_date=is_main)), **named, "after": after}
 
     return unpack(files)
 

@@ -38,7 +38,10 @@ CONLLU = """# sent_id = 1
 2\tdo\tdo\tVERB\t_\t_\t0\troot\t_\tSpaceAfter=No
 3\t.\t.\tPUNCT\t_\t_\t2\tpunct\t_\t_
 """
-SUBTITLES = "WEBVTT\n\n00:00:01.000 --> 00:00:02.000\n<i>The tide</i>\nis turning.\n\n00:00:03.000 --> 00:00:04.000\nRow faster!\n"
+SUBTITLES = (
+    "WEBVTT\n\n00:00:01.000 --> 00:00:02.000\n<i>The tide</i>\nis turning.\n\n"
+    "00:00:03.000 --> 00:00:04.000\nRow faster!\n"
+)
 
 
 def printed(path, *options):

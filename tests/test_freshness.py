@@ -136,6 +136,7 @@ def test_a_training_outlives_a_killed_snakemake_and_a_bad_snapshot(tmp_path):
             time.sleep(0.02)
         killed.send_signal(signal.SIGKILL)
     snakemake(tmp_path, model, "--nolock")
+    assert "training from the start" not in log.read_text()
     weights = (tmp_path / model / "model.safetensors").read_bytes()
 
     for snapshots, succeeds in ([10**9], False), ([2000], True):
@@ -144,7 +145,7 @@ def test_a_training_outlives_a_killed_snakemake_and_a_bad_snapshot(tmp_path):
         assert ("asks for a snapshot at 1,000,000,000" in printed) != succeeds
     assert (tmp_path / model / "model.safetensors").read_bytes() == weights
     assert 2000 <= read_card(tmp_path / model / "snapshots/2000")["tokens_seen"] < 2000 + 8 * 32
-    assert log.read_text().count("training from the start") == 1
+    assert "the model is kept" in log.read_text()
 
 
 def test_a_snapshot_that_is_added_later_is_the_one_that_training_would_have_kept(toy, tmp_path):
@@ -163,7 +164,10 @@ def test_a_models_key_is_that_of_each_release(tmp_path):
     for name in ("heldout.bin", "tokenizer.json"):
         (tmp_path / name).write_text(name)
     settings = {"architecture": SMALL.model_dump(), "recipe": QUICK.model_dump(mode="json"), "seed": 1}
-    assert (model_key(tmp_path, settings), model_key(tmp_path, {"order": 3})) == ("d18774cf38160b28", "1e66e696834fed65")
+    assert (model_key(tmp_path, settings), model_key(tmp_path, {"order": 3})) == (
+        "d18774cf38160b28",
+        "1e66e696834fed65",
+    )
 
 
 def test_a_study_of_any_size_fits_in_its_commands(tmp_path):

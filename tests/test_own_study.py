@@ -115,7 +115,8 @@ def test_new_overwrites_nothing_and_needs_a_name(folder, name, message):
 
 def test_citations(tmp_path):
     (file := tmp_path / "references.bib").write_text(
-        r"@article{a, author={M{\"u}ller, Ana and van der Berg, Jo and Li, Bo}, title={On *{CP}s*}, year=2001, journal={Syntax}}"
+        r"@article{a, author={M{\"u}ller, Ana and van der Berg, Jo and Li, Bo}, title={On *{CP}s*},"
+        "year=2001, journal={Syntax}}"
         "@book{b, author={Ode, Al}, title={Why?}, year=1999} @book{c, author={No, One}, title={Uncited}, year=1}"
     )
     bibliography = Bibliography()

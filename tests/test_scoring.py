@@ -77,13 +77,13 @@ def test_regions_add_up_to_their_sentence_in_gpt2(gpt2, hub, sentences, bos):
     assert gpt2.predictor.shares_prefixes
 
 
-def assert_matches_plain(folder, start_id, shares_prefixes=True):
+def assert_matches_plain(folder, start_id):
     model = load_model(PretrainedModel(folder=folder), gpus=0)
     for start in (start_id, None):
         table = score_table("m", model, Layout(suite_of(*SENTENCES)), bos=start is not None)
         expected = [bits for regions in SENTENCES for bits in plain.region_surprisals(folder, regions, start)]
         assert list(table["surprisal"]) == pytest.approx(expected, abs=1e-3)
-    assert model.predictor.shares_prefixes == shares_prefixes
+    assert model.predictor.shares_prefixes
     return model
 
 
@@ -177,9 +177,7 @@ def test_sliding_windows(tmp_path):
         "attention_types": [[["global", "local"], 1]],
         "window_size": 4,
     }
-    assert_matches_plain(
-        saved_model(tmp_path / "b", "gpt_neo", local | {"initializer_range": 0.3}), 1, shares_prefixes=False
-    )
+    assert_matches_plain(saved_model(tmp_path / "b", "gpt_neo", local | {"initializer_range": 0.3}), 1)
 
 
 def test_a_long_sentence_is_refused_by_name_and_a_nan_fails(tmp_path):
@@ -302,5 +300,6 @@ def test_the_command_scores_blimp_and_counts_a_tie_as_a_tie(tmp_path, hub):
 def test_a_mistake_gives_one_message(tmp_path, arguments, message):
     (tmp_path / "a.csv").write_text("item,condition,text\n1,a,We waited\n")
     printed = run(tmp_path, "rearing", "score", *arguments, succeeds=False)
-    assert message in printed
-    assert len(printed.splitlines()) == 1
+    *before, last = printed.splitlines()
+    assert message in last
+    assert before in ([], ['a has 1 sentence. The first is "We waited"'])

@@ -42,7 +42,8 @@ def _read_file(file: Path, declaration: Declaration) -> Paradigm:
 
 
 def announce(suite: Suite) -> None:
-    log.info("%s has %s sentences. The first is %s", suite.name, f"{len(suite.sentences):,}", suite.first_sentence)
+    count = len(suite.sentences)
+    log.info("%s has %s. The first is %s", suite.name, f"{count:,} sentence{'s' * (count > 1)}", suite.first_sentence)
     if suite.dropped:
         log.info("The marker %s is dropped, and not scored.", " and ".join(suite.dropped))
 

@@ -2,7 +2,7 @@
 
 Each job is described in a file: its step, its settings with their defaults, and digests of the user's files and of the
 code. A finished job leaves a record of that description's key. Snakemake goes by dates alone, so here the dates are
-made to say what the records say: a description is ancient if its record agrees, and new if not.
+made to say what the records say: a description is old if its record agrees, and new if not.
 """
 
 import hashlib
