@@ -1,4 +1,4 @@
-# A gap in subject position.
+# A gap in subject position. An aside keeps the filler out of an n-gram's reach.
 # Model-written, and not normed on people.
 table: words/transfer.tsv
 cross:
@@ -7,9 +7,10 @@ cross:
 factors: {construction: subject, level: control}
 regions:
   prefix: "{prefix}"
-  filler: {filler=that: that, else: who}
+  filler: {filler=that: "that,", else: "who,"}
+  aside: "{continuation},"
   subject: {gap=no: "{subject}"}
   verb: "{verb}"
-  rest: "{object} to {goal} {continuation}"
+  rest: "{object} to {goal}"
 final_stop: attached
 roles: {filler: filler, site: subject, postgap: verb}

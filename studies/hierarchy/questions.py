@@ -11,9 +11,9 @@ from rearing.probe.settings import ExampleTree, WordPair
 from rearing.settings import read_yaml
 
 CONDITIONS = ("bare", "ecm", "cp", "double_ecm", "double_cp")
-LONGEST = 12
-# Words from the wh-word to the verb, without the embedded subjects and *that*.
-FRAME_LENGTH = {"bare": 4, "ecm": 5, "cp": 4, "double_ecm": 7, "double_cp": 5}
+LONGEST = 10
+# Words from the wh-word to the verb, with a subject of one word, no adverb and no *that*.
+SHORTEST = {"bare": 5, "ecm": 6, "cp": 5, "double_ecm": 9, "double_cp": 7}
 TRIES = 1000
 
 
@@ -40,9 +40,7 @@ def generate(lists: dict[str, Any], sentences: int, seed: int = 0) -> Iterator[S
     draw = random.Random(seed)
     seen = set()
     for condition in CONDITIONS:
-        clauses = 2 if condition.startswith("double") else 1
-        verbs = list(lists[condition.removeprefix("double_")])
-        distances = range(LONGEST, FRAME_LENGTH[condition] + clauses - 1, -1)
+        verbs, distances = lists["matrix"][condition], range(LONGEST, SHORTEST[condition] - 1, -1)
         cells = [(verb, distance) for distance in distances for verb in verbs]
         for verb, distance in islice(cycle(cells), sentences // len(CONDITIONS)):
             tries = (_question(lists, condition, verb, distance, draw) for _ in range(TRIES))
@@ -54,29 +52,15 @@ def generate(lists: dict[str, Any], sentences: int, seed: int = 0) -> Iterator[S
 
 
 def _question(lists: dict[str, Any], condition: str, verb: str, distance: int, draw: random.Random) -> Stimulus | None:
-    frame, clauses = condition.removeprefix("double_"), 2 if condition.startswith("double") else 1
+    frame = condition.removeprefix("double_")
     plain, past = draw.choice(list(lists["verbs"].items()))
-    matrix = [verb, draw.choice([other for other in lists[frame] if other != verb])][:clauses]
+    inner = [draw.choice(lists["inner"][condition])] if condition in lists["inner"] else []
     that = frame == "cp" and draw.random() < 0.5
-    room = distance - FRAME_LENGTH[condition] - that * clauses
-    # Without *that*, "see Tom cut" is a bare infinitive and a CP at once.
-    ambiguous = frame != "ecm" and not that and plain == past and matrix[-1] in lists["cp"].keys() & set(lists["bare"])
-    if room < clauses or ambiguous:
+    words = ["What", "did", *draw.choice(lists["asked"]).split(), *draw.choice(lists["adverbs"]).split(), verb]
+    pronouns = draw.sample(list(lists["pronouns"].items()), len(inner) + 1)
+    for (accusative, nominative), lower in zip(pronouns, [*inner, past if frame == "cp" else plain], strict=True):
+        words += [*["that"] * that, nominative if frame == "cp" else accusative, *["to"] * (frame == "ecm"), lower]
+    repeats_its_verb = any(lower[:2] == verb[:2] for lower in inner)  # as in "think she thought"
+    if len(words) - 1 != distance or repeats_its_verb:
         return None
-    lengths = [room] if clauses == 1 else [first := draw.randint(1, room - 1), room - first]
-    subjects = [_subject(lists, length, draw, nominative=frame == "cp") for length in lengths]
-    if clauses == 2 and set(subjects[0]) & set(subjects[1]) - {"the", "very"}:
-        return None
-    inner = [lists["cp"][other] if frame == "cp" else other for other in matrix[1:]]
-    words = ["What", "did", draw.choice(lists["asked"]), verb]
-    for subject, lower in zip(subjects, [*inner, past if frame == "cp" else plain], strict=True):
-        words += ["that"] * that + subject + ["to"] * (frame == "ecm") + lower.split()
     return Stimulus(condition, verb, plain == past, that, distance, (*words, "?"))
-
-
-def _subject(lists: dict[str, Any], length: int, draw: random.Random, *, nominative: bool) -> list[str]:
-    if length == 1:
-        return [draw.choice(list(lists["pronouns"].items()))[nominative]]
-    phrase = draw.choice(lists["long_phrases" if length > 7 else "short_phrases"]).split() if length > 4 else []
-    modifiers = ["very", draw.choice(lists["adjectives"])][4 + len(phrase) - length :]
-    return ["the", *modifiers, draw.choice(lists["nouns"]), *phrase]

@@ -1,47 +1,51 @@
 # Word lists for the hierarchy study. Model-written, and not normed on people.
 #
-#   bare        What did ASKED VERB  SUBJECT           eat ?
-#   ecm         What did ASKED VERB  SUBJECT to        eat ?
-#   cp          What did ASKED VERB  (that) SUBJECT    ate ?
-#   double_ecm  What did ASKED VERB  SUBJECT to VERB SUBJECT to eat ?
-#   double_cp   What did ASKED VERB  (that) SUBJECT VERBed (that) SUBJECT ate ?
+#   bare        What did ASKED (ADVERB) VERB  him           eat ?
+#   ecm         What did ASKED (ADVERB) VERB  him to        eat ?
+#   cp          What did ASKED (ADVERB) VERB  (that) he     ate ?
+#   double_ecm  What did ASKED (ADVERB) VERB  her to INNER him to eat ?
+#   double_cp   What did ASKED (ADVERB) VERB  (that) she INNER (that) he ate ?
+#
+# Each embedded subject is a pronoun, as on the poster. The words that vary the distance from the wh-word to its verb,
+# from 5 to 10, all stand in the main clause.
 
-asked: [you, we, they, Mary, John]
+asked:
+  [you, Mary, John, Anna, Peter,
+  the teacher, the doctor, your father, your sister, the neighbors,
+  the young teacher, the old doctor, your older brother, your best friend, the new neighbors,
+  the two young teachers, the kind old doctor, your two older brothers, your oldest school friend, the nice new neighbors]
+adverbs: ["", really, actually, in fact]
 
-# see, hear and notice take both a bare infinitive and a CP; expect takes both ECM and a CP.
-bare: [see, hear, notice, watch, make, let, help]
-ecm: [expect, want, need, intend, require, allow, wish]
-cp: {see: saw, hear: heard, notice: noticed, expect: expected, think: thought, believe: believed, say: said, suspect: suspected}
+# Each ECM verb takes an expletive, as in "expect there to be", and none is a verb of object control.
+# see, hear and notice take a bare infinitive or a CP. expect, believe, assume and suppose take ECM or a CP.
+matrix:
+  bare: [see, hear, notice, watch, make, let, help, have]
+  ecm: [expect, want, need, intend, prefer, believe, know, assume, suppose, understand]
+  cp: [see, hear, notice, expect, believe, assume, suppose, think, say, suspect]
+  # One can believe or hear that someone wants or said something. One can hardly need someone to intend it.
+  double_ecm: [expect, believe, know, assume, suppose, understand]
+  double_cp: [hear, believe, assume, suppose, think, say, suspect]
+inner:
+  double_ecm: [want, expect, need]
+  double_cp: [said, thought, claimed]
 
-# Plain and past forms. The last five have a single form.
+# Plain and past forms. Each can name a habit, which "believe him to eat" needs. The last three have a single form.
 verbs:
   eat: ate
-  take: took
   buy: bought
+  sell: sold
   bring: brought
-  steal: stole
+  wear: wore
+  grow: grew
+  write: wrote
   carry: carried
   fix: fixed
   cut: cut
+  read: read
   hit: hit
-  shut: shut
-  split: split
-  put away: put away
 
-# A subject of one word, as object and subject form. Names have a single form.
-pronouns: {him: he, her: she, Tom: Tom, Anna: Anna, Peter: Peter, Lucy: Lucy}
-
-# Longer subjects are built from these, so that the wh-word stands 5 to 12 words from its verb in each condition.
-nouns: [boy, girl, farmer, teacher, doctor, sailor, baker, driver, woman, man, student, neighbor]
-adjectives: [young, old, tall, tired, quiet, friendly, clever, nervous]
-short_phrases: [from the village, from the city, with the freckles, with the accent, in the raincoat, in the uniform]
-long_phrases:
-  - from the little fishing village
-  - from the big northern city
-  - with the long curly hair
-  - with the soft foreign accent
-  - in the bright yellow raincoat
-  - in the dark blue uniform
+# Object and subject forms.
+pronouns: {him: he, her: she, them: they, us: we, me: I}
 
 # For the figure of trees. Heads count from 0, the root is its own head, and they follow UD English-EWT.
 examples:
