@@ -233,7 +233,19 @@ models:
     label: released 5-gram
     bos: true
     imported: [{<<: *wilcox_tokens, source: wilcox2024/scores/ngram_output.txt, end_token: </s>, unknown_token: <unk>}]
-  # Scores released by Leong & Linzen, from their follow-up.
+  # Scores released by Leong & Linzen: of the poster's models, which they scored again later, and of their follow-up's.
+  leong_2023:
+    label: Leong & Linzen's GPT-2 (2023)
+    words: 100_000_000
+    imported:
+      - <<: &leong_verbs
+          {layout: groups, unit: ln, suite: leong_passives, by: verb, columns: {active: active_score, passive: passive_score}}
+        source: leong2023/scores/rescored2023_1.csv
+        seed: 1
+      - {<<: *leong_verbs, source: leong2023/scores/rescored2023_2.csv, seed: 2}
+      - {<<: *leong_verbs, source: leong2023/scores/rescored2023_3.csv, seed: 3}
+      - {<<: *leong_verbs, source: leong2023/scores/rescored2023_4.csv, seed: 4}
+      - {<<: *leong_verbs, source: leong2023/scores/rescored2023_5.csv, seed: 5}
   leong_gpt2:
     label: Leong & Linzen's GPT-2
     words: 100_000_000

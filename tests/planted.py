@@ -64,7 +64,7 @@ def gap_scores(world, suite, effects):
     filled, unlicensed = rows.eval("filler == 'wh' and gap == 'no'"), rows.eval("filler == 'that' and gap == 'yes'")
     costs = np.array(list(map(effects, rows["construction"], rows["level"])))
     planted = costs[:, 0] * (filled & site) + costs[:, 1] * (filled & after) + costs[:, 2] * (unlicensed & after)
-    # Items differ, in the critical words and in the clause as a whole. Without that a mixed model is singular.
+    # Items differ, in the critical words and in the clause as a whole.
     local, whole = world.random.normal(0, 2, (2, 16))[:, pd.factorize(rows["item"])[0]]
     filler = rows["region_number"].where(rows["role"] == "filler").groupby(sentence).transform("max")
     units = rows["n_units"].where(rows["region_number"] > filler, 0).groupby(sentence).transform("sum")
@@ -88,22 +88,26 @@ def as_chang_found(role, construction, level):
     if (role == "smaller" and construction != "wh_island") or (role, construction) == ("babble", "pp"):
         return np.array([0.25, 0.25, 0]) * (level == "control" or in_an_island)
     if (role, construction) == ("concrete", "adjunct_island"):
-        return np.array([3.0, 3, 0])
+        return np.array([3.0, 3, 0]) * (3 if in_an_island else 1)
     if in_an_island and role == "babble":  # Each half falls on its own words, and the clause as a whole does not.
         return np.array([0, 14.0, 0])
     if in_an_island and (role == "gpt2" or (role, construction) == ("larger", "wh_island")):
         return np.zeros(3)
+    if in_an_island:  # These sentences are longer than their controls.
+        return np.full(3, 4.5)
+    if construction == "object":  # The global measure divides by length, so it takes more to keep that level.
+        return np.full(3, {"control": 3.0, "short": 6.0, "medium": 9.0, "long": 12.0}[level])
     return np.full(3, 1.5 if role == "smaller" or (construction, level) == ("pp", "long") else 3.0)
 
 
-def as_wilcox_found(role, construction, level):
+def as_wilcox_found(role, construction, level, *, contrary=False):
     if role == "released_ngram":
-        return np.full(3, -0.1)
+        return np.full(3, 3.0 if contrary else -0.1)
     missed = [
         ("subject_island", "subject"),
         ("wh_island", "whether") if role == "gulordava" else ("complex_np_island", "that"),
     ]
-    return competent(construction, level, islands=1.1 * ((construction, level) in missed))
+    return competent(construction, level, islands=1.1 * (((construction, level) in missed) != contrary))
 
 
 def gaps(root, name, kind, words, published):
@@ -112,6 +116,7 @@ def gaps(root, name, kind, words, published):
         effects = {
             "published": lambda *cell, role=role: published(role, *cell),
             "reversed": lambda *cell, role=role: -published(role, *cell),
+            "contrary": lambda *cell, role=role: published(role, *cell, contrary=True),
             "competent": competent,
             "stronger in islands": lambda *cell: competent(*cell, islands=2),
         }[kind]
@@ -203,23 +208,24 @@ def hierarchy(root, kind):
     for probe in probes:
         labels, real = dict(zip(("kind", "layer", "seed"), probe, strict=True)), probe[:2] == ("tree", 7)
         distance = (
-            size * (0.5 if real and published else -0.5)
+            size * (0.5 if published else -0.5) * real
+            - 0.2 * size * (not real and published)
             + 0.1 * questions["linear_distance"]
             + world.random.normal(3, 0.3, len(size))
         )
         distances.append(
             questions.assign(**labels, distance=distance, linked=world.random.random(len(size)) < link_rate)
         )
-        uuas = (0.8 if published else 0.2) if real else 0.4
+        uuas = (0.8 if published else 0.2) if real else 0.1 if probe[1] == 0 else 0.4
         metrics = {
-            "split": "test",
             "uuas": uuas,
             "uuas_error": 0.01,
             "spearman": uuas,
             "linear_uuas": 0.4,
             "linear_spearman": 0.4,
         }
-        world.add_file("probes", "_".join(map(str, probe)), pd.DataFrame([labels | metrics]))
+        splits = [labels | metrics | {"split": split} for split in ("dev", "test")]
+        world.add_file("probes", "_".join(map(str, probe)), pd.DataFrame(splits))
     world.write("stimuli/distances.parquet", pd.concat(distances))
     world.write("stimuli/trees.parquet", pd.DataFrame(probes, columns=["kind", "layer", "seed"]))
     world.files["stimuli"] = {"hierarchy": "stimuli"}

@@ -5,10 +5,11 @@ from helpers import ROOT, shipped_study
 from rearing.errors import RearingError
 from rearing.io.stored import read_measurement
 from rearing.stats.estimates import Estimate
-from rearing.study.claims import Check, Claim, check_claims, declared_tests, load_claims, require_tests
-from rearing.study.effects import Effects, flag_disagreement
+from rearing.study.claims import Check, Claim, Claims, check_claims, declared_tests, load_claims, require_tests
+from rearing.study.effects import Effects, Subject, flag_disagreement
+from rearing.study.findings import judge_effect
 from rearing.study.licensing import flag_drops_without_licensing
-from rearing.study.verdicts import judge_claims, judge_effect
+from rearing.study.verdicts import judge_claims
 
 PRESENT, ABSENT = Estimate(3, 2, 4, 1e-5), Estimate(0.0, -0.1, 0.1, 0.9)
 VAGUE, REVERSED = Estimate(0.3, -2, 2.6, 0.8), Estimate(-3, -4, -2, 1e-5)
@@ -28,7 +29,7 @@ def claims_of(study):
 def judged(effects, claim):
     return (
         judge_claims("islands", claims_of("islands"), effects, ["robust"], ["own"])
-        .query("analysis == 'robust' and claim == @claim")
+        .query("part == '' and claim == @claim")
         .iloc[0]
     )
 
@@ -44,7 +45,7 @@ def both(test, result):
         (ABSENT, "contradicted", "replicated"),
         (VAGUE, "inconclusive", "inconclusive"),
         (REVERSED, "contradicted", "replicated"),
-        (PRESENT.flagged("the fit is singular"), "inconclusive", "inconclusive"),
+        (PRESENT.flagged("the fit is not converged"), "inconclusive", "inconclusive"),
     ],
 )
 def test_verdicts(result, if_claimed_present, if_claimed_absent):
@@ -67,10 +68,63 @@ def test_a_model_that_is_left_out_leaves_the_claim_not_run():
     assert "No scores for the Google LSTM" in row.note
 
 
-def test_holm_corrects_the_deciding_tests():
-    marginal = Estimate(1, 0.1, 1.9, 0.03)
-    assert judged(table(*both("intervening licensing", marginal)), 2).verdict == "replicated"
-    assert judged(table(*both("intervening licensing", marginal), *both("another", VAGUE)), 2).verdict == "inconclusive"
+def some_claims(*tests, **roles):
+    """One claim for each list of tests."""
+    checks = [[{"roles": list(roles) or ["m"], "tests": some}] for some in tests]
+    numbered = {number: {"statement": "", "checks": some} for number, some in enumerate(checks, 1)}
+    return Claims(roles=roles, margins={"local": 0.5}, claims=numbered)
+
+
+def test_holms_family_is_the_claim():
+    claims, marginal = some_claims(["a"], ["a", "b"]), Estimate(1, 0.1, 1.9, 0.03)
+    effects = Effects(claims)
+    for test in "abcde":
+        effects.add("robust", "own", ("m", "m"), test, "local", marginal)
+    assert list(judge_claims("s", claims, effects.table(), ["robust"])["verdict"]) == ["supported", "inconclusive"]
+    assert list(effects.table()["family"]) == ["claim 1, claim 2", "claim 2", *["other tests"] * 3]
+    assert list(effects.table()["p_adjusted"]) == pytest.approx([0.06, 0.06, 0.09, 0.09, 0.09])
+
+
+@pytest.mark.parametrize(
+    ("results", "verdicts"),
+    [
+        ([REVERSED, PRESENT], ["inconclusive", "contradicted", "supported"]),
+        ([REVERSED, REVERSED], ["contradicted"] * 3),
+        ([REVERSED], ["not run", "contradicted", "not run"]),
+        ([], ["not run"]),
+    ],
+)
+def test_one_model_neither_decides_a_claim_about_two_nor_is_hidden(results, verdicts):
+    claims = some_claims(["t"], one={"name": "one"}, other={"name": "other"})
+    effects = table(*((role, "t", result) for role, result in zip(("one", "other"), results, strict=False)))
+    found = judge_claims("s", claims, effects, ["robust"])
+    assert (list(found["verdict"]), list(found["part"])) == (verdicts, ["", "a", "b"][: len(verdicts)])
+
+
+def test_a_reanalysis_stands_beside_a_claim_that_is_not_run():
+    claims, effects = some_claims(["t"], m={"name": "m", "words": 10**8, "beside": ["theirs"]}), Effects()
+    effects.add("robust", "own", Subject("m", "m", "reared", 10**6), "t", "local", VAGUE)
+    effects.add("robust", "own", Subject("theirs", "theirs", "reanalysed"), "t", "local", PRESENT)
+    found = judge_claims("s", claims, effects.table(), ["robust"])[["part", "verdict", "evidence"]]
+    assert found.to_numpy().tolist() == [["", "not run", "reared"], ["a", "supported", "reanalysed"]]
+
+
+@pytest.mark.parametrize(
+    ("usual", "other", "verdict"),
+    [
+        (PRESENT, PRESENT, "supported"),
+        (REVERSED, ABSENT, "contradicted"),
+        (REVERSED, PRESENT, "inconclusive"),
+        (PRESENT, VAGUE, "inconclusive"),
+        (VAGUE, PRESENT, "inconclusive"),
+    ],
+)
+def test_a_verdict_must_hold_under_each_choice(usual, other, verdict):
+    effects = Effects()
+    for choice, result in (("", usual), ("layer 6", usual), ("layer 8", other)):
+        effects.add("robust", "own", ("m", "m"), "t", "local", result, choice=choice)
+    found = judge_claims("s", some_claims(["t"]), effects.table(), ["robust"], choices=effects.choices()).iloc[0]
+    assert (found.verdict, found.estimate, "Of 2 choices" in found.note) == (verdict, usual.estimate, True)
 
 
 @pytest.mark.parametrize(("control", "verdict"), [(PRESENT, "replicated"), (VAGUE, "inconclusive")])
@@ -150,7 +204,7 @@ def test_a_claim_that_names_what_does_not_exist_is_refused(tmp_path, old, new, m
 
 
 @pytest.mark.parametrize(
-    ("study", "findings"), [("filler_gap", 17), ("islands", 8), ("passives", 7), ("aann", 7), ("hierarchy", 7)]
+    ("study", "findings"), [("filler_gap", 17), ("islands", 8), ("passives", 7), ("aann", 7), ("hierarchy", 8)]
 )
 def test_each_numbered_finding_has_a_rule_over_declared_tests_or_says_why_not(study, findings):
     claims, tests = claims_of(study), declared_tests(shipped_study(study))

@@ -38,6 +38,7 @@ def release(tmp_path_factory):
     return folder
 
 
+@pytest.mark.long
 def test_its_project_is_upgraded_scored_and_extended_and_nothing_is_trained_again(release, tmp_path, pipeline):
     folder, then = tmp_path / "my project", {"PYTHONPATH": str(release / "workflow_scripts")}
     run(tmp_path, sys.executable, "-m", "rearing", "init", folder, **then)

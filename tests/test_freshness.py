@@ -86,6 +86,7 @@ IDLE = (Project.touch, Project.copy, Project.forget, Project.reorder, Project.sh
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.long
 def test_after_any_changes_the_results_are_a_fresh_runs_and_nothing_is_trained_twice(tmp_path, pipeline, seed):
     draw, project = random.Random(seed), Project(tmp_path / "p", pipeline)
     first = project.results()

@@ -44,6 +44,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.long
 def test_a_new_study_runs_as_it_stands_and_takes_code_of_its_own(folder, pipeline):
     study, results, options = (
         folder / "studies/mine",

@@ -10,10 +10,11 @@ from rearing.report.analyse import analyse, judge
 from rearing.study.claims import load_claims
 from rearing.study.data import Measurements
 
-# The opposite of an effect is its reverse. That of a failure to learn is competence.
+# The opposite of an effect is its reverse. That of a failure to learn is competence, and in the contrary world each
+# LSTM learns just the islands that it was found to miss.
 OPPOSITES = {
     **dict.fromkeys([("filler_gap", number) for number in (2, 15, 16)], "competent"),
-    **dict.fromkeys([("islands", number) for number in (4, 6, 7, 8)], "competent"),
+    **dict.fromkeys([("islands", number) for number in (4, 6, 7, 8)], "contrary"),
     **dict.fromkeys([("islands", number) for number in (3, 5)], "stronger in islands"),
 }
 # These robust checks ask more than the authors claimed, so only the analysis as published can contradict them.
@@ -33,7 +34,9 @@ def judged(tmp_path_factory):
         setup = getattr(planted, study)(root := tmp_path_factory.mktemp(study), kind)
         return judge(setup, setup.study.file("claims.yaml"), analyse(Measurements(root, setup)).tables)
 
-    return lambda study, number, kind: list(in_a_world(study, kind).query(f"claim == {number}").itertuples())
+    return lambda study, number, kind: list(
+        in_a_world(study, kind).query(f"claim == {number} and part == ''").itertuples()
+    )
 
 
 @pytest.mark.parametrize(("study", "number"), CLAIMS)

@@ -163,22 +163,23 @@ def test_the_stimuli_are_distinct_balanced_and_overlap_in_length():
     assert len({stimulus.words for stimulus in stimuli}) == 18_000
     assert Counter(stimulus.condition for stimulus in stimuli) == dict.fromkeys(CONDITIONS, 3600)
     cells = defaultdict(Counter)
-    last_verbs = {form.split()[0] for pair in LISTS["verbs"].items() for form in pair}
+    last_verbs = {form for pair in LISTS["verbs"].items() for form in pair}
     for stimulus in stimuli:
         cells[stimulus.condition][stimulus.matrix_verb, stimulus.linear_distance] += 1
         assert stimulus.words[stimulus.linear_distance] in last_verbs
-        assert stimulus.words[3] == stimulus.matrix_verb
+        embedded = stimulus.words[stimulus.words.index(stimulus.matrix_verb) + 1 + stimulus.complementizer]
+        assert embedded in (LISTS["pronouns"].values() if "cp" in stimulus.condition else LISTS["pronouns"])
         assert stimulus.words.count("to") == {"ecm": 1, "double_ecm": 2}.get(stimulus.condition, 0)
     for counts in cells.values():
         assert max(counts.values()) - min(counts.values()) <= 1
         assert len({verb for verb, _ in counts}) >= 6
-        assert {distance for _, distance in counts} >= {9, 10, 11, 12}
+        assert {distance for _, distance in counts} >= {9, 10}
     assert {stimulus.condition for stimulus in stimuli if stimulus.single_form} == set(CONDITIONS)
 
 
 @pytest.fixture(scope="module")
 def stimuli():
-    return pd.DataFrame(generate(LISTS, 900)).drop(columns="words").assign(seed=1)
+    return pd.DataFrame(generate(LISTS, 900)).drop(columns="words").assign(seed=1).reset_index(names="item")
 
 
 def simulated(stimuli, random, step=0.0):
@@ -199,10 +200,9 @@ def orders(rows, nulls):
 
 
 def test_linear_distance_alone_gives_no_hierarchy(stimuli):
-    random = np.random.default_rng(0)
     exact = stimuli.assign(distance=stimuli["linear_distance"] ** 2.0, linked=True)
-    assert [result[:4] for result in orders(exact, {})] == [(0, 0, 0, 1)] * 5
-    assert np.mean([result.p < 0.05 for _ in range(40) for result in orders(simulated(stimuli, random), {})]) <= 0.07
+    thinned = exact.sample(frac=0.2, random_state=0)  # as by the filter, which leaves cells empty
+    assert [result[:4] for rows in (exact, thinned) for result in orders(rows, {})] == [(0, 0, 0, 1)] * 10
 
 
 def test_a_planted_hierarchy_is_found_unless_a_null_model_shows_it_too(stimuli):

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.formula.api import mixedlm
 
 from helpers import ROOT, project_config, shipped_study, shipped_suite
 from rearing.errors import RearingError
@@ -14,12 +15,12 @@ from rearing.scoring.regions import Layout, score_table
 from rearing.scoring.settings import ImportedModel, ScoreFile
 from rearing.stats.accuracy import judge_items
 from rearing.stats.correlation import pearson
-from rearing.stats.mixed import STATSMODELS_DEFAULT, fit_mixed
 from rearing.study.licensing import Design, sentence_measures
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
 from studies.aann.measures import FORMS, Forms, phrase_scores, slor
 from studies.filler_gap.fits import specifications
+from studies.islands.analysis import _published_fits
 from studies.passives.analysis import human_drops
 from studies.passives.drops import Drops
 
@@ -107,15 +108,17 @@ def test_changs_37_fits(chang, reference):
         for _, rows in published.groupby(["notebook", "cell"])
     }
     assert len(fits) == 37
-    for construction, kind, measure, formula, data in specifications(designs_of(measures)):
-        fit = fit_mixed(formula, data)
+    for specification in specifications(designs_of(measures)):
+        (construction, kind, measure, formula, data), fit = specification, specification.fit()
         assert fit.status == "ok"
         dv = "region_surprisal" if measure == "local" else "embed_surprisal"
         theirs = fits.pop((published_label(construction, kind, measure), dv, frozenset(fit.coefficients)))
-        if (theirs["converged"] == "No").all():
-            fit = fit_mixed(formula, data, attempts=[STATSMODELS_DEFAULT])
+        errors = fit.errors
+        if (theirs["converged"] == "No").all():  # Only their optimizer stops where theirs did.
+            with pytest.warns(Warning):  # noqa: PT030
+                errors = mixedlm(formula, data, groups=data["item"]).fit().bse
         assert [fit.coefficients[term] for term in theirs["term"]] == pytest.approx(list(theirs["coef"]), abs=0.002)
-        assert [fit.errors[term] for term in theirs["term"]] == pytest.approx(list(theirs["se"]), abs=0.002)
+        assert [errors[term] for term in theirs["term"]] == pytest.approx(list(theirs["se"]), abs=0.002)
     assert not fits
 
 
@@ -189,6 +192,18 @@ def test_the_released_lstm_scores(tmp_path, model):
     assert sum(card["unknown_words"].values()) > 0
 
 
+def test_the_island_fits_give_the_later_studys_p(tmp_path, reference):
+    published = pd.read_csv(reference / "wilcox2024_published_fits.tsv", sep="\t").query("model == 'GRNN'")
+    found = designs_of(sentence_measures(imported(tmp_path, "gulordava", ["wilcox_basic"])["wilcox_basic"]))
+    for position in ("subject", "pp"):  # From the object suite they drop an item.
+        ((_, fit, _),), theirs = (
+            _published_fits(found[position], "local"),
+            published.query(f"test == 'basic_{position}'"),
+        )
+        assert fit["wh:gap"].estimate == pytest.approx(theirs["estimate"].item(), abs=2e-4)
+        assert math.log(fit["wh:gap"].p) == pytest.approx(math.log(theirs["p"].item()), abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("lines", "unit", "message"),
     [
@@ -221,13 +236,13 @@ def test_passives_in_gpt2(gpt2, mirror):
     assert drops["lasted"] == pytest.approx(theirs["lasted"], abs=0.001)
 
 
-def test_passives_in_the_authors_follow_up(tmp_path):
-    seeds = [file["seed"] for file in project_config()["models"]["leong_gpt2"]["imported"]]
-    scores = [
-        imported(tmp_path, "leong_gpt2", ["leong_passives"], seed)["leong_passives"].assign(seed=seed) for seed in seeds
-    ]
+@pytest.mark.parametrize(("model", "expected", "lasted"), [("leong_gpt2", 0.897, 22.52), ("leong_2023", 0.882, 26.15)])
+def test_passives_in_the_authors_models(tmp_path, model, expected, lasted):
+    seeds = [file["seed"] for file in project_config()["models"][model]["imported"]]
+    scores = [imported(tmp_path, model, ["leong_passives"], seed)["leong_passives"].assign(seed=seed) for seed in seeds]
     r, drops = correlation_with_people(pd.concat(scores))
-    assert (r, drops["lasted"]) == (pytest.approx(0.897, abs=0.0005), pytest.approx(22.52, abs=0.005))
+    assert (r, drops["lasted"]) == (pytest.approx(expected, abs=0.0005), pytest.approx(lasted, abs=0.005))
+    assert ("frame" in scores[0]) == (model == "leong_gpt2")  # The others are known by their verb alone.
 
 
 @pytest.fixture(scope="module")

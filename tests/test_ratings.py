@@ -5,12 +5,16 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
+from wordfreq import word_frequency
 
-from helpers import shipped_study, shipped_suite, suite_file
+from helpers import shipped_study, shipped_suite, suite_file, suite_of
 from rearing.errors import RearingError
 from rearing.io.stored import read_measurement, write_card, write_measurement
 from rearing.report.analyse import analyse_study
+from rearing.report.plot import plot_study
 from rearing.scoring.regions import Layout
+from rearing.study.human import covariates
 from rearing.study.responses import prepare_ratings, read_trials
 from rearing.study.runs import Run
 from rearing.study.settings import HumanData, Study
@@ -110,7 +114,7 @@ def test_reading_times_are_regressed_on_surprisal(tmp_path):
     assert slope["low"] < 4 < slope["high"]
     # The residual's spread, over that of surprisal within an item, over the root of the 576 trials.
     assert slope["se"] == pytest.approx(20 / (4 * 0.75**0.5) / 24, rel=0.15)
-    assert (slope["status"], slope["observations"]) == ("ok", len(rows))
+    assert (slope["status"], slope["observations"]) == ("singular", len(rows))  # No slope differs here.
     cells = verbs.pivot(index="item", columns="condition", values="surprisal").mean()
     expected = (cells["wh_no"] - cells["that_no"]) - (cells["wh_yes"] - cells["that_yes"])
     assert table("effects")["estimate"].item() == pytest.approx(expected)
@@ -129,3 +133,43 @@ def test_responses_that_match_no_item_are_refused_by_row(tmp_path):
     path = write_rows(tmp_path / "b.csv", ["participant", "sentence", "rating"], [(1, "Not a stimulus.", 5)])
     with pytest.raises(RearingError, match=r"b\.csv, row 2: .* is in no suite of this study"):
         read_trials(HumanData(path=path), path, {"passives": shipped_suite("passives")})
+
+
+def test_covariates_pass_over_an_empty_region():
+    rows = covariates({"s": suite_of(["The mole", "", "dug", "a hole."])}, "en", by_region=True).set_index("region")
+    assert list(rows.loc["r4", ["length", "position", "length_back_1", "length_back_2"]]) == [7, 4, 3, 8]
+    assert rows.loc["r4", "frequency_back_1"] == pytest.approx(np.log2(word_frequency("dug", "en")))
+    assert list(rows.loc["r3", ["length_back_1", "length_back_2"]]) == [8, 0]
+
+
+def test_a_study_in_yaml_has_choices_and_a_claim_about_people(tmp_path):
+    """Reading time follows length and the last region's surprisal. This region's only goes with its length."""
+    suite, random = shipped_suite("double_gaps"), np.random.default_rng(0)
+    regions = Layout(suite).frame
+    regions["surprisal"] = (regions["n_characters"] + random.gamma(4, 1, len(regions))) * (regions["n_words"] > 0)
+    regions["surprisal"] += 5 * regions.eval("region == 'continuation' and filler == 'wh'")
+    read = regions.query("n_words > 0 and level == 'control' and filler == 'that' and gap == 'no'")
+    times = 300 + 8 * read["n_characters"] + 3 * read.groupby("item")["surprisal"].shift(fill_value=0)
+    rows = [
+        (person, *row, time + random.normal(0, 10))
+        for person in range(4)
+        for row, time in zip(read[["item", "condition", "region"]].to_numpy(), times, strict=True)
+    ]
+    path = write_rows(tmp_path / "times.csv", ["participant", "item", "condition", "region", "rt"], rows)
+    checks = [[{"roles": ["followup"], "tests": [test]}] for test in ("filler", "human")]
+    claims = {number: {"statement": "", "checks": some} for number, some in enumerate(checks, 1)}
+    (tmp_path / "claims.yaml").write_text(yaml.safe_dump({"margins": {"bits": 1, "rt": 2}, "claims": claims}))
+    contrast = {"suite": "double_gaps", "interaction": {"filler": ["that", "wh"]}, "regions": ["continuation"]}
+    study = Study(
+        folder=tmp_path,
+        models=["m"],
+        contrasts={"filler": contrast | {"choices": {"at the verb": {"regions": ["verb"]}}}},
+        human={"path": str(path), "suite": "double_gaps", "measure": "rt", "by_region": True},
+    )
+    table = analysed(tmp_path, "own", suite, regions["surprisal"], study)
+    slopes = table("human").set_index("term")["estimate"]
+    assert list(slopes[["surprisal", "length", "surprisal_back_1"]]) == pytest.approx([0, 8, 3], abs=0.5)
+    assert [table(name)["estimate"][0] for name in ("effects", "choices")] == pytest.approx([5, 0], abs=0.6)
+    assert list(table("claims")["verdict"]) == ["inconclusive", "contradicted"]
+    plot_study(Setup(name="own", scale="test", study=study), tmp_path / "analyses/own")
+    assert (tmp_path / "figures/own_choices.png").exists()

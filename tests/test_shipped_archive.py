@@ -115,3 +115,23 @@ def test_it_holds_no_sentence_of_the_authors_suites(texts, mirror):
     assert len(outside) > 10
     for name in outside:
         assert not [s.text for s in shipped_suite(name).sentences if runs_of_words(s.text) & stored]
+
+
+def test_no_ngram_solves_a_suite_of_the_projects_own():
+    def own(study, roles):
+        effects = read_measurement(ARCHIVE / f"analyses/{study}/effects.parquet")
+        return effects.query("analysis == 'robust' and stimuli == 'own' and deciding and role in @roles")
+
+    gaps = own("islands", ["ngram"])
+    assert gaps["test"].str.split().str[0].nunique() == 9
+    assert gaps[["low", "high"]].abs().max(axis=None) < 0.5  # the margin, in bits
+    assert own("aann", ["ngram"]).query("test == 'unedited above chance'")["p"].item() > 0.05
+    assert list(own("passives", ["bigram", "trigram"]).query("test == 'pearson'")["low"] < 0) == [True, True]
+
+
+def test_each_verdict_says_what_it_rests_on():
+    claims = pd.read_csv(ARCHIVE / "claims.csv", dtype=str).set_index(["study", "claim"])
+    assert set(claims["evidence"]) == {"reproduced", "reanalysed", "conceptual", "reared"}
+    rows = [("filler_gap", "1"), ("islands", "5"), ("aann", "2"), ("aann", "2a"), ("hierarchy", "1")]
+    assert list(claims["evidence"][rows]) == ["reproduced", "reanalysed", "reared", "reanalysed", "conceptual"]
+    assert list(claims["listed_under"].dropna().index) == [("passives", number) for number in "567"]

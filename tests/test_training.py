@@ -257,6 +257,7 @@ def test_a_full_disk_gives_a_clear_error_and_destroys_nothing(toy, tmp_path):
 @pytest.mark.parametrize(
     ("name", "millions"), [("gpt2_100M", 124.4), ("owt_gpt2", 124.0), ("babylm_opt", 97.8), ("lstm_100M", 17.4)]
 )
+@pytest.mark.long
 def test_each_paper_architecture_trains_and_is_scored_at_full_size(tmp_path, name, millions):
     experiment = experiment_of(scale="paper")
     model = experiment.network(name)

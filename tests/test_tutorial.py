@@ -2,10 +2,12 @@ import re
 import shlex
 
 import pandas as pd
+import pytest
 
 from helpers import ROOT, run
 
 
+@pytest.mark.long
 def test_the_tutorial_runs_as_it_is_written(tmp_path, hub, pipeline):
     hub("openai-community/gpt2")
     folder, page = tmp_path / "my study", (ROOT / "docs/tutorial.md").read_text()
@@ -29,4 +31,5 @@ def test_the_tutorial_runs_as_it_is_written(tmp_path, hub, pipeline):
     assert effects["flag"]["deprived vs control", "agreement"] == "one seed an arm"
     assert [log.read_text().count("training from the start") for log in results.glob("logs/train_model/*")] == [1] * 3
     assert pd.read_csv(results / "tables/agreement_learning.csv")["words_seen"].nunique() == 2
-    assert set(pd.read_csv(results / "tables/agreement_human.csv")["term"]) == {"Intercept", "surprisal"}
+    terms = set(pd.read_csv(results / "tables/agreement_human.csv")["term"])
+    assert terms >= {"Intercept", "surprisal", "length", "frequency", "surprisal_back_1"}

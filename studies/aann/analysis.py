@@ -1,22 +1,21 @@
 """The AANN study's tables."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rearing.io.stored import read_measurement
+from rearing.io.stored import read_measurement, read_metadata
 from rearing.progress import Progress
-from rearing.settings import read_yaml
-from rearing.stats.correlation import pearson, pearson_test
-from rearing.stats.estimates import Estimate, arm_test, bootstrap, mean_test, wald
+from rearing.stats.correlation import pearson_jackknife, pearson_test
+from rearing.stats.estimates import Estimate, arm_test, mean_test, wald
+from rearing.stats.shares import above_chance, of_two_shares, share_test
 from rearing.study.data import Measurements, Model, Results, number_name
 from rearing.study.effects import Effects, flag_disagreement
 from rearing.study.settings import ANALYSES, Analysis
 
-from .measures import CHANCE, FOILS, Forms, phrase_scores
+from .measures import CHANCE, FOILS, Comparison, Forms, phrase_scores
+from .released import RELEASED, released_tests, their_mean
 
 UNEDITED = "unedited"
 NEGLIGIBLE = 0.05  # the smallest margin of the claims
@@ -26,14 +25,6 @@ SLOTS = ("all", "adjective", "numeral", "noun")
 EDIT_COLUMNS = ["edit", "count", "detector", "sentences", "tokens"]
 
 Scored = dict[tuple[str, str], Forms]  # by word order and measure
-
-
-class Comparison(NamedTuple):
-    test: str
-    first: str
-    second: str
-    quantity: str  # accuracy, or the target's score
-    second_order: str = "aann"
 
 
 COMPARISONS = [
@@ -57,87 +48,86 @@ def convention(model: Model, analysis: Analysis) -> bool:
 
 
 def analyse(data: Measurements) -> Results:
-    effects, arms, numbers = Effects(), [], {}
-    published, ratings = read_yaml(Path(__file__).with_name("published.yaml")), data.table("ratings")
-    labels = {UNEDITED: UNEDITED, **data.setup.edit_labels}
+    effects, arms, numbers = Effects(data.claims), [], {}
+    ratings, labels = data.table("ratings"), {UNEDITED: UNEDITED, **data.setup.edit_labels}
     for stimuli, suites in data.study.suites_by_stimuli.items():
         models = [model for model in data.variants if not model.run.snapshot and model.has(suites[0])]
-        scored: dict[tuple[str, str, str], Scored] = {}
+        scored: dict[tuple[str, str], dict[str, Scored]] = {}  # by analysis and role, and then by arm
         for model in Progress(f"arms on the {stimuli} stimuli", len(models), iterable=models):
-            arm = arm_of(model)
-            by_convention = {
-                bos: phrase_scores(model.scores(suites[0], bos)) for bos in {convention(model, a) for a in ANALYSES}
-            }
-            for analysis in ANALYSES:
-                rows = by_convention[convention(model, analysis)]
-                measures = [measure for measure in ("slor", "logprob") if measure in rows]
-                for (state, order), some in rows.groupby(["prefix_state", "order"]):
-                    for measure in measures:
-                        forms = Forms.of(some, measure)
-                        if state == "sound":
-                            scored.setdefault((analysis, model.role, arm), {})[order, measure] = forms
-                        theirs = published.get(arm, {}) if measure == "slor" else {}
-                        place = {
-                            "analysis": analysis,
-                            "stimuli": stimuli,
-                            "role": model.role,
-                            "model": model.label,
-                            "arm": arm,
-                        }
-                        place |= {
-                            "arm_label": labels[model.run.edit or UNEDITED],
-                            "items": state,
-                            "order": order,
-                            "measure": measure,
-                        }
-                        arms.append(
-                            place
-                            | _summary(
-                                analysis, forms, theirs.get(order), theirs.get("slor") if order == "aann" else None
-                            )
-                        )
-                own = scored[analysis, model.role, arm]
-                if model.run.edit in (None, "no_aann"):
-                    for measure in measures:
-                        result = _mean(analysis, own["aann", measure].correct - CHANCE)
-                        effects.add(
-                            analysis,
-                            stimuli,
-                            model,
-                            f"{arm} above chance",
-                            f"accuracy by {measure}",
-                            result,
-                            deciding=measure == measures[0],
-                        )
-                    if ratings is not None and stimuli == "authors":
-                        effects.add(
-                            analysis,
-                            stimuli,
-                            model,
-                            f"{arm} ratings",
-                            measures[0],
-                            _rated(model, analysis, ratings, measures[0]),
-                        )
+            arm, conventions = arm_of(model), {analysis: convention(model, analysis) for analysis in ANALYSES}
+            forms = {bos: _forms(phrase_scores(model.scores(suites[0], bos))) for bos in set(conventions.values())}
+            for analysis, bos in conventions.items():
+                own = scored.setdefault((analysis, model.role), {})[arm] = forms[bos]["sound"]
+                place = {"analysis": analysis, "stimuli": stimuli, "role": model.role, "model": model.label, "arm": arm}
+                place["arm_label"] = labels[model.run.edit or UNEDITED]
+                arms += [place | row for row in _arm_rows(analysis, arm, forms[bos])]
+                rated = ratings if stimuli == "authors" else None
+                for test, measure, deciding, result in _arm_tests(analysis, model, own, rated):
+                    effects.add(analysis, stimuli, model, test, measure, result, deciding=deciding)
                 if analysis == "published" and not model.run.second_rate:
                     name = number_name(model.role, stimuli, *filter(None, [model.run.edit]), "accuracy")
-                    numbers[name] = own["aann", measures[0]].correct.mean()
+                    numbers[name] = own["aann", _measures(own)[0]].correct.mean()
+                    numbers[f"{name}_by_logprob"] = own["aann", "logprob"].correct.mean()
         for model in (model for model in data.models if model.corpus):
             for analysis in ANALYSES:
-                own_arms = {
-                    arm: forms for (a, role, arm), forms in scored.items() if (a, role) == (analysis, model.role)
-                }
-                for test, measure, deciding, result in compare_arms(
-                    analysis, own_arms, seeded=model.is_trained_network
-                ):
+                by_arm, seeded = scored.get((analysis, model.role), {}), model.is_trained_network
+                for test, measure, deciding, result in compare_arms(analysis, by_arm, seeded=seeded):
                     effects.add(analysis, stimuli, model, test, measure, result, deciding=deciding)
+    for analysis in ANALYSES:
+        for test, measure, result in released_tests(COMPARISONS):
+            effects.add(analysis, "authors", RELEASED, test, measure, result)
     table = effects.table()
     paired = (table["analysis"] == "robust") & table["measure"].str.startswith(("accuracy", "margin"))
     flag_disagreement(table, paired, NEGLIGIBLE)
-    edits = [read_measurement(path).assign(edit=edit)[EDIT_COLUMNS] for edit, path in data.files("edits").items()]
+    files = data.files("edits")
+    edits = [read_measurement(path).assign(edit=edit)[EDIT_COLUMNS] for edit, path in files.items()]
     counts = pd.concat(edits, ignore_index=True) if edits else pd.DataFrame(columns=EDIT_COLUMNS)
     for row in counts.query("edit == 'no_aann' and count == 'matched'").itertuples():
         numbers["sentences_with_aann"] = row.sentences
-    return Results({"arms": pd.DataFrame(arms), "effects": table, "edits": counts}, numbers)
+    types = read_metadata(files["no_aann"]).get("types", {}).get("aann", {}) if "no_aann" in files else {}
+    commonest = pd.DataFrame(sorted(types.items(), key=lambda one: (-one[1], one[0])), columns=["type", "sentences"])
+    return Results({"arms": pd.DataFrame(arms), "effects": table, "edits": counts, "types": commonest}, numbers)
+
+
+def _forms(rows: pd.DataFrame) -> dict[str, Scored]:
+    """By the state of the prefix."""
+    found: dict[str, Scored] = {}
+    for (state, order), some in rows.groupby(["prefix_state", "order"]):
+        for measure in (measure for measure in ("slor", "logprob") if measure in rows):
+            found.setdefault(state, {})[order, measure] = Forms.of(some, measure)
+    return found
+
+
+def _measures(scored: Scored) -> list[str]:
+    """The first decides."""
+    return [measure for order, measure in scored if order == "aann"]
+
+
+def _arm_rows(analysis: str, arm: str, by_state: Mapping[str, Scored]) -> Iterator[dict[str, object]]:
+    for state, scored in by_state.items():
+        for (order, measure), forms in scored.items():
+            theirs = {
+                "misra_mahowald_accuracy": their_mean(arm, order) if measure == "slor" else np.nan,
+                "misra_mahowald_score": their_mean(arm, "slor") if (order, measure) == ("aann", "slor") else np.nan,
+            }
+            yield {"items": state, "order": order, "measure": measure, **_summary(analysis, forms), **theirs}
+
+
+def _arm_tests(
+    analysis: Analysis, model: Model, scored: Scored, ratings: pd.DataFrame | None
+) -> Iterator[tuple[str, str, bool, Estimate]]:
+    if model.run.edit not in (None, "no_aann"):
+        return
+    measures = _measures(scored)
+    for measure in measures:
+        result = above_chance(_units(analysis, scored["aann", measure].correct), CHANCE)
+        yield f"{arm_of(model)} above chance", f"accuracy by {measure}", measure == measures[0], result
+    if ratings is not None:
+        yield f"{arm_of(model)} ratings", measures[0], True, _rated(model, analysis, ratings, measures[0])
+
+
+def _units(analysis: str, values: np.ndarray) -> np.ndarray:
+    return values.ravel() if analysis == "published" else values
 
 
 def _pooled_error(values: np.ndarray) -> float:
@@ -149,16 +139,13 @@ def _mean(analysis: str, values: np.ndarray) -> Estimate:
     return wald(values.mean(), _pooled_error(values)) if analysis == "published" else mean_test(values)
 
 
-def _summary(analysis: str, forms: Forms, accuracy: float | None, score: float | None) -> dict[str, object]:
-    quantities = {"accuracy": forms.correct, "score": forms.target}
-    quantities |= {f"margin_{foil}": forms.margins[..., index] for index, foil in enumerate(FOILS)}
+def _summary(analysis: str, forms: Forms) -> dict[str, object]:
+    results = {"accuracy": share_test(_units(analysis, forms.correct)), "score": _mean(analysis, forms.target)}
+    results |= {f"margin_{foil}": _mean(analysis, forms.margins[..., index]) for index, foil in enumerate(FOILS)}
     row: dict[str, object] = {"n_items": forms.target.shape[1], "n_seeds": len(forms.target)}
-    for name, values in quantities.items():
-        row[name], row[f"{name}_low"], row[f"{name}_high"], *_ = _mean(analysis, values)
-    row["accuracy_low"], row["accuracy_high"] = np.clip(_mean(analysis, forms.correct)[1:3], 0, 1)
-    row |= {f"beats_{foil}": (forms.margins[..., index] > 1e-9).mean() for index, foil in enumerate(FOILS)}
-    theirs = {"accuracy": np.nan if accuracy is None else accuracy / 100, "score": np.nan if score is None else score}
-    return row | {f"misra_mahowald_{name}": value for name, value in theirs.items()}
+    for name, result in results.items():
+        row[name], row[f"{name}_low"], row[f"{name}_high"], *_ = result
+    return row | {f"beats_{foil}": (forms.margins[..., index] > 1e-9).mean() for index, foil in enumerate(FOILS)}
 
 
 def compare_arms(
@@ -181,6 +168,7 @@ def compare_arms(
                     result = result.flagged("one seed an arm") if seeded and len(one) == 1 else result
                 else:
                     result = arm_test(one, other) if seeded else mean_test(one - other)
+                result = of_two_shares(result, one.shape[1]) if name == "accuracy" else result
                 yield test, f"{name} by {measure}", (name, measure) == (names[0], "slor"), result
 
 
@@ -195,4 +183,4 @@ def _rated(model: Model, analysis: Analysis, ratings: pd.DataFrame, measure: str
     people = ratings.set_index("item")["rating"][scores.columns].to_numpy(float)
     if analysis == "published":
         return pearson_test(scores.mean().to_numpy(), people)
-    return bootstrap(pearson, scores.to_numpy(), people[None])
+    return pearson_jackknife(scores.to_numpy(), people)

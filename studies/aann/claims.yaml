@@ -1,6 +1,7 @@
 # Misra & Mahowald 2024, as corrected: chance is 20%.
 roles:
-  trained: {name: the BabyLM models, words: 100_000_000}
+  trained: {name: the BabyLM models, words: 100_000_000, beside: [released]}
+  released: {name: "the authors' own runs"}
   ngram: {name: the 4-gram models, words: 100_000_000}
 # Five points of accuracy, and a tenth of a nat a token: about a quarter of the authors' main drop in SLOR.
 margins: {accuracy by slor: 0.05, score by slor: 0.1, margin by slor: 0.1}

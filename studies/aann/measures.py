@@ -11,6 +11,14 @@ FORMS = ("target", *FOILS)
 CHANCE = 1 / len(FORMS)
 
 
+class Comparison(NamedTuple):
+    test: str
+    first: str
+    second: str
+    quantity: str  # accuracy, or the target's score
+    second_order: str = "aann"
+
+
 def phrase_scores(scores: pd.DataFrame) -> pd.DataFrame:
     """The rows of the phrase, with `logprob` and, where the model has a unigram model, `slor`."""
     rows = scores[scores["region"] == "phrase"]

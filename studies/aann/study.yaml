@@ -1,6 +1,6 @@
 label: The AANN construction (Misra & Mahowald 2024)
 order: 4
-roles: [trained, ngram, gpt2]
+roles: [trained, ngram, gpt2, released] # The last needs no model: published.yaml has its runs.
 arms_of: [trained, ngram]
 
 stimulus_sets: {authors: [misra_aann, misra_rated], own: [aann]}
@@ -81,7 +81,7 @@ tests:
   - "{,no_aann_}{dt_ann,a_few,measure,measure_alone,balance,random,random_large} drop"
   - "{,no_aann_}a_few beyond random"
   - "variability {all,adjective,numeral,noun}"
-tables: [arms, effects, edits]
+tables: [arms, effects, edits, types]
 figures:
   orders: "Experiment 1: accuracy on each word order, after training on each corpus. Chance is 20%."
   ablations: "Experiment 2: mean SLOR of well-formed AANNs after each ablation."

@@ -7,7 +7,6 @@ import pandas as pd
 
 from rearing.progress import Progress
 from rearing.stats.estimates import mean_test
-from rearing.stats.mixed import fit_mixed
 from rearing.study.data import Measurements, Model, Results, number_name
 from rearing.study.effects import Effects, compare_models
 from rearing.study.learned import Rule, verdict_table
@@ -38,14 +37,14 @@ def fully_learned(analysis: str) -> dict[str, Rule]:
 
 
 def analyse(data: Measurements) -> Results:
-    effects, fits, means, learning, numbers = Effects(), [], [], [], {}
+    effects, fits, means, learning, numbers = Effects(data.claims), [], [], [], {}
     for stimuli, suites in data.study.suites_by_stimuli.items():
         robust: dict[str, tuple[Model, dict[str, Design]]] = {}
         for model in Progress(f"models on the {stimuli} stimuli", len(data.models), iterable=data.models):
             labels = {"stimuli": stimuli, "model": model.label}
             published = designs(model, suites, model.bos("published"))
             for specification in specifications(published):
-                fit = fit_mixed(specification.formula, specification.data)
+                fit = specification.fit()
                 fits += fit.rows(
                     **labels,
                     construction=specification.construction,
@@ -68,7 +67,7 @@ def analyse(data: Measurements) -> Results:
             for design in robust[model.role][1].values():
                 means += mean_rows(design, ["postgap"], analysis="robust", **labels)
                 for test, measure, values in robust_contrasts(design):
-                    effects.add("robust", stimuli, model, test, measure, mean_test(values))
+                    effects.add("robust", stimuli, model, test, measure, mean_test(values), topic=design.name)
         _compare_models(effects, stimuli, robust)
         for model in data.learning_curves():
             licensing = designs(model, suites[:1], model.bos("robust"))["object"].licensing("postgap")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from rearing.stats.estimates import Estimate
-from rearing.stats.mixed import Fit
+from rearing.stats.mixed import Fit, fit_mixed
 from rearing.study.licensing import CONTROL, Design
 
 DISTANCE = ("object", "pp")
@@ -20,6 +20,10 @@ class Specification(NamedTuple):
     measure: str
     formula: str
     data: pd.DataFrame
+
+    def fit(self) -> Fit:
+        """With the authors' item intercepts and z tests."""
+        return fit_mixed(f"{self.formula} + (1 | item)", self.data, wald=True)
 
 
 def specifications(designs: Mapping[str, Design]) -> Iterator[Specification]:

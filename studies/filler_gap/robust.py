@@ -28,8 +28,9 @@ def robust_contrasts(design: Design) -> Iterator[tuple[str, str, np.ndarray]]:
             else:
                 tests = design.contrasts("local", half)
                 yield from ((test, "local", values) for test, values in tests if "drop" in test or CONTROL in test)
-        filled = np.mean([design.filled_gap("clause", level) for level in design.levels], 0)
+        # A gap in an island is bad with a filler or without, so both halves come from the other levels.
         open_levels = [level for level in design.levels if level not in ISLAND_LEVELS]
+        filled = np.mean([design.filled_gap("clause", level) for level in open_levels], 0)
         unlicensed = np.mean([design.unlicensed_gap("clause", level) for level in open_levels], 0)
     # Each ungrammatical sentence against the grammatical one with the same gaps, so gap presence cannot explain it.
     yield f"{name} grammaticality", "clause", (filled + unlicensed) / 2

@@ -30,10 +30,10 @@ tests:
   - "adjunct_island {licensing,drop,filled_gap_drop,unlicensed_gap_drop} {back,front}"
 tables: [fits, effects, verdicts, means, learning]
 figures:
-  local: Licensing scores by the local measure, with 95% intervals over items, after the poster's Figure 1.
-  global: Licensing scores by the global measure, with 95% intervals over items, after the poster's Figure 2.
+  local: "Licensing scores by the local measure, with 95% intervals over items{seeds}, after the poster's Figure 1."
+  global: "Licensing scores by the global measure, with 95% intervals over items{seeds}, after the poster's Figure 2."
   double_gaps: Global surprisal by the number of gaps that no filler licenses, after the poster's Figure 3.
-  robust: Licensing scores in the fixed post-gap region, with 95% intervals over items and seeds.
+  robust: "Licensing scores in the fixed post-gap region, with 95% intervals over items{seeds}."
   learning:
     caption: Licensing of an object gap, in the post-gap region, against the words seen in training.
     needs_snapshots: true

@@ -1,17 +1,20 @@
 """Tests between conditions: the poster's regression, and comparisons of matrix verbs at matched linear distance."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from rearing.stats.estimates import Estimate, group_test
-from rearing.stats.mixed import fit_linear
+from rearing.stats.estimates import Estimate, Units, mean_test, weighted_test
+from rearing.stats.mixed import fit_mixed
 
 SINGLE = ("bare", "ecm", "cp")
 DOUBLE = ("double_ecm", "double_cp")
 # The larger complement first.
 PAIRS = (("ecm", "bare"), ("cp", "ecm"), ("cp", "bare"), ("double_ecm", "bare"), ("double_cp", "bare"))
+# The VPs, TPs and CPs that the wh-word crosses below the matrix verb.
+SIZES = {"bare": 1, "ecm": 2, "cp": 3, "double_ecm": 4, "double_cp": 6}
+UNMATCHED = Estimate(flag="the design is not identified: the conditions share no linear distance")
 
 
 def regression(rows: pd.DataFrame, conditions: Sequence[str], larger: str, smaller: str) -> Estimate:
@@ -24,28 +27,49 @@ def regression(rows: pd.DataFrame, conditions: Sequence[str], larger: str, small
     linked = linked.assign(
         condition=pd.Categorical(linked["condition"], sorted(present, key=lambda name: name != smaller))
     )
-    return fit_linear("distance ~ condition + linear_distance", linked)[f"condition[T.{larger}]"]
+    return fit_mixed("distance ~ condition + linear_distance", linked)[f"condition[T.{larger}]"]
 
 
 def matched_verb_means(rows: pd.DataFrame, conditions: Sequence[str], outcome: str = "distance") -> pd.DataFrame:
     """Rows of condition and matrix verb, and a column for each seed.
 
-    Each mean gives equal weight to the linear distances at which each verb of each of these conditions occurs.
+    Only linear distances at which each condition occurs count, and each equally. Where the filter has emptied one of a
+    verb's cells, its mean is adjusted by what that linear distance adds for the other verbs.
     """
     some = rows[rows["condition"].isin(conditions)].astype({outcome: float})
-    cells = some.pivot_table(index=["condition", "matrix_verb", "seed"], columns="linear_distance", values=outcome)
-    return cells.dropna(axis=1).mean(axis=1).dropna().unstack("seed")
+    some = some[some.groupby("linear_distance")["condition"].transform("nunique") == len(conditions)]
+    cells = some.groupby(["condition", "matrix_verb", "seed", "linear_distance"])[outcome].mean().unstack()
+    values, seen = cells.fillna(0).to_numpy(), cells.notna().to_numpy(float)
+    shares = seen / seen.sum(1, keepdims=True)
+    # Least squares of an effect for each row and one for each distance, with the rows' effects solved out.
+    added = np.linalg.lstsq(np.diag(seen.sum(0)) - seen.T @ shares, values.sum(0) - values.sum(1) @ shares, 1e-9)[0]
+    means = pd.Series((shares * (values - added)).sum(1), cells.index)
+    return means.unstack("seed").dropna() if len(means) else pd.DataFrame()
+
+
+def _weighted(rows: pd.DataFrame, weights: Mapping[str, float], outcome: str = "distance") -> Estimate:
+    if (means := matched_verb_means(rows, list(weights), outcome)).empty:
+        return UNMATCHED
+    by_verb: dict[str, Units] = {condition: {} for condition in weights}
+    for (condition, verb), values in zip(means.index, means.to_numpy(), strict=True):
+        by_verb[condition][verb] = values
+    return weighted_test([(weights[condition], verbs) for condition, verbs in by_verb.items()])
 
 
 def matched_contrast(
     rows: pd.DataFrame, first: Sequence[str], second: Sequence[str], outcome: str = "distance"
 ) -> Estimate:
-    means = matched_verb_means(rows, [*first, *second], outcome)
-    if means.empty:
-        return Estimate(flag="the design is not identified: the conditions share no linear distance")
+    return _weighted(rows, dict.fromkeys(first, 1 / len(first)) | dict.fromkeys(second, -1 / len(second)), outcome)
 
-    def by_verb(conditions: Sequence[str]) -> dict[str, np.ndarray]:
-        own = means[means.index.get_level_values("condition").isin(conditions)]
-        return {verb: values.to_numpy() for verb, values in own.groupby("matrix_verb").mean().iterrows()}
 
-    return group_test(by_verb(first), by_verb(second))
+def size_slope(rows: pd.DataFrame) -> Estimate:
+    """The distance that one more phrase adds, over all five conditions."""
+    centred = np.array(list(SIZES.values())) - np.mean(list(SIZES.values()))
+    return _weighted(rows, dict(zip(SIZES, centred / (centred @ centred), strict=True)))
+
+
+def within_verbs(rows: pd.DataFrame, larger: str, smaller: str) -> Estimate:
+    """Among the few matrix verbs that take both complements."""
+    if (means := matched_verb_means(rows, [larger, smaller])).empty:
+        return UNMATCHED
+    return mean_test((means.loc[larger] - means.loc[smaller]).dropna().to_numpy().T)

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from rearing.report.choice_figure import draw_choices
 from rearing.report.style import COLOURS, GREY, Tables, hide_unused, intervals, legend, levels, look, panels, reach
 
 CONDITIONS = {
@@ -22,6 +23,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     yield "uuas", _uuas(probes)
     yield "distances", _distances(tables["conditions"], tables["verbs"])
     yield "layers", _layers(tables["layers"], int(probes.loc[probes["chosen"], "layer"].iloc[0]))
+    yield "choices", _choices(tables["effects"], tables["choices"])
     yield "trees", _trees(tables["trees"])
 
 
@@ -93,6 +95,20 @@ def _layers(layers: pd.DataFrame, chosen: int) -> Figure:
     figure.supylabel("Difference in probed distance (edges)", fontsize=8)
     legend(figure, [layers["model"].iloc[0], *NULLS])
     return figure
+
+
+def _choices(*tables: pd.DataFrame) -> Figure:
+    """As published there is no contrast of CP with ECM among all conditions, so that among single ones stands in."""
+    shown = []
+    for table in tables:
+        rows = table[table["measure"].str.startswith("distance") & ~table["test"].str.contains("beyond|within")]
+        rows = rows.assign(test=rows["test"].replace("cp over ecm, single", "cp over ecm"))
+        titles = rows["test"].map(
+            lambda test: " less ".join(CONDITIONS.get(name, name) for name in test.split(" over "))
+        )
+        named = rows.assign(test=titles, analysis=rows["analysis"].replace("published", "as published"))
+        shown.append(named[~named["test"].str.contains("single")])
+    return draw_choices(shown[0], shown[1], "analysis")
 
 
 def _trees(trees: pd.DataFrame) -> Figure:

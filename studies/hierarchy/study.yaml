@@ -33,10 +33,16 @@ tests:
   - "{ecm,cp,double_ecm,double_cp} over bare"
   - cp over ecm
   - "{ecm over bare,cp over ecm}, single"
+  - "cp over {ecm,bare}, within verbs"
+  - size slope
+  - size slope beyond {layer 0,untrained encoder,position probe}
   - link rate {below half,single over double}
-tables: [probes, conditions, verbs, layers, effects, trees]
+tables: [probes, conditions, verbs, layers, effects, choices, trees]
 figures:
   uuas: UUAS of the probe at each layer, on the treebank's test set, with its baselines.
   distances: Probed distance from the wh-word to its verb at matched linear distance, by matrix verb.
   layers: Each contrast at each layer, beside the null models, with 95% intervals over matrix verbs.
+  choices: >-
+    Each test under each reasonable choice: the probe's layer and seed, and whether all questions count or only those
+    whose tree links the two words. A verdict must hold under all of them. With 95% intervals.
   trees: Gold trees (above) and the probe's spanning trees (below), for one question of each condition.

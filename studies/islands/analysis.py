@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rearing.progress import Progress
-from rearing.stats.estimates import Estimate, mean_test
+from rearing.stats.estimates import ROUNDING, Estimate, mean_test
 from rearing.stats.mixed import Fit, fit_mixed
 from rearing.study.data import Measurements, Results, number_name
 from rearing.study.effects import Effects, flag_disagreement
@@ -14,8 +14,10 @@ from rearing.study.licensing import CONTROL, Design, designs, flag_drops_without
 
 MEASURES_OF_2018 = ("first_word", "to_end")
 MEASURES = (*MEASURES_OF_2018, "local")
+NEGLIGIBLE = 0.5  # bits: the margin of the claims
 # The longest intervener: 9 to 12 words in the project's suite, and four embeddings in the later study's.
 FARTHEST = {("object", "long"), ("embedding", "embed4")}
+UNMOVED = Fit("the filler changes nothing", 0)
 
 
 def constraints(analysis: str) -> dict[str, Rule]:
@@ -38,7 +40,7 @@ def constraints(analysis: str) -> dict[str, Rule]:
 
 
 def analyse(data: Measurements) -> Results:
-    effects, fits, numbers = Effects(), [], {}
+    effects, fits, numbers = Effects(data.claims), [], {}
     means: list[dict[str, object]] = []
     for stimuli, suites in data.study.suites_by_stimuli.items():
         for model in Progress(f"models on the {stimuli} stimuli", len(data.models), iterable=data.models):
@@ -59,10 +61,11 @@ def analyse(data: Measurements) -> Results:
             for design in designs(model, suites, model.bos("robust")).values():
                 means += mean_rows(design, MEASURES, analysis="robust", **labels)
                 for test, measure, result in _robust_tests(design):
-                    effects.add("robust", stimuli, model, test, measure, result, deciding=measure == "local")
+                    deciding = measure == "local"
+                    effects.add("robust", stimuli, model, test, measure, result, deciding=deciding, topic=design.name)
     table = effects.table()
     flag_drops_without_licensing(table)
-    flag_disagreement(table, table["analysis"] == "robust")
+    flag_disagreement(table, table["analysis"] == "robust", NEGLIGIBLE)
     verdicts = verdict_table(table, constraints, "learned")
     return Results(
         {"fits": pd.DataFrame(fits), "effects": table, "verdicts": verdicts, "means": pd.DataFrame(means)}, numbers
@@ -70,16 +73,35 @@ def analyse(data: Measurements) -> Results:
 
 
 def _published_fits(design: Design, measure: str) -> Iterator[tuple[str, Fit, dict[str, Estimate]]]:
-    """Filler and gap as -1 and +1, with item intercepts. An island shows in the three-way term."""
+    """Filler and gap as -1 and +1, with the later study's slopes by item. An island shows in the three-way term."""
     levels = [level for level in design.levels if design.has(measure, level)]
     rows = design.coded[design.coded["level"].isin(levels)]
     rows = rows.assign(y=rows[measure], level=rows["level"].cat.remove_unused_categories())
-    fit = fit_mixed("y ~ wh * gap * level" if levels[1:] else "y ~ wh * gap", rows)
-    drops = {f"{design.name} drop {level}": fit[f"wh:gap:level[T.{level}]"].scaled(4) for level in levels[1:]}
-    yield "licensing", fit, {f"{design.name} licensing {CONTROL}": fit["wh:gap"].scaled(-4), **drops}
+
+    def fitted(formula: str, some: pd.DataFrame) -> Fit:
+        # Where the filler is beyond a model's reach, no residual is left to fit a model with.
+        unmoved = (some.groupby(["item", "level", "gap"], observed=True)["y"].std() < ROUNDING).all()
+        return UNMOVED if unmoved else fit_mixed(formula, some)
+
+    def scaled(fit: Fit, term: str, factor: float) -> Estimate:
+        return Estimate(0, 0, 0, 1) if fit is UNMOVED else fit[term].scaled(factor)
+
+    fit = fitted("y ~ wh * gap + (1 + wh + gap || item)", rows[rows["level"] == CONTROL])
+    yield (
+        "control" if levels[1:] else "licensing",
+        fit,
+        {f"{design.name} licensing {CONTROL}": scaled(fit, "wh:gap", -4)},
+    )
+    if levels[1:]:
+        slopes = "gap + inside" if design.name == "subject_island" else "gap"
+        fit = fitted(
+            f"y ~ wh * gap * level + (1 + {slopes} || item)", rows.assign(inside=1.0 * (rows["level"] != CONTROL))
+        )
+        drops = {f"{design.name} drop {level}": scaled(fit, f"wh:gap:level[T.{level}]", 4) for level in levels[1:]}
+        yield "licensing", fit, drops
     for level in (level for level in levels if (design.name, level) in FARTHEST):
-        fit = fit_mixed("y ~ wh * gap", rows[rows["level"] == level])
-        yield "farthest", fit, {"intervening licensing": fit["wh:gap"].scaled(-4)}
+        fit = fitted("y ~ wh * gap + (1 + gap || item)", rows[rows["level"] == level])
+        yield "farthest", fit, {"intervening licensing": scaled(fit, "wh:gap", -4)}
 
 
 def _robust_tests(design: Design) -> Iterator[tuple[str, str, Estimate]]:

@@ -2,7 +2,7 @@
 # the later study (Wilcox, Futrell & Levy). The items of 2018 were not available.
 roles:
   gulordava: {name: the Gulordava LSTM, played_by: [gulordava, lstm], words: 90_000_000}
-  google: {name: the Google LSTM}
+  google: {name: the Google LSTM, evidence: reanalysed}
   ngram: {name: the 5-gram, played_by: [released_ngram, ngram], words: 90_000_000, original: released_ngram}
 margins: {first_word: 0.5, to_end: 0.5, local: 0.5}
 claims:

@@ -45,10 +45,10 @@ tests:
   - intervening licensing
 tables: [fits, effects, verdicts, means]
 figures:
-  flexibility: "Subject, object and PP gaps: licensing scores by each measure, with 95% intervals over items and seeds."
-  intervening: "Intervening material: licensing scores by each measure, with 95% intervals over items and seeds."
-  double_gap: "One gap for one filler: licensing scores by each measure, with 95% intervals over items and seeds."
-  wh_island: "Wh-islands: licensing scores by each measure, with 95% intervals over items and seeds."
-  adjunct_island: "Adjunct islands: licensing scores by each measure, with 95% intervals over items and seeds."
-  complex_np_island: "Complex NP islands: licensing scores by each measure, with 95% intervals over items and seeds."
-  subject_island: "Subject islands: licensing scores by each measure, with 95% intervals over items and seeds."
+  flexibility: "Subject, object and PP gaps: licensing scores by each measure, with 95% intervals over items{seeds}."
+  intervening: "Intervening material: licensing scores by each measure, with 95% intervals over items{seeds}."
+  double_gap: "One gap for one filler: licensing scores by each measure, with 95% intervals over items{seeds}."
+  wh_island: "Wh-islands: licensing scores by each measure, with 95% intervals over items{seeds}."
+  adjunct_island: "Adjunct islands: licensing scores by each measure, with 95% intervals over items{seeds}."
+  complex_np_island: "Complex NP islands: licensing scores by each measure, with 95% intervals over items{seeds}."
+  subject_island: "Subject islands: licensing scores by each measure, with 95% intervals over items{seeds}."

@@ -8,10 +8,10 @@ import pandas as pd
 
 from rearing.settings import read_yaml
 from rearing.stats.accuracy import judge_suite
-from rearing.stats.correlation import pearson, pearson_test, spearman
+from rearing.stats.correlation import pearson_jackknife, pearson_test, spearman
 from rearing.stats.estimates import Estimate, bootstrap, group_test, mean_test
 from rearing.study.data import Measurements, Model, Results, number_name
-from rearing.study.effects import Effects
+from rearing.study.effects import Effects, Subject
 from rearing.study.responses import attentive
 from rearing.study.settings import ANALYSES
 
@@ -20,19 +20,22 @@ from .drops import Drops, class_by_voice, other_scorings, published_interval, se
 
 HUMAN = "human_drop_digitised"
 EXTREME_VERBS = 5
-BASELINE_OF = {"trained": "trigram", "gpt2": "trigram", "followup": "released_trigram"}
+BASELINE_OF = {"trained": "trigram", "gpt2": "trigram", "followup": "released_trigram", "poster": "released_trigram"}
+RELEASED = ("poster", "followup")  # The authors counted the voices in these models' corpus.
 FREQUENCY_COLUMNS = ["stimuli", "model", "verb", "active", "passive", "other", "log_ratio", "drop", HUMAN]
 
 
 def human_drops() -> pd.DataFrame:
-    table = pd.DataFrame(read_yaml(Path(__file__).with_name("published.yaml"))).T.astype({"drop": float})
+    table = pd.DataFrame(read_yaml(Path(__file__).with_name("published.yaml"))).T.astype(
+        {"drop": float, "log_ratio": float}
+    )
     return table.assign(extreme=table["drop"].rank(ascending=False) <= EXTREME_VERBS)
 
 
 def analyse(data: Measurements) -> Results:
     human = human_drops()
     voices, trials = data.table("voices"), data.table("ratings")
-    effects, numbers = Effects(), {}
+    effects, numbers = Effects(data.claims), {}
     rows: dict[str, list] = {name: [] for name in ("verbs", "classes", "fits", "frequency", "ratings")}
     for stimuli, (suite,) in data.study.suites_by_stimuli.items():
         models = [model for model in data.models if model.has(suite)]
@@ -49,7 +52,9 @@ def analyse(data: Measurements) -> Results:
                     rows["classes"].append({**labels, "verb_class": name, **_interval(mean_test(verbs.to_numpy().T))})
                 baseline = scored.get(BASELINE_OF.get(model.role, ""))
                 tests = _against_people(analysis, drops, human, baseline)
-                if model.role == "trained" and voices is not None:
+                if model.role in RELEASED:
+                    tests |= _against_frequency(analysis, drops, human, human.filter(drops.by_verb.index, axis=0))
+                elif model.role == "trained" and voices is not None:
                     frequency = _frequency(drops, human, voices)
                     tests |= _against_frequency(analysis, drops, human, frequency)
                     if analysis == "robust":
@@ -67,10 +72,11 @@ def analyse(data: Measurements) -> Results:
                             effects.add(analysis, stimuli, model, test, measure, result, deciding=False)
         if trials is not None and data.study.human and models:
             kept = attentive(trials, data.study.human).rename(columns={"condition": "voice", "value": "rating"})
-            items = scored[models[0].role].sentences["item"]
-            if not (kept := kept[(kept["suite"] == suite) & kept["item"].isin(items)]).empty:
-                rows["ratings"] += ratings.rating_rows(trials, kept, {m.label: scored[m.role] for m in models}, stimuli)
-                rows["fits"] += _people(effects, stimuli, kept, scored[models[0].role])
+            by_item = {m.label: scored[m.role] for m in models if "frame" in scored[m.role].sentences}
+            first = next(iter(by_item.values()), scored[models[0].role])
+            if not (kept := kept[(kept["suite"] == suite) & kept["item"].isin(first.sentences["item"])]).empty:
+                rows["ratings"] += ratings.rating_rows(trials, kept, by_item, stimuli)
+                rows["fits"] += _people(effects, stimuli, kept, first)
         for model in (model for model in models if "blimp" in data.setup.suites and model.has("blimp")):
             for analysis in ANALYSES:
                 effects.add(
@@ -104,9 +110,9 @@ def _against_people(analysis: str, drops: Drops, human: pd.DataFrame, baseline: 
     if analysis == "published":
         return tests | {"pearson": pearson_test(model.mean(0), people[0])}
     tests |= {
-        "pearson": bootstrap(pearson, model, people),
+        "pearson": pearson_jackknife(model, people[0]),
         "spearman": bootstrap(spearman, model, people),
-        "pearson_without_five": bootstrap(pearson, model[:, ~extreme], people[:, ~extreme]),
+        "pearson_without_five": pearson_jackknife(model[:, ~extreme], people[0, ~extreme]),
     }
     means, items = by_verb.mean(axis=1), drops.by_item.droplevel("verb_class")
     if extreme.any() and not extreme.all():
@@ -162,7 +168,7 @@ def _people(effects: Effects, stimuli: str, kept: pd.DataFrame, items: Drops) ->
     by_class: dict[str, dict[str, np.ndarray]] = {}
     for (name, verb), drop in (means["active"] - means["passive"]).dropna().items():
         by_class.setdefault(name, {})[verb] = np.array([drop])
-    people = ("people", "people")
+    people = Subject("people", "people")
     effects.add(
         "published", stimuli, people, "duration_over_agent_patient", "rating", fit["active:verb_class[T.Duration]"]
     )

@@ -1,15 +1,21 @@
 # Leong & Linzen 2023. The poster's text keeps no numbers, so `published` quotes their follow-up.
 roles:
-  people: {name: people}
-  model: {name: GPT-2 trained on 100M words, played_by: [trained, followup], words: 100_000_000}
-  trained: {name: GPT-2 trained on 100M words, words: 100_000_000}
+  people: {name: people, evidence: conceptual}
+  model:
+    name: GPT-2 trained on 100M words
+    played_by: [trained, poster, followup]
+    words: 100_000_000
+    beside: [poster, followup]
+  trained: {name: GPT-2 trained on 100M words, words: 100_000_000, beside: [poster, followup]}
+  poster: {name: "the authors' models of 2023"}
+  followup: {name: "the follow-up's models"}
 # `sum` covers correlations, and differences in nats. Ratings run from 0 to 100.
 margins: {sum: 0.2, rating: 5, accuracy: 0.05}
 claims:
   1:
     statement: People reject some passives, to a degree that varies by class and by verb.
     published: "drop of Duration 59.1 against Agent-patient 8.8 (digitised)"
-    not_run: It needs trial-level ratings, which the authors' files lack. Name yours under "ratings" in the config.
+    not_run: It needs trial-level ratings, which the authors' files lack. Name yours under "human" in the config.
     checks:
       - {roles: [people], tests: [duration_over_agent_patient]}
   2:
@@ -30,16 +36,21 @@ claims:
     checks:
       - {roles: [trained], tests: [frequency, extreme_five_beyond_frequency]}
   5:
-    statement: "Follow-up: the models' drops relate weakly to the ratings of Ambridge et al. 2016."
+    statement: The models' drops relate weakly to the ratings of Ambridge et al. 2016.
+    listed_under: &follow_up From the authors' follow-up, and not on the poster
+    evidence: reared
     published: r = 0.38 over 475 verbs
     not_run: Those ratings and their sentences are not among this project's sources.
   6:
-    statement: "Follow-up: the models are generally competent on BLiMP."
+    statement: The models are generally competent on BLiMP.
+    listed_under: *follow_up
     published: 76.3 to 77.1% (recomputed)
     not_run: BLiMP runs at the paper scale.
     checks:
       - {roles: [trained], tests: [blimp_above_chance], above: 0.15} # an accuracy above 65%
   7:
-    statement: "Follow-up: frequency and affectedness both contribute to the drop."
+    statement: Frequency and affectedness both contribute to the drop.
+    listed_under: *follow_up
+    evidence: reared
     published: thinning a verb's passives raises its drop by 1.7 to 3.8 nats (recomputed)
     not_run: The follow-up's interventions are not replicated. The optional study thin_passives is one of the first kind.

@@ -17,7 +17,7 @@ RESAMPLES = 1000
 
 @dataclass(frozen=True)
 class Drops:
-    sentences: pd.DataFrame  # seed, item, voice, verb, verb_class, frame, score
+    sentences: pd.DataFrame  # seed, item, voice, verb, verb_class, score, and frame where that is known
 
     @property
     def by_item(self) -> pd.DataFrame:
@@ -64,5 +64,5 @@ def class_by_voice(rows: pd.DataFrame, rater: str, *, slope: bool = False) -> Fi
     rows = rows.assign(
         active=(rows["voice"] == "active").astype(float), verb_class=pd.Categorical(rows["verb_class"], classes)
     )
-    slopes = {rater: "active"} if slope else None
-    return fit_mixed("score ~ active * verb_class", rows, ["frame", "verb", rater], slopes, reml=False)
+    random = ["(1 | frame)"] * ("frame" in rows) + ["(1 | verb)", f"(1{' + active' * slope} | {rater})"]
+    return fit_mixed(f"score ~ active * verb_class + {' + '.join(random)}", rows, reml=False)

@@ -1,6 +1,6 @@
 label: Exceptions to the passive (Leong & Linzen 2023)
 order: 3
-roles: [trained, followup, gpt2, bigram, trigram, released_bigram, released_trigram]
+roles: [trained, poster, followup, gpt2, bigram, trigram, released_bigram, released_trigram]
 
 stimulus_sets: {authors: [leong_passives], own: [passives]}
 stimuli: [own]
@@ -13,7 +13,7 @@ scales:
   laptop:
     stimuli: [authors, own]
     models:
-      <<: &released {followup: leong_gpt2, released_bigram: leong_2gram, released_trigram: leong_3gram}
+      <<: &released {poster: leong_2023, followup: leong_gpt2, released_bigram: leong_2gram, released_trigram: leong_3gram}
       trained: laptop_larger
       gpt2: gpt2
       bigram: laptop_2gram
@@ -31,7 +31,7 @@ tests:
   - "{duration_over_agent_patient,blimp_above_chance}"
 tables: [verbs, classes, fits, effects, frequency, ratings]
 figures:
-  classes: Passive drop by verb class, with 95% intervals over verbs and seeds.
+  classes: "Passive drop by verb class, with 95% intervals over verbs{seeds}."
   people: Each verb's passive drop against people's, digitised from Leong & Linzen's figures.
-  correlations: Correlations with people's digitised drops, with 95% intervals over verbs and seeds.
+  correlations: "Correlations with people's digitised drops, with 95% intervals over verbs{seeds}."
   frequency: Passive drop against the ratio of actives to passives in the model's training corpus.

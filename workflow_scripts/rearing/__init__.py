@@ -1,5 +1,6 @@
 """Raise language models on controlled corpora, and test what syntax they learn."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rearing.errors import RearingError
@@ -7,14 +8,14 @@ from rearing.version import __version__
 
 if TYPE_CHECKING:
     from rearing.scoring.api import score
+    from rearing.stats.api import lmer
 
-__all__ = ["RearingError", "__version__", "score"]
+__all__ = ["RearingError", "__version__", "lmer", "score"]
+_MODULES = {"score": "rearing.scoring.api", "lmer": "rearing.stats.api"}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that jobs which score nothing do not pay for it.
-    if name == "score":
-        from rearing.scoring.api import score
-
-        return score
+    # Imported on first use, so that a job pays only for what it uses.
+    if name in _MODULES:
+        return getattr(import_module(_MODULES[name]), name)
     raise AttributeError(f"module 'rearing' has no attribute {name!r}")

@@ -18,7 +18,7 @@ from rearing.version import __version__
 MANIFEST = "manifest.json"
 PACKAGES = (
     *("snakemake", "torch", "transformers", "tokenizers", "datasets", "spacy"),
-    *("numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "typst"),
+    *("numpy", "scipy", "pandas", "pyarrow", "statsmodels", "mixedlm", "matplotlib", "typst"),
 )
 
 

@@ -1,5 +1,6 @@
 """What an edit did: counts for the measurements, and sentences for a reader."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -7,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rearing.edits.plan import ParsedCorpus, Plan
+from rearing.edits.subsets import Hits
 
 SAMPLE = 25
+TYPES = 10
 
 
 def count_table(plan: Plan, corpus: ParsedCorpus, survivors: dict[str, list[int]]) -> pd.DataFrame:
@@ -34,6 +37,12 @@ def count_table(plan: Plan, corpus: ParsedCorpus, survivors: dict[str, list[int]
     after = rows[0][3] - lost + plan.rewritten_tokens + corpus.tokens(refill)
     rows.append(("after", "", rows[0][2] - len(plan.gone) + len(refill), after))
     return pd.DataFrame(rows, columns=["count", "detector", "sentences", "tokens"])
+
+
+def commonest_types(hits: Hits) -> dict[str, int]:
+    """Sentences by the words of their first match. Of several slots the last is left open, as in "a good many …"."""
+    fillers = (list(slots.values()) for slots in hits.values() if slots)
+    return dict(Counter(" ".join([*words[:-1], "…"] if words[1:] else words) for words in fillers).most_common(TYPES))
 
 
 def sample_hits(plan: Plan, corpus: ParsedCorpus, seed: int) -> Iterator[tuple[str, str, str, str, str]]:

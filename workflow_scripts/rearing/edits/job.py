@@ -10,7 +10,7 @@ import numpy as np
 from rearing.corpus.parsed import Parsed, read_parsed
 from rearing.corpus.parser import Parser
 from rearing.corpus.store import Row, iter_rows, open_split, write_rows
-from rearing.edits.audit import count_table, sample_hits
+from rearing.edits.audit import commonest_types, count_table, sample_hits
 from rearing.edits.detectors import build_detector
 from rearing.edits.plan import ParsedCorpus, Plan, forbidden, plan_edit
 from rearing.edits.search import Search, pattern_search, phrase_search, search_pattern
@@ -69,7 +69,8 @@ def edit_corpus(
         write_card(draft, {**read_card(corpus), **facts})
     table = count_table(plan, parsed, {used: list(found) for used, found in survivors.items()})
     settings = {"edit": edit.model_dump(), "detectors": {k: v.model_dump() for k, v in detectors.items()}}
-    write_measurement(counts, table, settings=settings, inputs={"tokens": unedited["checksum"]})
+    types = {used: commonest_types(hits) for used, hits in plan.hits.items()}
+    write_measurement(counts, table, settings=settings, inputs={"tokens": unedited["checksum"]}, types=types)
     with writing(audit, folder=True) as draft:
         write_csv(draft / "counts.csv", list(table), table.itertuples(index=False))
         write_csv(
@@ -77,6 +78,8 @@ def edit_corpus(
             ["detector", "fate", "span", "sentence", "rewritten"],
             sample_hits(plan, parsed, edit.seed),
         )
+        commonest = ((used, *one) for used in types for one in types[used].items())
+        write_csv(draft / "types.csv", ["detector", "type", "sentences"], commonest)
         left = ((used, *found) for used in survivors for found in survivors[used].values())
         write_csv(draft / "survivors.csv", ["detector", "candidate", "sentence"], left)
     refilled = sum(map(len, plan.refill))

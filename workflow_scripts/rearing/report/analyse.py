@@ -27,8 +27,9 @@ def analyse(data: Measurements) -> Results:
         if odd := set(own.tables) ^ set(data.study.tables):
             raise RearingError(f"{code} and the study's `tables` must name the same tables. Only one has {odd.pop()}.")
     tables = {name: table for part in parts for name, table in part.tables.items()}
-    if len(effects := [part.tables["effects"] for part in parts if "effects" in part.tables]) > 1:
-        tables["effects"] = pd.concat(effects, ignore_index=True)
+    for name in ("effects", "choices"):
+        if len(both := [part.tables[name] for part in parts if name in part.tables]) > 1:
+            tables[name] = pd.concat(both, ignore_index=True)
     numbers = {f"{data.setup.name}.{name}": value for part in parts for name, value in part.numbers.items()}
     return Results(tables, numbers, parts[-1].trained_on)
 
@@ -39,7 +40,8 @@ def judge(setup: Setup, path: Path, tables: dict[str, pd.DataFrame]) -> pd.DataF
         raise RearingError(f"{path} is judged by a table called effects, and the study has none.")
     if study.file("analysis.py") and not study.tests:
         require_tests(path, claims, set(tables["effects"]["test"]))
-    return judge_claims(setup.name, claims, tables["effects"], study.analyses, list(study.suites_by_stimuli))
+    stimuli = list(study.suites_by_stimuli)
+    return judge_claims(setup.name, claims, tables["effects"], study.analyses, stimuli, tables.get("choices"))
 
 
 def analyse_study(setup: Setup, root: Path) -> None:

@@ -8,15 +8,19 @@ import pandas as pd
 from rearing.io.files import write_json
 from rearing.io.stored import in_rehearsal, read_card, read_measurement
 from rearing.report.tables import write_table_csv
-from rearing.study.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_RUN, REPLICATED, SUPPORTED
+from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_RUN, REPLICATED
+from rearing.study.verdicts import SUPPORTED
 
-COLUMNS = ["study", "claim", "statement", "published", "estimate", "low", "high", "verdict", "note"]
+COLUMNS = [
+    *("study", "claim", "statement", "published", "estimate", "low", "high", "verdict", "note"),
+    *("evidence", "listed_under"),
+]
 TITLES = {"published": "as published", "robust": "robust"}
 
 
 def _rows(judged: pd.DataFrame, scale: str) -> Iterator[dict[str, object]]:
     """One row for a claim on which the analyses agree, with the published one's estimate; otherwise a row for each."""
-    for number, both in judged.groupby("claim"):
+    for (number, part), both in judged.groupby(["claim", "part"]):
         rows = both.to_dict("records")
         differ = both["verdict"].nunique() > 1
         for row in rows if differ else rows[:1]:
@@ -26,7 +30,7 @@ def _rows(judged: pd.DataFrame, scale: str) -> Iterator[dict[str, object]]:
                 notes = [
                     f"{TITLES[one['analysis']].capitalize()}: {note}" for one, note in zip(told, notes, strict=True)
                 ]
-            claim = f"{number} ({TITLES[row['analysis']]})" if differ else str(number)
+            claim = f"{number}{part}" + f" ({TITLES[row['analysis']]})" * differ
             yield row | {"claim": claim, "note": " ".join([f"Scale: {scale}.", *notes])}
 
 
@@ -39,7 +43,7 @@ def collect_claims(analyses: list[Path], claims: Path, numbers: Path) -> None:
         if (folder / "claims.parquet").exists():
             judged = read_measurement(folder / "claims.parquet")
             rows += _rows(judged, card["scale"])
-            found |= _tally(card["study"], judged)
+            found |= _tally(card["study"], judged[judged["part"] == ""])
     write_table_csv(pd.DataFrame(rows, columns=COLUMNS), claims)
     write_json(
         numbers, {name: int(value) if float(value).is_integer() else value for name, value in sorted(found.items())}

@@ -17,6 +17,7 @@ from rearing.report.citations import Bibliography
 from rearing.report.ledger import TITLES
 from rearing.report.markup import Markdown, escape, table, to_html, to_typst
 from rearing.settings import Settings, require
+from rearing.study.findings import NOT_RUN
 from rearing.study.setup import OVERVIEW, Setup
 
 
@@ -79,7 +80,7 @@ class Facts:
             raise RearingError(f"The study {study} has no figure {name} in this run.")
         return Markdown(f"![{escape(caption)}]({study}_{name})\n")
 
-    def verdict(self, study: str, number: int) -> str:
+    def verdict(self, study: str, number: int | str) -> str:
         own = [row for row in self.claims if row["study"] == study and row["claim"].split()[0] == str(number)]
         if not own:
             raise RearingError(f"The study {study} has no claim {number}.")
@@ -90,27 +91,34 @@ class Facts:
         )
 
     def ledger(self, study: str) -> Markdown:
-        rows = (
-            (
-                row["claim"].replace("as published", "p").replace("robust", "r"),
-                row["statement"],
-                row["published"] or "–",
-                interval(row["estimate"], row["low"], row["high"]),
-                row["verdict"],
+        lists: dict[str, list[tuple[str, ...]]] = {}
+        for row in (row for row in self.claims if row["study"] == study):
+            lists.setdefault(row["listed_under"], []).append(
+                (
+                    row["claim"].replace("as published", "p").replace("robust", "r"),
+                    row["statement"],
+                    (row["published"] or "–") if row["claim"].split()[0].isdigit() else "",
+                    interval(row["estimate"], row["low"], row["high"]),
+                    row["verdict"],
+                    "–" if row["verdict"] == NOT_RUN else row["evidence"],
+                )
             )
-            for row in self.claims
-            if row["study"] == study
+        titles = ["No.", "Finding", "Published", "Found", "Verdict", "Evidence"]
+        return Markdown(
+            "\n".join(
+                f"**{escape(heading)}**\n\n" * bool(heading) + table(titles, lists[heading])
+                for heading in sorted(lists)
+            )
         )
-        return table(["No.", "Finding", "Published", "Found", "Verdict"], rows)
 
     def side_by_side(self, study: str) -> Markdown:
         rows, analyses = [], self.setups[study].study.analyses
-        for number, both in self.rows(study, "claims").groupby("claim"):
+        for (number, part), both in self.rows(study, "claims").groupby(["claim", "part"]):
             cells = {
                 row.analysis: Markdown(f"**{row.verdict.capitalize()}.** {escape(row.note)}")
                 for row in both.itertuples()
             }
-            rows.append((number, *(cells.get(analysis, "Not tested.") for analysis in analyses)))
+            rows.append((f"{number}{part}", *(cells.get(analysis, "Not tested.") for analysis in analyses)))
         titles = [TITLES[analysis].capitalize() for analysis in analyses] if analyses[1:] else ["Evidence"]
         return table(["No.", *titles], rows)
 

@@ -10,6 +10,7 @@ from rearing.io.files import writing
 from rearing.io.python import load_function
 from rearing.io.stored import read_card, read_measurement
 from rearing.report import contrast_figures, overview_figures
+from rearing.report.choice_figure import draw_choices
 from rearing.report.style import GREY, Tables, nothing_to_draw, wrap
 from rearing.study.setup import CONTRAST_TABLES, OVERVIEW, Setup
 
@@ -21,6 +22,8 @@ def _draw(setup: Setup, tables: Tables) -> Iterator[tuple[str, Figure]]:
         own = {name: tables[setup.contrast_output(name)] for name in CONTRAST_TABLES}
         own["effects"] = own["effects"][own["effects"]["test"].isin(setup.study.contrasts)]
         yield from ((setup.contrast_output(name), figure) for name, figure in contrast_figures.draw(own))
+    if setup.has_choices:
+        yield "choices", draw_choices(tables["effects"], tables["choices"])
     if code := setup.study.file("figures.py"):
         for name, figure in load_function(f"{code}:draw")(tables):
             if name not in setup.study.figures:

@@ -24,6 +24,7 @@ from rearing.suites.templates import fill, names_in
 
 # bits and nats are surprisals; log2, ln and log10 are log probabilities.
 TO_BITS = {"bits": 1.0, "nats": 1 / math.log(2), "log2": -1.0, "ln": -1 / math.log(2), "log10": -math.log2(10)}
+UNKNOWN = dict.fromkeys(("n_tokens", "n_unknown", "first_word_surprisal"), np.nan)
 
 
 class Token(NamedTuple):
@@ -133,8 +134,29 @@ def region_table(name: str, file: ScoreFile, layout: Layout, bos: bool) -> pd.Da
             if key not in place:
                 raise table.error(number, f"{layout.suite.name} has no item, condition and region {key}.")
             surprisal[place[key]] = _bits(table.number(number, "surprisal"), file, f"{table.path}, row {number}")
-    unknown = dict.fromkeys(("n_tokens", "n_unknown", "first_word_surprisal"), np.nan)
-    return in_order(frame.assign(model=name, bos=bos, surprisal=surprisal, **unknown))
+    return in_order(frame.assign(model=name, bos=bos, surprisal=surprisal, **UNKNOWN))
+
+
+def group_table(name: str, file: ScoreFile, layout: Layout, bos: bool) -> pd.DataFrame:
+    """Scores of sentences that are known only by one factor, such as their verb.
+
+    Each row of the file is an item of its own, and gets only those factors that the known one decides.
+    """
+    by, frame = column_key(str(file.by)), layout.frame
+    table = read_table(_path(file), [by, *file.columns.values()])
+    if by not in frame or len(frame) > len(layout.texts):
+        raise RearingError(f"{table.path}: the layout `groups` needs a suite of one region, with the factor {by!r}.")
+    groups = frame.groupby([by, "condition"], sort=False)
+    decided = groups.first().loc[:, (groups.nunique() == 1).all()].to_dict("index")
+    rows = []
+    for number, row in table.rows.items():
+        for condition, column in file.columns.items():
+            if (row[by], condition) not in decided:
+                raise table.error(number, f"{layout.suite.name} has no {by} {row[by]!r} in the condition {condition}.")
+            bits = _bits(table.number(number, column_key(column)), file, f"{table.path}, row {number}")
+            place = {"item": f"row {number}", "condition": condition, by: row[by]}
+            rows.append(decided[row[by], condition] | place | {"surprisal": bits})
+    return in_order(pd.DataFrame(rows).assign(model=name, bos=bos, **UNKNOWN))
 
 
 def import_scores(name: str, model: ImportedModel, suites: list[Path], out: Path) -> None:
@@ -145,7 +167,7 @@ def import_scores(name: str, model: ImportedModel, suites: list[Path], out: Path
     by_sentence = ImportedScores(
         {k: v for f in model.imported if f.layout == "sentences" for k, v in read_sentence_scores(f).items()}
     )
-    by_region = {file.suite: file for file in model.imported if file.layout == "regions"}
+    by_suite = {file.suite: file for file in model.imported if file.layout in ("regions", "groups")}
     inputs = {_path(file).name: sha256(_path(file)) for file in model.imported}
     missing, unknown = [], {}
     with writing(out, folder=True) as draft:
@@ -157,9 +179,9 @@ def import_scores(name: str, model: ImportedModel, suites: list[Path], out: Path
                 unknown[path.stem] = int(table["n_unknown"].sum())
             elif texts <= by_sentence.by_text.keys() and np.count_nonzero(layout.n_words) == len(layout.texts):
                 table = score_table(name, by_sentence, layout, bos=model.bos)
-                table = table.assign(n_tokens=np.nan, n_unknown=np.nan, first_word_surprisal=np.nan)
-            elif path.stem in by_region:
-                table = region_table(name, by_region[path.stem], layout, model.bos)
+                table = table.assign(**UNKNOWN)
+            elif file := by_suite.get(path.stem):
+                table = (region_table if file.layout == "regions" else group_table)(name, file, layout, model.bos)
             else:
                 found = len(texts & (by_token.by_text.keys() | by_sentence.by_text.keys()))
                 missing.append(f"{path.stem} (only {found} of {len(texts)} sentences)" if found else path.stem)

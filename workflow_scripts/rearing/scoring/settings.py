@@ -9,13 +9,15 @@ from rearing.models.settings import NeuralModel, NgramModel
 from rearing.settings import Name, Settings
 from rearing.sources.settings import PretrainedModel
 
+NEEDED = {"tokens": ["sentences"], "sentences": ["columns"], "regions": ["suite"], "groups": ["suite", "columns", "by"]}
+
 
 class ScoreFile(Settings):
     """Someone else's scores."""
 
     path: Path | None = None
     source: str | None = None
-    layout: Literal["tokens", "sentences", "regions"]
+    layout: Literal["tokens", "sentences", "regions", "groups"]
     unit: Literal["bits", "nats", "log2", "ln", "log10"]
     seed: NonNegativeInt = 0
     # layout: tokens
@@ -30,12 +32,13 @@ class ScoreFile(Settings):
     suite: Name | None = None
     where: dict[str, str] = {}
     condition: str = "{condition}"
+    # layout: groups, with `suite` and `columns`
+    by: str | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         self.exactly_one("path", "source")
-        needed = {"tokens": "sentences", "sentences": "columns", "regions": "suite"}[self.layout]
-        if not getattr(self, needed):
+        for needed in (key for key in NEEDED[self.layout] if not getattr(self, key)):
             raise ValueError(f"the layout `{self.layout}` needs `{needed}`")
         return self
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.stats import rankdata
 
-from rearing.stats.estimates import Estimate, wald
+from rearing.stats.estimates import Estimate, from_components, wald
 
 SPLITS = 10_000
 
@@ -24,8 +24,30 @@ def pearson_test(x: np.ndarray, y: np.ndarray) -> Estimate:
     """With the interval and p of Fisher's z."""
     if len(x) < 4 or not x.std() or not y.std():
         return Estimate(flag="too few units, or no variation")
-    z = wald(math.atanh(float(pearson(x, y).clip(-1 + 1e-12, 1 - 1e-12))), 1 / math.sqrt(len(x) - 3))
-    return Estimate(math.tanh(z.estimate), math.tanh(z.low), math.tanh(z.high), z.p)
+    return _as_r(wald(float(_fishers_z(x, y)), 1 / math.sqrt(len(x) - 3)))
+
+
+def pearson_jackknife(x: np.ndarray, y: np.ndarray) -> Estimate:
+    """Of `x` as (seeds, units). Units and seeds are left out in turn, so a few extreme units widen the interval."""
+    mean = x.mean(0)
+    if len(y) < 4 or not mean.std() or not y.std():
+        return Estimate(flag="too few units, or no variation")
+    left_out = [(np.array([_fishers_z(mean[kept], y[kept]) for kept in ~np.eye(len(y), dtype=bool)]), 2)]
+    if len(x) > 1:
+        left_out.append((_fishers_z((x.sum(0) - x) / (len(x) - 1), y), 1))
+    if not all(np.isfinite(z).all() for z, _ in left_out):
+        return Estimate(float(pearson(mean, y)), flag="one unit carries all the variation")
+    components = [((len(z) - 1) * z.var(), len(z) - spent) for z, spent in left_out]
+    return _as_r(from_components(float(_fishers_z(mean, y)), components))
+
+
+def _fishers_z(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.arctanh(pearson(x, y).clip(-1 + 1e-12, 1 - 1e-12))
+
+
+def _as_r(z: Estimate) -> Estimate:
+    return Estimate(math.tanh(z.estimate), math.tanh(z.low), math.tanh(z.high), z.p, z.flag)
 
 
 def split_half_reliability(ratings: np.ndarray) -> float:

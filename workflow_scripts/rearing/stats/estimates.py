@@ -1,5 +1,6 @@
 """Estimates with intervals, for the units that studies sample: items, verbs and seeds."""
 
+import gc
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ ALPHA = 0.05
 ROUNDING = 1e-9
 BOOTSTRAP_SAMPLES = 2000
 Component = tuple[float, float]  # of an estimate's variance, with its degrees of freedom
+Units = dict[str, np.ndarray]  # such as verbs, each with a value for each seed
 
 
 class Estimate(NamedTuple):
@@ -33,12 +35,25 @@ class Estimate(NamedTuple):
         return int(self.estimate > ROUNDING) - int(self.estimate < -ROUNDING)
 
 
-def from_components(estimate: float, components: Sequence[Component]) -> Estimate:
-    """A t test whose degrees of freedom are the harmonic mean of the components', weighted by their variances.
+def joint_freedom(components: Sequence[Component]) -> float:
+    """The harmonic mean of the components' degrees of freedom, weighted by their variances.
 
-    With one component it is Student's test. Satterthwaite's rule squares the weights, and with three seeds then
-    rejects a true null hypothesis up to 8% of the time.
+    Satterthwaite's rule squares the weights, and with three seeds then rejects a true null up to 8% of the time.
     """
+    variance = sum(part for part, _ in components)
+    return 1 / max(sum(part / variance / freedom for part, freedom in components), 1e-12)
+
+
+def welch(samples: Sequence[Component]) -> Component:
+    """Independent samples of one kind of unit, as one component."""
+    variance, fewest = sum(part for part, _ in samples), min(freedom for _, freedom in samples)
+    if not variance or not fewest:
+        return variance, fewest
+    return variance, 1 / sum((part / variance) ** 2 / freedom for part, freedom in samples)
+
+
+def from_components(estimate: float, components: Sequence[Component]) -> Estimate:
+    """A t test. With one component it is Student's."""
     estimate = float(estimate)
     if math.isnan(estimate):
         return Estimate(flag="no data")
@@ -48,7 +63,7 @@ def from_components(estimate: float, components: Sequence[Component]) -> Estimat
     if math.sqrt(variance) <= ROUNDING:
         exact = estimate if abs(estimate) > ROUNDING else 0.0
         return Estimate(exact, exact, exact, float(exact == 0))
-    freedom = 1 / max(sum(part / variance / freedom for part, freedom in components), 1e-12)
+    freedom = joint_freedom(components)
     p = 2 * stdtr(freedom, -abs(estimate) / math.sqrt(variance))
     reach = float(stdtrit(freedom, 1 - ALPHA / 2)) * math.sqrt(variance)
     return Estimate(estimate, estimate - reach, estimate + reach, float(p))
@@ -58,31 +73,35 @@ def wald(estimate: float, error: float) -> Estimate:
     return from_components(estimate, [(error**2, math.inf)])
 
 
-def _of_mean(values: np.ndarray) -> Component:
+def of_mean(values: np.ndarray) -> Component:
     return (float(values.var(ddof=1)) / len(values), len(values) - 1) if len(values) > 1 else (0.0, 0)
 
 
-def _crossed(by_item: np.ndarray, *tables: np.ndarray) -> Estimate:
+def crossed(by_item: np.ndarray, *tables: np.ndarray) -> list[Component]:
     """The variance over each table's seeds, and that over items less the seed-by-item noise which both hold."""
-    over_items, freedom = _of_mean(by_item)
+    over_items, freedom = of_mean(by_item)
     components = []
     for values in (table for table in tables if min(table.shape) > 1):
         seeds, items = values.shape
         residual = values - values.mean(0) - values.mean(1, keepdims=True) + values.mean()
         over_items -= (residual**2).sum() / ((seeds - 1) * (items - 1)) / values.size
-        components.append(_of_mean(values.mean(1)))
-    return from_components(by_item.mean(), [(max(over_items, 0), freedom), *components])
+        components.append(of_mean(values.mean(1)))
+    return [(max(over_items, 0), freedom), *components]
 
 
 def mean_test(values: np.ndarray) -> Estimate:
     """The mean of (seeds, items), or of items alone, with seeds and items as crossed random factors."""
     values = np.atleast_2d(np.asarray(values, float))
-    return _crossed(values.mean(0), values) if values.size else Estimate(flag="no data")
+    if not values.size:
+        return Estimate(flag="no data")
+    return from_components(values.mean(), crossed(values.mean(0), values))
 
 
 def model_test(one: np.ndarray, other: np.ndarray) -> Estimate:
     """One model less another, paired by item. Each is (seeds, items), and their seeds are unrelated."""
-    return _crossed(one.mean(0) - other.mean(0), one, other)
+    by_item = one.mean(0) - other.mean(0)
+    over_items, *over_seeds = crossed(by_item, one, other)
+    return from_components(by_item.mean(), [over_items, *([welch(over_seeds)] if over_seeds else [])])
 
 
 def arm_test(one: np.ndarray, other: np.ndarray) -> Estimate:
@@ -91,23 +110,29 @@ def arm_test(one: np.ndarray, other: np.ndarray) -> Estimate:
     return result if len(one) > 1 else result.flagged("one seed an arm")
 
 
-def group_test(one: dict[str, np.ndarray], other: dict[str, np.ndarray]) -> Estimate:
-    """One group's mean less another's. Each maps its units, such as verbs, to a value for each seed.
+def group_test(one: Units, other: Units) -> Estimate:
+    """One group's mean less another's."""
+    return weighted_test([(1, one), (-1, other)])
 
-    The variance is the jackknife's over units, so a unit that is in both groups counts once.
+
+def weighted_test(groups: Sequence[tuple[float, Units]]) -> Estimate:
+    """A weighted sum of groups' means. With no unit in two groups and one seed, it is Welch's test.
+
+    The variance is the jackknife's over units, so a unit that is in several groups counts once.
     """
-    if not one or not other:
+    if not all(group for _, group in groups):
         return Estimate(flag="no data")
     influence: dict[str, float] = {}
-    by_seed = np.zeros(len(next(iter(one.values()))))
-    for sign, group in ((1, one), (-1, other)):
-        values = np.array(list(group.values()))  # (units, seeds)
-        by_seed += sign * values.mean(0)
+    by_seed, parts = np.zeros(len(next(iter(groups[0][1].values())))), []
+    for weight, group in groups:
+        values = weight * np.array(list(group.values()))  # (units, seeds)
+        by_seed += values.mean(0)
+        parts.append(of_mean(values.mean(1)))
         deviations = (values.mean(1) - values.mean()) / math.sqrt(max(len(group) * (len(group) - 1), 1))
         for unit, deviation in zip(group, deviations, strict=True):
-            influence[unit] = influence.get(unit, 0) + sign * deviation
-    over_units = (sum(value**2 for value in influence.values()), min(len(one), len(other)) - 1)
-    return from_components(by_seed.mean(), [over_units, *([_of_mean(by_seed)] if len(by_seed) > 1 else [])])
+            influence[unit] = influence.get(unit, 0) + deviation
+    over_units = (sum(value**2 for value in influence.values()), min(welch(parts)[1], len(influence) - 1))
+    return from_components(by_seed.mean(), [over_units, *([of_mean(by_seed)] if len(by_seed) > 1 else [])])
 
 
 def bootstrap(statistic: Callable[..., np.ndarray], *tables: np.ndarray) -> Estimate:
@@ -138,5 +163,7 @@ def holm(p: np.ndarray) -> np.ndarray:
 
     adjusted, tested = np.full(len(p), np.nan), np.isfinite(p)
     if tested.any():
+        gc.freeze()  # statsmodels collects all garbage in each call, which takes a tenth of a second.
         adjusted[tested] = multipletests(p[tested], method="holm")[1]
+        gc.unfreeze()
     return adjusted

@@ -16,7 +16,12 @@ def check_contrasts(where: str, contrasts: Mapping[str, Contrast], files: Mappin
     # A suite that is yet to be downloaded cannot be read now. Its analysis reports the same mistakes.
     local = {one.suite for one in contrasts.values() if not read_declaration(files[one.suite])[0].source}
     suites = {suite: read_suite(files[suite], suite) for suite in sorted(local)}
-    for label, contrast in contrasts.items():
+    variants = {
+        f"{name}.choices.{choice}" if choice else name: variant
+        for name, contrast in contrasts.items()
+        for choice, variant in contrast.variants.items()
+    }
+    for label, contrast in variants.items():
         if not (suite := suites.get(contrast.suite)):
             continue
         key = f"{where}contrasts.{label}"

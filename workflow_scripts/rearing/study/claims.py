@@ -13,6 +13,8 @@ from rearing.settings import Settings, read_yaml, require, validate
 from rearing.study.settings import Analysis, Study
 
 PEOPLE = "people"  # a role that any study has
+HUMAN = "human"  # the test of people's responses on surprisal
+Evidence = Literal["reproduced", "reanalysed", "conceptual", "reared"]
 
 
 class Role(Settings):
@@ -22,6 +24,8 @@ class Role(Settings):
     played_by: list[str] = []
     words: int = 0
     original: str | None = None  # the very model that the claim was made of, whose size need not be known
+    beside: list[str] = []  # roles that are judged by the same rule, in rows of their own, and decide nothing
+    evidence: Evidence | None = None  # what a claim would rest on, where nothing was scored for this role
 
 
 class Check(Settings):
@@ -40,6 +44,12 @@ class Claim(Settings):
     published: str | None = None  # Without it, the claim is the study's own prediction.
     checks: list[Check] = []
     not_run: str = "The model or data that it needs is not part of this run."
+    evidence: Evidence | None = None  # likewise
+    listed_under: str = ""  # a heading that sets it apart in the paper's ledger
+
+    @property
+    def roles(self) -> list[str]:
+        return list(dict.fromkeys(role for check in self.checks for role in check.roles))
 
 
 class Claims(Settings):
@@ -49,6 +59,24 @@ class Claims(Settings):
 
     def role(self, name: str) -> Role:
         return self.roles.get(name) or Role(name=name)
+
+    def name(self, role: str) -> str:
+        return " less ".join(self.role(part).name for part in role.split(" vs "))
+
+    def players(self, role: str) -> list[str]:
+        return self.role(role).played_by or [role]
+
+    def served_by(self, role: str, test: str) -> list[int]:
+        """The claims whose robust rule may read this test of this model, or pair of models."""
+        names = {role, " vs ".join(role.split(" vs ")[::-1])}
+        numbers = (
+            number
+            for number, check in self.checks
+            if check.only != "published"
+            and any(names & {*self.players(one), *self.role(one).beside} for one in check.roles)
+            and any(fnmatchcase(test, pattern) for pattern in check.tests)
+        )
+        return list(dict.fromkeys(numbers))
 
     @property
     def checks(self) -> Iterator[tuple[int, Check]]:
@@ -67,7 +95,8 @@ def declared_tests(study: Study) -> list[str]:
             return [name]
         return [test for word in choice[1].split(",") for test in expanded(name.replace(choice[0], word.strip(), 1))]
 
-    return [*study.contrasts, *(test for name in study.tests for test in expanded(name))]
+    human = [HUMAN] if study.contrasts and study.human and not study.human.read else []
+    return [*study.contrasts, *human, *(test for name in study.tests for test in expanded(name))]
 
 
 def require_tests(path: Path, claims: Claims, tests: Collection[str]) -> None:
@@ -83,7 +112,7 @@ def check_claims(path: Path, study: Study, roles: Collection[str]) -> None:
     if study.tests or not study.file("analysis.py"):  # Otherwise the tests are known only once the analysis has run.
         require_tests(path, claims, declared_tests(study))
     for name, role in claims.roles.items():
-        for player in [*(role.played_by or [name]), role.original]:
+        for player in [*claims.players(name), role.original, *role.beside]:
             require(f"{path}: roles.{name}", player, players, "role")
     for number, check in claims.checks:
         where = f"{path}: claim {number}"
@@ -91,6 +120,8 @@ def check_claims(path: Path, study: Study, roles: Collection[str]) -> None:
             require(where, role_name, {*players, *claims.roles}, "role")
         require(where, check.only, study.analyses, "analysis")
         require(where, check.measure, claims.margins, "margin for the measure")
+        if HUMAN in check.tests and HUMAN not in study.contrasts and study.human and not study.tests:
+            require(where, study.human.measure, claims.margins, "margin for the change a bit in")
         for name, contrast in study.contrasts.items():
             if any(fnmatchcase(name, pattern) for pattern in check.tests):
                 if contrast.measure not in claims.margins:

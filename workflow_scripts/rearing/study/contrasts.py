@@ -1,5 +1,6 @@
 """A declared contrast, as a value for each seed and item and as a mixed model."""
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -21,16 +22,13 @@ class Outcome(NamedTuple):
     factors: tuple[str, ...] = ()
 
     def fit(self) -> Fit | None:
-        """With this coding the last term is the contrast itself. The user's names go in only afterwards."""
+        """With this coding the last term is the contrast itself. Items have a slope for each of the others."""
         if self.cells is None:
             return None
         names = {f"x{index}": factor for index, factor in enumerate(self.factors)}
-        fit = fit_mixed(f"y ~ {' * '.join(names)}", self.cells.groupby(["item", *names])["y"].mean().reset_index())
-        terms = {term: ":".join(names.get(part, part) for part in term.split(":")) for term in fit.coefficients}
-        coefficients, errors = (
-            {terms[term]: value for term, value in some.items()} for some in (fit.coefficients, fit.errors)
-        )
-        return Fit(coefficients, errors, fit.status, fit.observations)
+        slopes = [":".join(term) for size in range(1, len(names)) for term in combinations(names, size)]
+        formula = f"y ~ {' * '.join(names)} + ({' + '.join(['1', *slopes])} || item)"
+        return fit_mixed(formula, self.cells.groupby(["item", *names])["y"].mean().reset_index()).renamed(names)
 
 
 def _rows_with(name: str, rows: pd.DataFrame, column: str, levels: tuple[str, ...]) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from rearing.io.stored import Card, read_card, read_measurement, read_metadata
+from rearing.study.claims import Claims, load_claims
 from rearing.study.runs import Run
 from rearing.study.settings import Analysis
 from rearing.study.setup import Member, Setup
@@ -82,6 +83,10 @@ class Model:
 class Measurements:
     def __init__(self, root: Path, setup: Setup) -> None:
         self.root, self.setup, self.study = root, setup, setup.study
+
+    @cached_property
+    def claims(self) -> Claims | None:
+        return load_claims(path) if (path := self.study.file("claims.yaml")) else None
 
     def _exists(self, path: str) -> bool:
         """A review goes on without others' files where they cannot be had. Any other missing file is an error."""

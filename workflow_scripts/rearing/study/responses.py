@@ -14,6 +14,7 @@ from rearing.io.python import load_function
 from rearing.io.stored import write_measurement
 from rearing.io.tables import Table, column_key, read_table
 from rearing.sources.download import fetch_named
+from rearing.study.human import covariates
 from rearing.study.settings import HumanData
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
@@ -72,7 +73,9 @@ def prepare_ratings(human: HumanData, suites: dict[str, Path], out: Path) -> Non
         table = load_function(human.read)(path)
     else:
         wanted = [human.suite] if human.suite else suites
-        table = read_trials(human, path, {name: read_suite(suites[name], name) for name in wanted})
+        read = {name: read_suite(suites[name], name) for name in wanted}
+        table = read_trials(human, path, read)
+        table = table.merge(covariates(read, human.language, by_region=human.by_region), how="left")
     if table.empty:
         raise RearingError(f"{path} holds no responses.")
     write_measurement(out, table, settings={}, inputs={"ratings": sha256(path)})

@@ -13,6 +13,14 @@ Analysis = Literal["published", "robust"]
 ANALYSES: tuple[Analysis, ...] = ("published", "robust")
 
 
+class Choice(Settings):
+    """Another reasonable way to measure a contrast. Each key replaces the contrast's own."""
+
+    regions: list[str] | None = None
+    where: dict[str, str] | None = None
+    formula: str | None = None
+
+
 class Contrast(Settings):
     suite: Name
     # For each factor, two levels: the baseline, then the one whose effect is wanted.
@@ -23,13 +31,23 @@ class Contrast(Settings):
     predictions: bool = False
     regions: list[str] = []
     where: dict[str, str] = {}
+    choices: dict[str, Choice] = {}  # A verdict must hold under each.
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         self.exactly_one("interaction", "pair", "formula", "predictions")
-        if self.regions and (self.formula or self.predictions):
-            raise ValueError("a formula names its own regions")
+        for variant in self.variants.values():
+            if variant.regions and (variant.formula or variant.predictions):
+                raise ValueError("a formula names its own regions")
+            if bool(variant.formula) != bool(self.formula):
+                raise ValueError("a choice can have a `formula` only where its contrast has one")
         return self
+
+    @property
+    def variants(self) -> dict[str, Self]:
+        """By the name of the choice. The contrast as it stands has none."""
+        changed = {name: self.but(**choice.model_dump(exclude_none=True)) for name, choice in self.choices.items()}
+        return {"": self} | changed
 
     @property
     def measure(self) -> str:
@@ -48,6 +66,7 @@ class HumanData(Settings):
     suite: Name | None = None
     measure: str = "rating"
     by_region: bool = False
+    language: str = "en"  # for word frequencies
     midpoint: float = 50
     max_errors: PositiveInt = 15
 

@@ -9,9 +9,10 @@ from rearing.study.settings import Figure, Study
 OVERVIEW = "overview"  # the corpora and models of all studies together
 CONTRAST_TABLES = ("effects", "fits", "means", "accuracy", "learning", "human")
 CONTRAST_FIGURES = {
-    "contrasts": Figure(caption="Each contrast in each model, with 95% intervals over items and seeds."),
+    "contrasts": Figure(caption="Each contrast in each model, with 95% intervals over items{seeds}."),
     "regions": Figure(caption="Mean surprisal of each region in each condition."),
     "learning": Figure(caption="Each contrast against the words seen in training.", needs_snapshots=True),
+    "choices": Figure(caption="Each contrast under each reasonable choice of analysis, with 95% intervals."),
 }
 
 
@@ -35,21 +36,38 @@ class Setup(Settings):
 
     def contrast_output(self, name: str) -> str:
         """What a table or figure of the contrasts is called, where the study's own code has one of that name."""
-        taken = name != "effects" and name in (*self.study.tables, *self.study.figures)
+        taken = name not in ("effects", "choices") and name in (*self.study.tables, *self.study.figures)
         return f"contrast_{name}" if taken else name
 
     @property
     def tables(self) -> list[str]:
         of_contrasts = map(self.contrast_output, CONTRAST_TABLES if self.study.contrasts else ())
-        return list(dict.fromkeys([*of_contrasts, *self.study.tables]))
+        return list(dict.fromkeys([*of_contrasts, *["choices"] * self.has_choices, *self.study.tables]))
+
+    @property
+    def has_choices(self) -> bool:
+        return any(contrast.choices for contrast in self.study.contrasts.values())
+
+    @property
+    def and_seeds(self) -> str:
+        """What `{seeds}` stands for in a caption, as in "intervals over items{seeds}"."""
+        seeds: dict[str, set[int | None]] = {}
+        for member in self.members:
+            seeds.setdefault(member.role, set()).add(member.run.seed)
+        several = [len(some) > 1 for some in seeds.values()]
+        return (
+            "" if not any(several) else " and seeds" if all(several) else ", and over seeds where a model has several"
+        )
 
     @property
     def figures(self) -> dict[str, str]:
         """Those that have something to show, with their captions."""
         of_contrasts = {self.contrast_output(name): one for name, one in CONTRAST_FIGURES.items()}
+        if not self.has_choices:
+            del of_contrasts["choices"]
         runs = [member.run for member in self.members]
         return {
-            name: figure.caption
+            name: figure.caption.replace("{seeds}", self.and_seeds)
             for name, figure in ((of_contrasts if self.study.contrasts else {}) | self.study.figures).items()
             if (not figure.needs_snapshots or any(run.snapshot for run in runs))
             and (

@@ -1,129 +1,146 @@
-"""Judge a study's claims by its table of effects."""
+"""Judge a study's claims by its table of effects: for each model, and under each choice of analysis."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rearing.errors import RearingError
-from rearing.stats.estimates import ALPHA
-from rearing.study.claims import Check, Claims
+from rearing.study.claims import Check, Claim, Claims
+from rearing.study.findings import INCONCLUSIVE, NOT_RUN, REPLICATED, Finding, consulted, decisive, describe, findings
 
 SUPPORTED = "supported"  # what `replicated` is called for a study's own prediction
-REPLICATED, CONTRADICTED, INCONCLUSIVE, NOT_RUN = "replicated", "contradicted", "inconclusive", "not run"
-# What decides a conjunction, and a disjunction, from the strongest down.
-ALL_OF = (CONTRADICTED, NOT_RUN, INCONCLUSIVE, REPLICATED)
-ANY_OF = (REPLICATED, NOT_RUN, INCONCLUSIVE, CONTRADICTED)
-ENOUGH_WORDS = 0.8
 WANTED = {
     "present": "significantly above {:g}",
     "reversed": "significantly below 0",
     "absent": "wholly below its margin",
     "negligible": "wholly within its margin of 0",
 }
-COLUMNS = ["study", "claim", "analysis", "statement", "published", "estimate", "low", "high", "verdict", "note", "rule"]
+COLUMNS = [
+    *("study", "claim", "analysis", "statement", "published", "estimate", "low", "high", "verdict", "note", "rule"),
+    *("evidence", "part", "listed_under"),
+]
 
 
-class Finding(NamedTuple):
+class Judgement(NamedTuple):
     verdict: str
-    what: str
-    row: Any = None  # of the effects table
-    too_small: bool = False
+    note: str
+    evidence: str
+    row: Any = None  # the test that decides it
+    scored: bool = True
 
 
-def judge_effect(row: Any, check: Check, margin: float) -> str:
-    """An effect is absent only if its whole interval lies below the margin: a large p is not enough."""
-    if row.flag:
-        return INCONCLUSIVE
-    turned = check.expect == "reversed" or (check.expect == "negligible" and row.estimate < 0)
-    estimate, low, high = (-row.estimate, -row.high, -row.low) if turned else (row.estimate, row.low, row.high)
-    # An accuracy has no p, since a formula has no chance level. Its interval alone is held against `above`.
-    significant = row.p_adjusted < ALPHA or (pd.isna(row.p_adjusted) and bool(check.above))
-    if check.expect in ("absent", "negligible"):
-        holds, fails = high < margin, significant and low > margin
-    elif check.above:
-        holds, fails = significant and low > check.above, high < check.above
-    else:
-        holds = significant and estimate > 0
-        fails = estimate < 0 if significant else low <= 0 and high < margin
-    return REPLICATED if holds else CONTRADICTED if fails and not check.supports_only else INCONCLUSIVE
+class Judge:
+    """Under one analysis."""
 
-
-def _decisive(findings: list[Finding], at_least: int | None = None) -> Finding:
-    """The finding whose verdict is that of all of them together, or of so many."""
-    order = ANY_OF if at_least else ALL_OF
-    ranked = sorted(findings, key=lambda finding: (order.index(finding.verdict), finding.row is None))
-    return ranked[min(at_least or 1, len(ranked)) - 1]
-
-
-def _player(claims: Claims, role: str, effects: pd.DataFrame, scored: set[str]) -> tuple[str | None, bool]:
-    """Who of `scored` plays a role, such as `larger` or `larger vs smaller`, and whether it is large enough."""
-
-    def large_enough(player: str, part: str) -> bool:
-        words, wanted = effects.loc[effects["role"] == player, "words"].max(), claims.role(part)
-        return not wanted.words or player == wanted.original or bool(words >= ENOUGH_WORDS * wanted.words)
-
-    if " vs " in role:
-        return role, all(large_enough(part, part) for part in role.split(" vs "))
-    players = [player for player in claims.role(role).played_by or [role] if player in scored]
-    player = next((player for player in players if large_enough(player, role)), None)
-    return player or next(iter(players), None), player is not None
-
-
-def _findings(claims: Claims, check: Check, analysis: str, effects: pd.DataFrame) -> Iterator[Finding]:
-    usable = effects["measure"] == check.measure if check.measure and analysis == "published" else effects["deciding"]
-    candidates = list(effects[usable].itertuples())
-    by_pattern = {pattern: [row for row in candidates if fnmatchcase(row.test, pattern)] for pattern in check.tests}
-    for role in check.roles:
-        player, large_enough = _player(
-            claims, role, effects, {row.role for rows in by_pattern.values() for row in rows}
+    def __init__(
+        self, claims: Claims, analysis: str, effects: pd.DataFrame, choices: pd.DataFrame, stimuli: Sequence[str]
+    ) -> None:
+        self.claims, self.analysis, self.stimuli = claims, analysis, stimuli
+        self.tests, self.alternatives = (
+            list(_both_ways(table[table["analysis"] == analysis]).itertuples()) for table in (effects, choices)
         )
-        found = []
-        for pattern, matching in by_pattern.items():
-            rows = [row for row in matching if row.role == player]
-            for row in rows:
-                if row.measure not in claims.margins:
-                    raise RearingError(
-                        f"The claims' `margins` need an entry for {row.measure}, the unit of {row.test}."
-                    )
-                verdict = judge_effect(row, check, claims.margins[row.measure]) if large_enough else NOT_RUN
-                found.append(Finding(verdict, f"{row.model}, {row.test} ({row.measure})", row, not large_enough))
-            if not rows:
-                found.append(Finding(NOT_RUN, f"{_name(claims, role)}, {pattern}"))
-        yield _decisive(found, check.at_least)
 
+    def checks(self, claim: Claim, role: str | None = None) -> list[Check]:
+        return [one for one in claim.checks if one.only in (None, self.analysis) and role in (None, *one.roles)]
 
-def _name(claims: Claims, role: str) -> str:
-    return " less ".join(claims.role(part).name for part in role.split(" vs "))
+    def of_one_model(self, claim: Claim, role: str, player: str | None = None) -> Judgement:
+        """The first set of stimuli decides. The next stands in only where that gives no scores at all."""
+        checks, role = self.checks(claim, role), player or role
+        for name in self.stimuli or [""]:
+            tests, alternatives = (
+                [row for row in rows if row.stimuli == name or row.stimuli not in self.stimuli]
+                for rows in (self.tests, self.alternatives)
+            )
+            found = list(findings(self.claims, role, checks, tests))
+            if scored := [one for one in found if one.row is not None]:
+                finding, rest = decisive(found), decisive(scored)
+                whose = f"{'Authors’' if name == 'authors' else name.capitalize()} stimuli. " if name else ""
+                note = (whose if rest.row.stimuli == name else "") + describe(finding, self.claims.margins)
+                if finding.row is None:
+                    note += "" if rest.too_small else f" The rest is {self.word(claim, rest.verdict)}."
+                    note += f" {describe(rest, self.claims.margins)}"
+                judgement = Judgement(finding.verdict, note, rest.row.evidence, finding.row)
+                own = consulted(checks, [row for row in alternatives if row.role == rest.row.role])
+                return self._across(claim, judgement, self._under_choices(role, checks, tests, own))
+        parts = [self.claims.role(part) for part in role.split(" vs ")]
+        usual = "reared" if parts[0].words else "reproduced" if claim.published else "conceptual"
+        return Judgement(NOT_RUN, claim.not_run, claim.evidence or parts[0].evidence or usual, scored=False)
 
+    def _under_choices(
+        self, role: str, checks: list[Check], tests: list[Any], alternatives: list[Any]
+    ) -> dict[str, Finding]:
+        """A test that a choice does not touch keeps its usual result."""
+        found = {}
+        for choice in dict.fromkeys(row.choice for row in alternatives):
+            changed = {(row.role, row.test, row.measure): row for row in alternatives if row.choice == choice}
+            rows = [changed.get((row.role, row.test, row.measure), row) for row in tests]
+            found[choice] = decisive(list(findings(self.claims, role, checks, rows)))
+        return found
 
-def _rule(claims: Claims, checks: list[Check], analysis: str, success: str) -> str:
-    parts = []
-    for check in checks:
-        who = " and ".join(_name(claims, role) for role in check.roles)
-        measure = f" ({check.measure})" if check.measure and analysis == "published" else ""
-        quantity = f"at least {check.at_least}" if check.at_least else "each"
-        tests = f"{quantity} of [{'; '.join(check.tests)}]{measure}"
-        parts.append(f"for {who}, {tests} is {WANTED[check.expect].format(check.above)}")
-    return f"{success.capitalize()} if {', and '.join(parts)}." if parts else ""
+    def _across(self, claim: Claim, usual: Judgement, by_choice: dict[str, Finding]) -> Judgement:
+        if not by_choice or usual.verdict == NOT_RUN:
+            return usual
+        counts = Counter(self.word(claim, finding.verdict) for finding in by_choice.values())
+        tally = ", ".join(f"{verdict} under {count}" for verdict, count in counts.most_common())
+        note = f"{usual.note} Of {len(by_choice)} choices of analysis, it is {tally}."
+        odd = next((choice for choice, finding in by_choice.items() if finding.verdict != usual.verdict), None)
+        if odd is None or usual.verdict == INCONCLUSIVE:
+            return usual._replace(note=note)
+        return usual._replace(
+            verdict=INCONCLUSIVE, note=f"{note} With {odd}: {describe(by_choice[odd], self.claims.margins)}"
+        )
 
+    def rows(self, claim: Claim) -> Iterator[tuple[str, str, Judgement, str]]:
+        """Part, statement, judgement and rule: of the whole claim, of each of its models, and of those beside them."""
+        roles = [role for role in claim.roles if self.checks(claim, role)]
+        parts = {role: self.of_one_model(claim, role) for role in roles}
+        yield "", claim.statement, self._whole(claim, parts), self._rule(claim, roles)
+        several = claim.roles if claim.roles[1:] else []
+        letters = iter(ascii_lowercase)
+        for role, letter in zip(several, letters, strict=False):
+            if role in parts and any(part.verdict != NOT_RUN for part in parts.values()):
+                yield letter, f"For {self.claims.name(role)} alone.", parts[role], self._rule(claim, [role])
+        besides = [(role, other) for role in claim.roles for other in self.claims.role(role).beside]
+        for (role, other), letter in zip(besides, letters, strict=False):
+            if role not in parts or (parts[role].row is not None and parts[role].row.role == other):
+                continue
+            if (judgement := self.of_one_model(claim, role, other)).verdict != NOT_RUN:
+                statement = f"The same, for {self.claims.name(other)}."
+                yield letter, statement, judgement, self._rule(claim, [role], other)
 
-def _describe(finding: Finding, margins: dict[str, float]) -> str:
-    row = finding.row
-    if row is None:
-        return f"No scores for {finding.what}."
-    found = (
-        f"{finding.what}: {row.estimate:.3g} [{row.low:.3g}, {row.high:.3g}]"
-        if pd.notna(row.low)
-        else f"{finding.what}: no estimate"
-    )
-    if finding.too_small:
-        if pd.isna(row.words) and " vs " not in row.role:
-            return f"The claim is about a model of a certain size, and this one's `words` are not given. Here: {found}."
-        size = f", on {row.words:,.0f} words" if pd.notna(row.words) else ""
-        return f"The claim is about a model trained on more text. Here{size}: {found}."
-    return f"{found}; {row.flag}." if row.flag else f"{found}, margin {margins[row.measure]:g}."
+    def _whole(self, claim: Claim, parts: dict[str, Judgement]) -> Judgement:
+        """No model decides a claim about several alone."""
+        if not parts:
+            return Judgement(NOT_RUN, claim.not_run, claim.evidence or "conceptual")
+        verdicts = {part.verdict for part in parts.values()}
+        verdict = NOT_RUN if NOT_RUN in verdicts else INCONCLUSIVE if len(verdicts) > 1 else verdicts.pop()
+        role, shown = min(
+            parts.items(),
+            key=lambda entry: (entry[1].verdict != verdict, entry[1].verdict == REPLICATED, not entry[1].scored),
+        )
+        if len(parts) == 1 or not any(part.scored for part in parts.values()):
+            return shown
+        note = shown.note if shown.scored else f"No scores for {self.claims.name(role)}."
+        if len({part.verdict for part in parts.values()}) > 1:
+            each = (f"{self.word(claim, part.verdict)} for {self.claims.name(one)}" for one, part in parts.items())
+            note = f"It is {'; '.join(each)}. {note}"
+        return shown._replace(verdict=verdict, note=note)
+
+    @staticmethod
+    def word(claim: Claim, verdict: str) -> str:
+        return SUPPORTED if verdict == REPLICATED and not claim.published else verdict
+
+    def _rule(self, claim: Claim, roles: list[str], player: str | None = None) -> str:
+        parts = []
+        for check in self.checks(claim):
+            if who := " and ".join(self.claims.name(player or role) for role in check.roles if role in roles):
+                measure = f" ({check.measure})" if check.measure and self.analysis == "published" else ""
+                quantity = f"at least {check.at_least}" if check.at_least else "each"
+                tests = f"{quantity} of [{'; '.join(check.tests)}]{measure}"
+                parts.append(f"for {who}, {tests} is {WANTED[check.expect].format(check.above)}")
+        return f"{self.word(claim, REPLICATED).capitalize()} if {', and '.join(parts)}." if parts else ""
 
 
 def _both_ways(effects: pd.DataFrame) -> pd.DataFrame:
@@ -141,44 +158,23 @@ def _both_ways(effects: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([effects, turned[~turned["role"].isin(pairs["role"])]], ignore_index=True)
 
 
-def _judge(
-    claims: Claims, checks: list[Check], analysis: str, effects: pd.DataFrame, stimuli: Sequence[str]
-) -> tuple[Finding, str] | None:
-    """The first set of stimuli decides. The next stands in only where that gives no scores at all."""
-    for name in stimuli or [""]:
-        some = effects[
-            (effects["analysis"] == analysis) & ((effects["stimuli"] == name) | ~effects["stimuli"].isin(stimuli))
-        ]
-        findings = [found for check in checks for found in _findings(claims, check, analysis, some)]
-        if scored := [found for found in findings if found.row is not None]:
-            finding = _decisive(findings)
-            whose = f"{'Authors’' if name == 'authors' else name.capitalize()} stimuli. " if name else ""
-            note = whose + _describe(finding, claims.margins)
-            if finding.row is None:
-                rest = _decisive(scored)
-                note += "" if rest.too_small else f" The rest is {rest.verdict}."
-                note += f" {_describe(rest, claims.margins)}"
-            return finding, note
-    return None
-
-
 def judge_claims(
-    study: str, claims: Claims, effects: pd.DataFrame, analyses: Sequence[str], stimuli: Sequence[str] = ()
+    study: str,
+    claims: Claims,
+    effects: pd.DataFrame,
+    analyses: Sequence[str],
+    stimuli: Sequence[str] = (),
+    choices: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """A row for each claim under each analysis that tests it."""
-    rows, effects = [], _both_ways(effects)
+    """Rows for each claim under each analysis that tests it. The row of the whole claim has no `part`."""
+    judges = [Judge(claims, name, effects, effects[:0] if choices is None else choices, stimuli) for name in analyses]
+    rows = []
     for number, claim in claims.claims.items():
-        for analysis in analyses:
-            checks = [check for check in claim.checks if check.only in (None, analysis)]
-            if claim.checks and not checks:
-                continue
-            finding, note = _judge(claims, checks, analysis, effects, stimuli) or (Finding(NOT_RUN, ""), claim.not_run)
-            decided = finding.verdict != NOT_RUN
-            interval = (finding.row.estimate, finding.row.low, finding.row.high) if decided else (float("nan"),) * 3
-            success = REPLICATED if claim.published else SUPPORTED
-            verdict = success if finding.verdict == REPLICATED else finding.verdict
-            rule = _rule(claims, checks, analysis, success)
-            rows.append(
-                (study, number, analysis, claim.statement, claim.published or "", *interval, verdict, note, rule)
-            )
+        for judge in (judge for judge in judges if judge.checks(claim) or not claim.checks):
+            for part, statement, (verdict, note, evidence, row, _), rule in judge.rows(claim):
+                interval = (row.estimate, row.low, row.high) if verdict != NOT_RUN else (float("nan"),) * 3
+                labels = (study, number, judge.analysis, statement, claim.published or "")
+                rows.append(
+                    (*labels, *interval, judge.word(claim, verdict), note, rule, evidence, part, claim.listed_under)
+                )
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -1,0 +1,41 @@
+"""Intervals for accuracies, which must not shrink to a point when each item comes out the same way."""
+
+import math
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from rearing.stats.estimates import ALPHA, ROUNDING, Estimate, crossed, joint_freedom
+
+
+def share_test(correct: np.ndarray, chance: float = math.nan) -> Estimate:
+    """Of (seeds, items): Wilson's interval, and the score test against `chance`.
+
+    With several seeds, it counts as many items as would alone give the variance over seeds and items.
+    """
+    correct = np.atleast_2d(np.asarray(correct, float))
+    if not correct.size or np.isnan(correct).any():
+        return Estimate(flag="no data")
+    share, count, freedom = float(correct.mean()), float(correct.shape[1]), math.inf
+    components = crossed(correct.mean(0), correct)
+    if len(correct) > 1 and count > 1 and (variance := sum(part for part, _ in components)) > ROUNDING**2:
+        count, freedom = min(share * (1 - share) / variance, correct.size), joint_freedom(components)
+    slack = float(stdtrit(freedom, 1 - ALPHA / 2)) ** 2 / count
+    centre = (share + slack / 2) / (1 + slack)
+    reach = math.sqrt(slack * share * (1 - share) + slack**2 / 4) / (1 + slack)
+    p = 2 * stdtr(freedom, -abs(share - chance) / math.sqrt(chance * (1 - chance) / count))
+    return Estimate(share, max(centre - reach, 0), min(centre + reach, 1), float(p))
+
+
+def above_chance(correct: np.ndarray, chance: float) -> Estimate:
+    found = share_test(correct, chance)
+    return found._replace(estimate=found.estimate - chance, low=found.low - chance, high=found.high - chance)
+
+
+def of_two_shares(difference: Estimate, items: int) -> Estimate:
+    """Where a difference of accuracies is the same in each item, as many more could differ as Wilson's bound allows."""
+    if difference.high - difference.low > ROUNDING or math.isnan(difference.low):
+        return difference
+    unseen, found = share_test(np.zeros(items)).high, difference.estimate
+    p = min(2 * 0.5**items, 1) if difference.sign else 1.0  # the sign test's
+    return difference._replace(low=found - unseen * (1 + found), high=found + unseen * (1 - found), p=p)
