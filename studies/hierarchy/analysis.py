@@ -69,9 +69,9 @@ def analyse(data: Measurements) -> Results:
     for larger, smaller in PAIRS[1:3]:
         test, result = f"{larger} over {smaller}, within verbs", within_verbs(main, larger, smaller)
         effects.add("robust", "own", encoder, test, "distance", result, deciding=False)
-    for analysis, choice, tests in under_each_choice(probes, distances, nulls):
+    for kind, choice, tests in under_each_choice(probes, distances, nulls):
         for test, measure, result in tests:
-            effects.add(analysis, "own", encoder, test, measure, result, choice=choice)
+            effects.add(kind, "own", encoder, test, measure, result, choice=choice)
 
     layers = [
         (probe, rows["layer"].iloc[0], f"{larger} over {smaller}", *matched_contrast(rows, [larger], [smaller]))

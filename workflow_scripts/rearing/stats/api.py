@@ -73,9 +73,9 @@ def _require_random_effects(design: Matrices) -> None:
     for effects in design.random:
         if not effects.levels.max():
             raise RearingError(f"{effects.group} has one level, and a grouping needs several.")
-        if effects.count >= len(design.response):
+        if effects.size >= len(design.response):
             raise RearingError(
-                f"{len(design.response):,} rows cannot tell {effects.count:,} random effects by {effects.group} from "
+                f"{len(design.response):,} rows cannot tell {effects.size:,} random effects by {effects.group} from "
                 "the residual. Leave out a slope, or that grouping."
             )
 

@@ -27,7 +27,7 @@ class RandomEffects(NamedTuple):
     columns: np.ndarray
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return (int(self.levels.max()) + 1) * self.columns.shape[1]
 
 

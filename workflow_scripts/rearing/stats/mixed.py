@@ -53,7 +53,8 @@ class Fit:
 
 def _independent(fixed: pd.DataFrame) -> list[str]:
     """The terms that add something to those before them."""
-    basis, kept = np.empty((len(fixed), 0)), []
+    basis = np.empty((len(fixed), 0))
+    kept: list[str] = []
     for term in fixed:
         rest = column = fixed[term].to_numpy()
         for _ in range(2):  # Once leaves rounding errors that can pass for a new direction.
@@ -109,7 +110,7 @@ def fit_mixed(formula: str, data: pd.DataFrame, *, reml: bool = True, wald: bool
     if data.empty:
         return Fit(NOT_IDENTIFIED, 0)
     design = matrices(formula, data)
-    shown = [one for one in design.random if one.levels.max() > 0 and one.count < len(data) and one.columns.any()]
+    shown = [one for one in design.random if one.levels.max() > 0 and one.size < len(data) and one.columns.any()]
     if design.random and not shown:
         return Fit(NOT_IDENTIFIED, len(data))
     fit = fit_matrices(design._replace(random=shown), reml=reml, wald=wald)
