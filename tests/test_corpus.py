@@ -65,9 +65,10 @@ def test_mixed_encodings_and_binary_files_are_refused(tmp_path):
     (tmp_path / "a.txt").write_bytes("café\n".encode() + "café\n".encode("cp1252"))
     with pytest.raises(RearingError, match=r"a\.txt is not valid utf-8"):
         sentences_of(Text(path=tmp_path / "a.txt"))
-    (tmp_path / "a.txt").write_bytes(bytes(range(256)) + b"\0" * 64)
-    with pytest.raises(RearingError, match="is not text in UTF-8"):
-        sentences_of(Text(path=tmp_path / "a.txt"))
+    for content in (bytes(range(256)) + b"\0" * 64, "We asked Zoë\0 to row, and she rowed us home.\n".encode()):
+        (tmp_path / "a.txt").write_bytes(content)
+        with pytest.raises(RearingError, match="is not text in UTF-8"):
+            sentences_of(Text(path=tmp_path / "a.txt"))
 
 
 def test_hard_wrapped_prose_is_joined(tmp_path):

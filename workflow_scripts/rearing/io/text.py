@@ -12,7 +12,7 @@ from rearing.errors import RearingError
 
 MAX_TABLE_BYTES = 256 * 2**20
 MAX_LINE_CHARACTERS = 50_000_000
-ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 SAMPLE_BYTES = 2**24
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
 
@@ -43,7 +43,8 @@ def _encoding(sample: bytes) -> str | None:
     # It would read a damaged or mixed UTF-8 file as Windows-1252, and so garble each accent that is whole.
     if b"\0" not in sample and 20 * _beyond_ascii(sample, "ignore") > _beyond_ascii(sample, "replace"):
         return "utf-8"
-    found = from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    candidates = WIDE_ENCODINGS if b"\0" in sample else [*WIDE_ENCODINGS, "cp1252"]
+    found = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
     return found.encoding if found else None
 
 
