@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from helpers import shipped_suite
+from rearing.probe.metrics import ratio_error
+from rearing.scoring.regions import Layout
 from rearing.stats.correlation import pearson_jackknife, spearman
-from rearing.stats.estimates import arm_test, bootstrap, group_test, mean_test, model_test
+from rearing.stats.estimates import arm_test, bootstrap, group_test, mean_test, model_test, wald
 from rearing.stats.shares import above_chance
 from rearing.study.human import COVARIATES, regress
 from rearing.study.licensing import Design
@@ -16,6 +19,8 @@ from studies.hierarchy.analysis import robust_tests
 from studies.hierarchy.questions import stimuli
 from studies.islands.analysis import _robust_tests as island_tests
 from studies.passives.analysis import human_drops
+from studies.passives.drops import beyond_frequency
+from studies.passives.ratings import class_difference
 
 RUNS = 1000
 
@@ -149,3 +154,46 @@ def reading_times(random, slope=0.0):
 def test_the_human_regression():
     assert_level(reading_times)
     assert rejections(lambda random: reading_times(random, 8), 20).item() > 0.9
+
+
+@pytest.mark.parametrize("seeds", [1, 5])
+def test_two_verbs_and_the_line_of_frequency(seeds):
+    ratio, extreme = (human_drops()[name].to_numpy() for name in ("log_ratio", "extreme"))
+
+    def tests(random):
+        def drops(units):
+            own = random.normal(0, 0.5, (seeds, 1)) + random.normal(0, 0.4, (seeds, units))
+            return random.normal(0, 1, units) + own
+
+        items = dict(enumerate(drops(10).T))
+        verbs = ({item: items[item] for item in some} for some in (range(5), range(5, 10)))
+        return {"verbs": group_test(*verbs), "beyond": beyond_frequency(ratio + drops(28), ratio, extreme)}
+
+    assert_level(tests)
+
+
+def test_a_probes_lead_over_a_chain():
+    def tests(random):
+        edges, ease = random.integers(1, 30, 300), random.beta(5, 5, 300)
+        lead = random.binomial(edges, ease) - random.binomial(edges, ease)
+        return {"lead": wald(lead.sum() / edges.sum(), ratio_error(lead, edges))}
+
+    assert_level(tests)
+
+
+@pytest.mark.long
+def test_peoples_ratings_of_two_classes():
+    """20 participants rate one voice of each item. The three verbs of duration share their five frames."""
+    items = Layout(shipped_suite("passives")).frame.query("verb_class in ('Duration', 'Agent-patient')")
+    rows = items.merge(pd.DataFrame({"participant": range(20)}), how="cross")
+    rows = rows[(rows["item"].astype(int) + rows["participant"]) % 2 == (rows["voice"] == "active")]
+    spreads = {("participant",): 8, ("participant", "verb_class"): 5, ("verb",): 5, ("frame",): 4, ("item",): 4}
+    units = {keys: rows.groupby(list(keys)).ngroup().to_numpy() for keys in spreads}
+    active = (rows["voice"] == "active").to_numpy() - 0.5
+
+    def tests(random):
+        own = (random.normal(0, spread, (99, 2))[units[keys]] for keys, spread in spreads.items())
+        score = 60 + sum(one[:, 0] + active * one[:, 1] for one in own) + random.normal(0, 15, len(rows))
+        return {"classes": class_difference(rows.assign(score=score))}
+
+    assert_level(tests)

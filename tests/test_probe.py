@@ -52,6 +52,7 @@ def test_the_linear_baseline_on_ewt(mirror):
     )
     found = evaluate(trees, (linear_distances(len(tree.words)) for tree in trees))
     assert (found["uuas"], round(found["spearman"], 4)) == (8636 / 20087, 0.5495)
+    assert found["lead_error"] == 0 < found["uuas_error"]
 
 
 def conllu(*rows):

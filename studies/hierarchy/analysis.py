@@ -55,13 +55,13 @@ def analyse(data: Measurements) -> Results:
     ].set_index("kind")
     tree, untrained = tested.loc["tree"], tested.loc["untrained"]
     for analysis in ANALYSES:
-        # The baseline's own error is taken to be as large as the probe's.
-        error = math.sqrt(2) * tree["uuas_error"]
+        # An older measurement lacks the paired error, and the baseline's is then taken to be as large as the probe's.
+        error = tree.get("lead_error", math.sqrt(2) * tree["uuas_error"])
         effects.add(
             analysis, "own", encoder, "uuas over linear", "UUAS", wald(tree["uuas"] - tree["linear_uuas"], error)
         )
     over_untrained = wald(tree["uuas"] - untrained["uuas"], math.hypot(tree["uuas_error"], untrained["uuas_error"]))
-    effects.add("robust", "own", encoder, "uuas over untrained", "UUAS", over_untrained)
+    effects.add("robust", "own", encoder, "uuas over untrained", "UUAS", over_untrained, deciding=False)
     for test, measure, result in published_tests(sweep[layer]):
         effects.add("published", "own", encoder, test, measure, result)
     for test, measure, result in robust_tests(main, nulls):

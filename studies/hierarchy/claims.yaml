@@ -9,7 +9,7 @@ claims:
     statement: The probe recovers dependency trees from BERT, far above the linear baseline.
     published: a premise, with no number
     checks:
-      - {roles: [encoder], tests: [uuas over *], above: 0.2}
+      - {roles: [encoder], tests: [uuas over linear], above: 0.2}
   2:
     statement: The probe links the wh-word and its verb in a minority of the stimuli.
     published: "4,034 of about 18,200 (misprinted on the poster), or 22.1%"

@@ -16,7 +16,7 @@ from rearing.study.responses import attentive
 from rearing.study.settings import ANALYSES
 
 from . import ratings
-from .drops import Drops, class_by_voice, other_scorings, published_interval, sentence_scores
+from .drops import Drops, beyond_frequency, class_by_voice, other_scorings, published_interval, sentence_scores
 
 HUMAN = "human_drop_digitised"
 EXTREME_VERBS = 5
@@ -152,9 +152,8 @@ def _against_frequency(
             "frequency": bootstrap(spearman, x[None], by_verb.to_numpy().T),
             "frequency_people": bootstrap(spearman, x[None], people[None]),
         }
-    line = np.column_stack([np.ones(len(x)), x])
-    residuals = by_verb - line @ np.linalg.lstsq(line, by_verb.to_numpy())[0]
-    return tests | {"extreme_five_beyond_frequency": group_test(*_split(residuals, human["extreme"][ratio.index]))}
+    beyond = beyond_frequency(by_verb.to_numpy().T, x, human["extreme"][ratio.index].to_numpy())
+    return tests | {"extreme_five_beyond_frequency": beyond}
 
 
 def _people(effects: Effects, stimuli: str, kept: pd.DataFrame, items: Drops) -> list[dict[str, object]]:
@@ -162,18 +161,11 @@ def _people(effects: Effects, stimuli: str, kept: pd.DataFrame, items: Drops) ->
         columns={"rating": "score"}
     )
     fit = class_by_voice(rows, "participant", slope=True)
-    means = rows.pivot_table(index=["verb_class", "verb"], columns="voice", values="score").reindex(
-        columns=["active", "passive"]
-    )
-    by_class: dict[str, dict[str, np.ndarray]] = {}
-    for (name, verb), drop in (means["active"] - means["passive"]).dropna().items():
-        by_class.setdefault(name, {})[verb] = np.array([drop])
     people = Subject("people", "people")
     effects.add(
         "published", stimuli, people, "duration_over_agent_patient", "rating", fit["active:verb_class[T.Duration]"]
     )
-    robust = group_test(by_class.get("Duration", {}), by_class.get("Agent-patient", {}))
-    effects.add("robust", stimuli, people, "duration_over_agent_patient", "rating", robust)
+    effects.add("robust", stimuli, people, "duration_over_agent_patient", "rating", ratings.class_difference(rows))
     return fit.rows(stimuli=stimuli, model="people")
 
 

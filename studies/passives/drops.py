@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rearing.stats.estimates import Estimate
+from rearing.stats.estimates import Estimate, from_components, of_mean
 from rearing.stats.mixed import Fit, fit_mixed
 from rearing.study.data import Model
 
@@ -66,3 +66,13 @@ def class_by_voice(rows: pd.DataFrame, rater: str, *, slope: bool = False) -> Fi
     )
     random = ["(1 | frame)"] * ("frame" in rows) + ["(1 | verb)", f"(1{' + active' * slope} | {rater})"]
     return fit_mixed(f"score ~ active * verb_class + {' + '.join(random)}", rows, reml=False)
+
+
+def beyond_frequency(drops: np.ndarray, log_ratio: np.ndarray, extreme: np.ndarray) -> Estimate:
+    """Of (seeds, verbs): how far the extreme verbs lie above the others' line, in one regression with frequency."""
+    verbs = pd.DataFrame({"drop": drops.mean(0), "log_ratio": log_ratio, "extreme": extreme.astype(float)})
+    if "extreme" not in (fit := fit_mixed("drop ~ log_ratio + extreme", verbs)).coefficients:
+        return fit["extreme"]
+    by_seed = np.linalg.lstsq(np.column_stack([np.ones(len(verbs)), log_ratio, extreme]), drops.T)[0][-1]
+    over_verbs = (fit.errors["extreme"] ** 2, fit.freedom["extreme"])
+    return from_components(fit.coefficients["extreme"], [over_verbs, *[of_mean(by_seed)] * (len(drops) > 1)])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.stats import rankdata
@@ -37,20 +38,25 @@ def _row_correlations(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
     return np.divide((one * other).sum(1), spread, out=np.zeros(len(gold)), where=spread > 0)
 
 
+def ratio_error(counts: np.ndarray, totals: np.ndarray) -> float:
+    return float(np.linalg.norm(counts - counts.sum() / totals.sum() * totals) / totals.sum())
+
+
 def evaluate(trees: Sequence[Tree], predictions: Iterable[np.ndarray]) -> dict[str, float]:
-    """`uuas_error` is the standard error of that ratio, with sentences as the unit."""
+    """The errors are standard errors with sentences as the unit: of the UUAS, and of its lead over a chain."""
     counts, by_length = [], defaultdict(list)
     for tree, predicted in zip(trees, predictions, strict=True):
         gold = tree.distances()
         edges = spanning_tree(gold, tree.punctuation)
-        counts.append((len(edges & spanning_tree(predicted, tree.punctuation)), len(edges)))
+        chain = set(pairwise(np.flatnonzero(~np.array(tree.punctuation)).tolist()))
+        counts.append((len(edges & spanning_tree(predicted, tree.punctuation)), len(edges & chain), len(edges)))
         if len(gold) in SPEARMAN_LENGTHS:
             by_length[len(gold)].append(_row_correlations(predicted, gold).mean())
-    correct, total = np.array(counts).T
-    uuas = correct.sum() / total.sum()
+    correct, linear, total = np.array(counts).T
     return {
-        "uuas": float(uuas),
-        "uuas_error": float(np.linalg.norm(correct - uuas * total) / total.sum()),
+        "uuas": float(correct.sum() / total.sum()),
+        "uuas_error": ratio_error(correct, total),
+        "lead_error": ratio_error(correct - linear, total),
         "spearman": float(np.mean([np.mean(values) for values in by_length.values()])) if by_length else np.nan,
         "sentences": len(trees),
     }

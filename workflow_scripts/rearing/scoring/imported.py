@@ -148,9 +148,11 @@ def group_table(name: str, file: ScoreFile, layout: Layout, bos: bool) -> pd.Dat
         raise RearingError(f"{table.path}: the layout `groups` needs a suite of one region, with the factor {by!r}.")
     groups = frame.groupby([by, "condition"], sort=False)
     decided = groups.first().loc[:, (groups.nunique() == 1).all()].to_dict("index")
+    for group in sorted(set(frame[by]) - {row[by] for row in table.rows.values()}):
+        raise RearingError(f"{table.path} has no row for the {by} {group!r} of {layout.suite.name}.")
     rows = []
     for number, row in table.rows.items():
-        for condition, column in file.columns.items():
+        for condition, column in file.columns.items() if row[by] in set(frame[by]) else ():
             if (row[by], condition) not in decided:
                 raise table.error(number, f"{layout.suite.name} has no {by} {row[by]!r} in the condition {condition}.")
             bits = _bits(table.number(number, column_key(column)), file, f"{table.path}, row {number}")
