@@ -19,6 +19,7 @@ set-resources:
 executor: slurm
 jobs: 50
 local-cores: 2
+max-jobs-per-timespan: 500/5s # Snakemake wakes once a timespan for each job that has ended.
 # Memory and time grow by half on each retry, and training goes on from its checkpoint.
 retries: 3
 slurm-requeue: true
