@@ -41,7 +41,8 @@ def _measurements(experiment: Experiment) -> set[str]:
 def _freeze(run: Path, archive: Path, facts: Card, workers: int) -> None:
     experiment = stored_experiment(run)
     parts = [
-        *(f"measurements/{path}" for path in _measurements(experiment)),
+        # An older archive may lack a model's scores on a suite that has changed since.
+        *(f"measurements/{path}" for path in _measurements(experiment) if (run / "measurements" / path).exists()),
         *(f"analyses/{name}" for name in study_setups(experiment)),
     ]
     with writing(archive, folder=True) as draft, tempfile.TemporaryDirectory() as scratch:
