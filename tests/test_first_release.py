@@ -14,7 +14,7 @@ import yaml
 from safetensors.torch import save_file
 
 import rearing
-from helpers import ROOT, experiment_of, run
+from helpers import ROOT, project_config, run
 from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.loading import load_config
@@ -84,7 +84,10 @@ def test_its_project_is_upgraded_scored_and_extended_and_nothing_is_trained_agai
 @pytest.mark.parametrize("scale", ["demo", "laptop", "paper"])
 def test_its_config_gives_the_same_runs_as_todays(release, scale):
     given = yaml.safe_load((release / "config.yaml").read_text()) | {"scale": scale}
-    then, now = Experiment(load_config(given, find_studies(ROOT / "studies"))), experiment_of(scale=scale)
+    folders, today = find_studies(ROOT / "studies"), project_config(scale=scale)
+    then = Experiment(load_config(given, folders))
+    folders["passives"].scales[scale]["models"].pop("poster", None)  # Those scores have been added since.
+    now = Experiment(load_config(today, folders))
     assert then.runs == now.runs
     assert {name: study.model_dump(exclude={"stimuli"}) for name, study in then.config.studies.items()} == {
         name: study.model_dump(exclude={"stimuli"}) for name, study in now.config.studies.items()

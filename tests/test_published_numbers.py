@@ -113,11 +113,13 @@ def test_changs_37_fits(chang, reference):
         assert fit.status == "ok"
         dv = "region_surprisal" if measure == "local" else "embed_surprisal"
         theirs = fits.pop((published_label(construction, kind, measure), dv, frozenset(fit.coefficients)))
-        errors = fit.errors
+        coefficients, errors = fit.coefficients, fit.errors
         if (theirs["converged"] == "No").all():  # Only their optimizer stops where theirs did.
             with pytest.warns(Warning):  # noqa: PT030
-                errors = mixedlm(formula, data, groups=data["item"]).fit().bse
-        assert [fit.coefficients[term] for term in theirs["term"]] == pytest.approx(list(theirs["coef"]), abs=0.002)
+                stopped = mixedlm(formula, data, groups=data["item"]).fit()
+            assert all(abs(stopped.params[term] - coefficients[term]) < errors[term] / 10 for term in coefficients)
+            coefficients, errors = stopped.params, stopped.bse
+        assert [coefficients[term] for term in theirs["term"]] == pytest.approx(list(theirs["coef"]), abs=0.002)
         assert [errors[term] for term in theirs["term"]] == pytest.approx(list(theirs["se"]), abs=0.002)
     assert not fits
 

@@ -77,13 +77,13 @@ def test_regions_add_up_to_their_sentence_in_gpt2(gpt2, hub, sentences, bos):
     assert gpt2.predictor.shares_prefixes
 
 
-def assert_matches_plain(folder, start_id):
+def assert_matches_plain(folder, start_id, shares_prefixes=True):
     model = load_model(PretrainedModel(folder=folder), gpus=0)
     for start in (start_id, None):
         table = score_table("m", model, Layout(suite_of(*SENTENCES)), bos=start is not None)
         expected = [bits for regions in SENTENCES for bits in plain.region_surprisals(folder, regions, start)]
         assert list(table["surprisal"]) == pytest.approx(expected, abs=1e-3)
-    assert model.predictor.shares_prefixes
+    assert model.predictor.shares_prefixes == shares_prefixes
     return model
 
 

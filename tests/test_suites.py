@@ -43,7 +43,8 @@ def test_own_suites_cross_filler_and_gap_and_nothing_else(name):
             by_role = defaultdict(list)
             for region in s.regions:
                 by_role[region.role].append(region.text)
-            assert by_role["filler"] in ([["that"]] if filler == "that" else [["what"], ["who"]])
+            (word,) = by_role["filler"]
+            assert word.removesuffix(",") in (["that"] if filler == "that" else ["what", "who"])
             assert bool(by_role["site"][0]) == (gap == "no")
             assert all(by_role["postgap"])
             others = [[r for r in one.regions if r.role not in ("filler", "site")] for one in (s, cell["that", "no"])]
