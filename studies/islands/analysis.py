@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rearing.progress import Progress
-from rearing.stats.estimates import ROUNDING, Estimate, mean_test
+from rearing.stats.estimates import Estimate, mean_test
 from rearing.stats.mixed import Fit, fit_mixed
 from rearing.study.data import Measurements, Results, number_name
 from rearing.study.effects import Effects, flag_disagreement
@@ -17,7 +17,8 @@ MEASURES = (*MEASURES_OF_2018, "local")
 NEGLIGIBLE = 0.5  # bits: the margin of the claims
 # The longest intervener: 9 to 12 words in the project's suite, and four embeddings in the later study's.
 FARTHEST = {("object", "long"), ("embedding", "embed4")}
-UNMOVED = Fit("the filler changes nothing", 0)
+STORED_WITHIN = 1e-4  # bits, for a sum of scores
+UNMOVED = Fit("licensing is 0 in each item", 0)
 
 
 def constraints(analysis: str) -> dict[str, Rule]:
@@ -79,8 +80,9 @@ def _published_fits(design: Design, measure: str) -> Iterator[tuple[str, Fit, di
     rows = rows.assign(y=rows[measure], level=rows["level"].cat.remove_unused_categories())
 
     def fitted(formula: str, some: pd.DataFrame) -> Fit:
-        # Where the filler is beyond a model's reach, no residual is left to fit a model with.
-        unmoved = (some.groupby(["item", "level", "gap"], observed=True)["y"].std() < ROUNDING).all()
+        # Where the filler is beyond a model's reach, only rounding is left as a residual, and no fit is stable.
+        licensing = (some["y"] * some["wh"] * some["gap"]).groupby([some["item"], some["level"]], observed=True).sum()
+        unmoved = (licensing.abs() < STORED_WITHIN).all()
         return UNMOVED if unmoved else fit_mixed(formula, some)
 
     def scaled(fit: Fit, term: str, factor: float) -> Estimate:

@@ -14,6 +14,8 @@ from rearing.io.stored import read_measurement
 RELATIVE, ABSOLUTE = 1e-4, 1e-6
 # A note quotes three digits, of which the last may round the other way.
 RELATIVE_IN_NOTES = 1e-2
+# Satterthwaite's degrees of freedom come from finite differences, which differ between processors by up to 0.1%.
+RELATIVE_IN_DF = 1e-2
 NUMBER = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?)")
 Row = dict[str, Any]
 # For each table, the rows that rest on outside files: in the archive, and in a run without those files.
@@ -59,7 +61,7 @@ def outside_rows(whole: Mapping[str, list[Row]], without: Mapping[str, list[Row]
 
 def _same(column: str, one: Any, other: Any) -> bool:
     if isinstance(one, float) and isinstance(other, float):
-        return math.isclose(one, other, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
+        return math.isclose(one, other, rel_tol=RELATIVE_IN_DF if column == "df" else RELATIVE, abs_tol=ABSOLUTE)
     if column == "note" and one != other:
         ones, others = NUMBER.split(one), NUMBER.split(other)
         numbers = zip(map(float, ones[1::2]), map(float, others[1::2]), strict=False)
