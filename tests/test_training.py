@@ -192,6 +192,7 @@ def stop_after_new_checkpoint(job, out, sign, delay):
     assert job.wait() != 0
 
 
+@pytest.mark.long
 def test_a_run_killed_at_random_moments_ends_with_the_same_weights(toy, tmp_path):
     draw, out = random.Random(0), tmp_path / "broken"
     for sign in (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):

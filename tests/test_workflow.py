@@ -148,6 +148,7 @@ def test_snakemakes_own_report_has_the_captions(project):
     assert "Chance is 20%" in (project.folder / "report.html").read_text()
 
 
+@pytest.mark.long
 def test_archive_review_and_rearchive(archived, tmp_path):
     project = Project(shutil.copytree(archived.folder, tmp_path / "project", symlinks=True))
     archive = project.folder / "results/archive"
@@ -182,6 +183,7 @@ def test_archive_review_and_rearchive(archived, tmp_path):
     assert measurement.read_bytes() == whole
 
 
+@pytest.mark.long
 def test_an_archive_survives_a_git_that_changes_line_ends(archived, tmp_path):
     shutil.copytree(archived.folder / "results/archive", tmp_path / "origin")
     (tmp_path / "witness.txt").write_text("a\n")
@@ -262,6 +264,7 @@ def test_the_doctor_comes_first_on_a_gpu_and_causes_no_rerun(copy):
     assert re.search(r"rule train_model:\n    input: .*results/tiny/doctor.json", printed)
 
 
+@pytest.mark.long
 def test_a_study_can_be_deleted_and_another_copied_under_a_new_name(copy):
     shutil.rmtree(copy.folder / "studies/aann")
     shutil.copytree(copy.folder / "studies/passives", copy.folder / "studies/a_sixth")
