@@ -3,13 +3,6 @@
 # No rule names an archived file as its output, so a fresh clone's file dates can start no training.
 
 
-def archive_job():
-    # A rehearsal is refused, and need not be finished first.
-    finished = [] if settings.rehearse else [*rules.paper.input, *rules.tables.input]
-    params = dict(run=ROOT, archive=settings.archive)
-    return Job("write_archive", "archive", inputs=dict(finished=finished), params=params)
-
-
 rule archive:
     """Freeze this run in the folder that `archive` names, and write a bundle for deposit."""
     input:

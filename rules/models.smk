@@ -1,27 +1,6 @@
 # Takes corpora. Gives tokenizers, token streams, and trained models with their curves.
 
 
-def training_job(run):
-    recipe = experiment.recipe(run)
-    return Job(
-        "train_model",
-        f"models/{run.id}",
-        inputs=dict(tokens=inputs.tokens(run), rates=inputs.rates(run)),
-        params=dict(
-            architecture=settings.architectures[experiment.network(run.model).architecture],
-            recipe=recipe.but(micro_batch=None),
-            seed=run.seed,
-            snapshots=experiment.snapshots(run),
-            rate_rank=int(run.second_rate),
-        ),
-        inert=dict(recipe=recipe, root=ROOT),
-    )
-
-
-def training_minutes(run):
-    return 30 + 90 * sizes.gpu_hours(run)
-
-
 rule doctor:
     """Check and time a GPU with the real networks, before any is trained on it."""
     input:

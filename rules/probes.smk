@@ -11,31 +11,6 @@ wildcard_constraints:
     probe="[a-z0-9]+",
 
 
-def treebank_job(place):
-    treebank = probing[place].treebank
-    origins, silver = [*treebank.paths, *treebank.sources], treebank.silver_of
-    return Job(
-        "build_treebank",
-        f"probes{place}/treebank.json",
-        inputs=dict(corpus=silver and f"{ROOT}/corpora/{silver}", parse=inputs.parse(silver) if silver else []),
-        params=dict(treebank=treebank.but(label=""), content=inputs.content(origins)),
-        after=inputs.fetched(origins),
-    )
-
-
-def probe_job(place, name):
-    probe, folder = probing[place].probes[name], f"{ROOT}/probes{place}"
-    return Job(
-        "fit_probe",
-        f"probes{place}/{name}.safetensors",
-        inputs=dict(
-            vectors=f"{folder}/vectors/{'untrained' if probe.kind == 'untrained' else 'trained'}",
-            choice=f"{folder}/layer.json" if probe.layer is None else None,
-        ),
-        params=dict(**probe._asdict(), rank=probing[place].rank),
-    )
-
-
 rule build_treebank:
     """Read the treebank, or draw a silver one from a stored parse."""
     input:

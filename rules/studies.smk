@@ -1,28 +1,6 @@
 # Takes measurements. Gives each study's tables and figures, and a target with the study's name.
 
 
-def analysis_job(setup):
-    return Job(
-        "analyse_study",
-        f"analyses/{setup.name}",
-        inputs=dict(measurements=inputs.measurements(setup)),
-        params=dict(setup=setup, root=ROOT, content=inputs.content(inputs.of_analysis(setup))),
-    )
-
-
-def plot_job(setup):
-    return Job(
-        "plot_study",
-        f"figures/{setup.name}",
-        inputs=dict(analysis=f"{ROOT}/analyses/{setup.name}"),
-        params=dict(setup=setup, content=inputs.content([setup.study.file("figures.py")])),
-    )
-
-
-def caption_file(caption):
-    return str(scratch_file("caption.rst", "{% raw %}" + caption + "{% endraw %}").absolute())
-
-
 for study, setup in setups.items():
 
     rule:

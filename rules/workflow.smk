@@ -32,7 +32,7 @@ usual_retries = workflow.execution_settings.retries if workflow.execution_settin
 
 DOCTOR = f"{ROOT}/doctor.json"
 STEP = "rearing step {input.job:q} {output:q} --log {log:q} --workers {threads}"
-STEP_ON_A_GPU = STEP + " --gpus {params.gpus}"
+STEP_ON_A_GPU = f"{STEP} --gpus {{params.gpus}}"
 
 
 def job(make, *, on_a_gpu=False):
@@ -67,6 +67,7 @@ wildcard_constraints:
     data="[^/]+",
 
 
+include: "jobs.smk"
 include: "sources.smk"
 include: "corpora.smk"
 include: "edits.smk"
