@@ -98,7 +98,7 @@ rule train_model:
     wildcard_constraints:
         run=one_of(run.id for run in experiment.trained),
     priority: 2
-    retries: cluster.retries("train_model", max(map(training_minutes, experiment.trained), default=0), usual_retries)
+    retries: cluster.retries("train_model", max(map(training_minutes, experiment.trained), default=0))
     conda:
         "../envs/training.yaml"
     threads: lambda w: 4 if sizes.is_large(runs[w.run]) else 1

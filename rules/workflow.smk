@@ -28,7 +28,6 @@ experiment = started.experiment
 settings, runs, setups, ROOT = experiment.config, experiment.runs, study_setups(experiment), experiment.root
 inputs, sizes, real_sizes = Inputs(experiment, started.stand_ins), Sizes(experiment), Sizes(started.real)
 cluster = Cluster(profile.overwrite_resources, profile.default_resources, settings.compute.max_minutes)
-usual_retries = workflow.execution_settings.retries if workflow.execution_settings else 0
 
 DOCTOR = f"{ROOT}/doctor.json"
 STEP = "rearing step {input.job:q} {output:q} --log {log:q} --workers {threads}"

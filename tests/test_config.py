@@ -198,4 +198,4 @@ def test_a_request_for_time_stays_within_the_partitions_limit():
     cluster._limits = limits
     assert [cluster.minutes("train_model", 120)(None, attempt) for attempt in (1, 2, 3, 4)] == [120, 180, 240, 240]
     assert cluster.minutes("other", 120)(None, 4) == 405
-    assert cluster.retries("train_model", 1000, 3) == 3 + 4
+    assert [cluster.retries("train_model", minutes) for minutes in (10, 1000)] == [None, 3 + 4]

@@ -16,6 +16,7 @@ GROWTH, MOST_GROWTHS = 1.5, 3
 Request = float | Callable[[Any], float]  # or a function of the wildcards
 # Version 2.8 of Snakemake's Slurm plugin waits for ever on these states. A job that Slurm requeues shows as pending.
 ENDED = r"s/\|(PREEMPTED|NODE_FAIL)$/|FAILED/; s/\|CANCELLED by [0-9]+$/|CANCELLED/"
+USUAL_RETRIES = 3
 
 
 def growing(estimate: Request, limit: float = math.inf) -> Callable[..., int]:
@@ -69,9 +70,13 @@ class Cluster:
     def minutes(self, rule: str, estimate: Request) -> Callable[..., int]:
         return lambda wildcards, attempt: growing(estimate, self.limit(rule))(wildcards, attempt)
 
-    def retries(self, rule: str, minutes: float, usual: int) -> int:
-        """A training that is longer than the limit takes several jobs, each from the last one's checkpoint."""
-        return usual and usual + int(minutes // self.limit(rule))
+    def retries(self, rule: str, minutes: float) -> int | None:
+        """A training that is longer than the limit takes several jobs, each from the last one's checkpoint.
+
+        None leaves it to the profile, whose own number Snakemake does not tell a Snakefile.
+        """
+        further_jobs = int(minutes // self.limit(rule))
+        return USUAL_RETRIES + further_jobs if further_jobs else None
 
 
 def report_ended_jobs() -> None:
