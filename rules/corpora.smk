@@ -110,6 +110,33 @@ rule parse_corpus:
         STEP
 
 
+rule parse_heldout:
+    """Parse the held-out text, for the edits that change it too."""
+    input:
+        job(
+            lambda w: Job(
+                "parse_heldout",
+                f"heldout_parses/{w.corpus}.parquet",
+                inputs=dict(corpus=f"{ROOT}/corpora/{w.corpus}"),
+                params=dict(pipeline=settings.parser, version=inputs.parser_version),
+                after=[f"{ROOT}/patterns.json"],
+            )
+        ),
+    output:
+        parse=f"{ROOT}/heldout_parses/{{corpus}}.parquet",
+    log:
+        f"{ROOT}/logs/parse_heldout/{{corpus}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/parse_heldout/{{corpus}}.tsv"
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=growing(sizes.parser_mb),
+        runtime=cluster.minutes("parse_heldout", lambda w: 10 + 10 * sizes.parse_minutes(w.corpus)),
+    shell:
+        STEP
+
+
 rule count_voices:
     """Count each verb's actives and passives."""
     input:

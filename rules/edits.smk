@@ -1,8 +1,26 @@
-# Takes a corpus, its stored parse and its token counts. Gives a corpus with as many tokens, and an audit.
+# Takes a corpus, its stored parse and its token counts. Gives a corpus with as many tokens, its stimuli, and audits.
+
+
+rule check_patterns:
+    """Refuse a bad pattern, function or file before anything is parsed."""
+    input:
+        job(lambda w: patterns_job()),
+    output:
+        receipt=f"{ROOT}/patterns.json",
+    log:
+        f"{ROOT}/logs/check_patterns.log",
+    benchmark:
+        f"{ROOT}/benchmarks/check_patterns.tsv"
+    priority: 5
+    localrule: True
+    conda:
+        "../envs/training.yaml"
+    shell:
+        STEP
 
 
 rule edit_corpus:
-    """Remove or rewrite a construction, refill, and check the result."""
+    """Apply an edit's actions, make the number of tokens up, and check the result."""
     input:
         job(
             lambda w: Job(
@@ -11,14 +29,11 @@ rule edit_corpus:
                 inputs=dict(
                     corpus=f"{ROOT}/corpora/{w.corpus}",
                     parse=inputs.parse(w.corpus),
+                    heldout_parse=inputs.heldout_parse(w.corpus, w.edit),
                     tokens=f"{ROOT}/tokens/{w.corpus}.{w.tokenizer}",
                 ),
-                params=dict(
-                    name=w.edit,
-                    edit=settings.edits[w.edit].but(label=""),
-                    detectors=experiment.detectors(settings.edits[w.edit].detectors),
-                    pipeline=settings.parser,
-                ),
+                params=dict(name=w.edit, **inputs.edit_params(w.edit)),
+                after=[f"{ROOT}/patterns.json"],
             )
         ),
     output:
@@ -33,9 +48,56 @@ rule edit_corpus:
     conda:
         "../envs/training.yaml"
     resources:
-        mem_mb=growing(lambda w: sizes.parser_mb + 30 * sizes.millions(w.corpus)),
+        mem_mb=growing(lambda w: sizes.parser_mb + 60 * sizes.millions(w.corpus)),
+        runtime=cluster.minutes("edit_corpus", lambda w: sizes.edit_minutes(w.corpus, w.edit)),
+    shell:
+        STEP
+
+
+rule edit_suites:
+    """Change the stimuli as the corpus is changed, for the models that are trained on it."""
+    input:
+        job(
+            lambda w: Job(
+                "edit_suites",
+                f"edited_suites/{w.edit}",
+                inputs=dict(suites=inputs.built_suites),
+                params=inputs.edit_params(w.edit) | dict(version=inputs.parser_version),
+                after=[f"{ROOT}/patterns.json"],
+            )
+        ),
+    output:
+        suites=directory(f"{ROOT}/edited_suites/{{edit}}"),
+    log:
+        f"{ROOT}/logs/edit_suites/{{edit}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/edit_suites/{{edit}}.tsv"
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=growing(sizes.parser_mb),
+        runtime=cluster.minutes("edit_suites", 240 if sizes.parses_by_transformer else 30),
+    shell:
+        STEP
+
+
+rule count_overlap:
+    """Count a study's test sentences in its training text, before and after each edit."""
+    input:
+        job(lambda w: overlap_job(w.study)),
+    output:
+        counts=f"{ROOT}/audits/{{study}}.test_sentences.csv",
+    log:
+        f"{ROOT}/logs/count_overlap/{{study}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/count_overlap/{{study}}.tsv"
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=growing(4000),
         runtime=cluster.minutes(
-            "edit_corpus", lambda w: 10 + (2 if sizes.parses_by_transformer else 0.6) * sizes.millions(w.corpus)
+            "count_overlap",
+            lambda w: 10 + 0.05 * sum(map(sizes.millions, experiment.edited_corpora(experiment.studies[w.study]))),
         ),
     shell:
         STEP

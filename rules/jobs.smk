@@ -22,6 +22,48 @@ def training_minutes(run):
     return 30 + 90 * sizes.gpu_hours(run)
 
 
+def patterns_job():
+    corpora = [corpus for study in experiment.studies.values() for corpus in experiment.corpora(study)]
+    used = [name for edit in experiment.edits.values() for name in edit.detectors]
+    return Job(
+        "check_patterns",
+        "patterns.json",
+        params=dict(
+            edits={name: edit.unnamed for name, edit in experiment.edits.items()},
+            detectors=experiment.detectors([*used, *(settings.corpora[corpus].keep for corpus in corpora)]),
+            pipeline=settings.parser,
+            content=inputs.content(file for edit in experiment.edits.values() for file in edit.files),
+        ),
+        after=[f"{ROOT}/sources/spacy/parser.json"],
+    )
+
+
+def overlap_job(study):
+    edited = experiment.edited_corpora(experiment.studies[study])
+    corpora, _, edits = (dict.fromkeys(names) for names in zip(*(data.split(".") for data in edited)))
+    return Job(
+        "count_overlap",
+        f"audits/{study}.test_sentences.csv",
+        inputs=dict(
+            suites=[f"{ROOT}/suites/{name}.json" for name in experiment.suites.names[study].values()],
+            corpora=[f"{ROOT}/corpora/{corpus}" for corpus in corpora],
+            edited=list(map(inputs.sentences, edited)),
+            edited_suites=inputs.edited_suites(*edits),
+        ),
+    )
+
+
+def released_job(study):
+    released = experiment.studies[study].released
+    origins = [released.path or released.source]
+    return Job(
+        "prepare_released",
+        f"measurements/outside/released/{study}.parquet",
+        params=dict(released=released, content=inputs.content(origins)),
+        after=inputs.fetched(origins),
+    )
+
+
 def treebank_job(place):
     treebank = probing[place].treebank
     origins, silver = [*treebank.paths, *treebank.sources], treebank.silver_of

@@ -42,7 +42,10 @@ rule score_model:
             lambda w: Job(
                 "score_model",
                 f"measurements/scores/{w.run}",
-                inputs=dict(model=inputs.weights(runs[w.run]), suites=inputs.built_suites),
+                inputs=dict(
+                    model=inputs.weights(runs[w.run]),
+                    suites=inputs.edited_suites(experiment.edit_of(runs[w.run])) or inputs.built_suites,
+                ),
                 params=dict(name=w.run, snapshot=inputs.snapshot(runs[w.run]), code=code("score_model")),
                 inert=dict(cache=f"{ROOT}/cache/{w.run}"),
             ),
@@ -131,6 +134,23 @@ rule prepare_ratings:
         f"{ROOT}/logs/prepare_ratings/{{study}}.log",
     benchmark:
         f"{ROOT}/benchmarks/prepare_ratings/{{study}}.tsv"
+    localrule: True
+    conda:
+        "../envs/training.yaml"
+    shell:
+        STEP
+
+
+rule prepare_released:
+    """Bring in the means that a paper's authors released for their own runs."""
+    input:
+        job(lambda w: released_job(w.study)),
+    output:
+        means=f"{ROOT}/measurements/outside/released/{{study}}.parquet",
+    log:
+        f"{ROOT}/logs/prepare_released/{{study}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/prepare_released/{{study}}.tsv"
     localrule: True
     conda:
         "../envs/training.yaml"

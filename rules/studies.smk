@@ -57,6 +57,7 @@ for study, setup in setups.items():
         input:
             inputs.tables(setup),
             inputs.figures(setup),
+            inputs.overlaps(study),
 
 
 rule measurements:
@@ -68,6 +69,7 @@ rule tables:
     input:
         inputs.tables(*setups.values()),
         f"{ROOT}/claims.csv",
+        inputs.overlaps(*setups),
 
 
 rule figures:

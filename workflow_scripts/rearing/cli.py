@@ -99,6 +99,38 @@ def sentences(
 
 
 @app.command()
+def preview(
+    edit: Annotated[str | None, typer.Argument(metavar="EDIT", help="Its name in the config or a study.")] = None,
+    configfile: Annotated[list[Path] | None, typer.Option(help="More settings, such as detectors and edits.")] = None,
+    text: Annotated[Path | None, typer.Option(help="A file, folder or zip. By default, the scale's corpus.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write each sentence that it touches.")] = None,
+    parse: Annotated[list[str] | None, typer.Option(metavar="SENTENCE", help="Print its parse, and edit it.")] = None,
+    sample: Annotated[
+        int | None, typer.Option(min=1, help="Sentences to draw. By default, 5,000 or all of --text.")
+    ] = None,
+    examples: Annotated[int, typer.Option(min=0, help="How many to print of each kind.")] = 5,
+    scale: Annotated[str | None, typer.Option(help="Whose corpus to sample.")] = None,
+    format: Annotated[str, typer.Option(help="Of --text, as for `rearing sentences`.")] = "auto",
+    encoding: Annotated[str | None, typer.Option(help=ENCODING_HELP)] = None,
+) -> None:
+    """Show what an edit would do, with no training."""
+    from rearing.corpus.settings import Text
+    from rearing.settings import validate
+    from rearing.workflow import preview as previews
+
+    if not edit and not parse:
+        raise RearingError("Name an edit, or give a sentence with --parse.")
+    if out and (out.suffix.lower() != ".csv" or out.is_dir() or (text and out.resolve() == text.resolve())):
+        raise RearingError(f"--out is {out}, but it must be a file of its own whose name ends in .csv.")
+    config = previews.preview_config(configfile or [], scale)
+    given = validate(Text, {"path": text, "format": format, "encoding": encoding}, text) if text else None
+    for line in previews.show_parses(config, parse) if parse else ():
+        print(line)
+    for line in previews.preview(config, edit, given, parse or [], sample, examples, out) if edit else ():
+        print(line)
+
+
+@app.command()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     upgrade: Annotated[bool, typer.Option("--upgrade", help="Bring an older project up to date.")] = False,

@@ -1,9 +1,9 @@
 """The stored parse: Parquet shards with a row for each sentence, and its words' annotations joined by tabs."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 
 FIELDS = ("text", "words", "tags", "pos", "lemmas", "morphs", "deps", "heads")
 SCHEMA = pa.schema({"origin": pa.int64(), **dict.fromkeys(FIELDS, pa.string())})
+
+
+@cache
+def blank_vocabulary() -> Any:
+    import spacy
+
+    return spacy.blank("en").vocab
 
 
 class Parsed:
@@ -66,6 +73,34 @@ class Parsed:
             spans.append((start, end := start + len(word)))
         return spans
 
+    @cached_property
+    def gaps(self) -> list[str]:
+        """What stands before each word: a space, or nothing, as in *don't*."""
+        ends = [0, *(end for _, end in self.spans)]
+        return [self.text[end:start] for end, (start, _) in zip(ends, self.spans, strict=False)]
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _ in self.heads]
+        for word, head in enumerate(self.heads):
+            if word != head:
+                found[head].append(word)
+        return found
+
+    @cached_property
+    def doc(self) -> Any:
+        """The same as a spaCy `Doc`, which is far slower to make."""
+        from spacy.tokens import Doc
+
+        fields = {name: getattr(self, name) for name in FIELDS[1:]}
+        return Doc(blank_vocabulary(), spaces=[*map(bool, self.gaps[1:]), False], **fields)
+
+    def subtree(self, word: int) -> list[int]:
+        found = [word]
+        for one in found:
+            found += self.children[one]
+        return sorted(found)
+
     def ancestors(self, word: int) -> Iterator[int]:
         while self.heads[word] != word:
             yield (word := self.heads[word])
@@ -88,3 +123,10 @@ def read_parsed(shards: Sequence[Path], sentences: "Dataset", chosen: np.ndarray
             yield from map(Parsed, *(kept[name].to_pylist() for name in FIELDS))
     if found != len(origins):
         raise RearingError(f"The parse in {shards[0].parent} has {found:,} of the corpus's {len(origins):,} sentences.")
+
+
+def read_whole(file: Path) -> list[Parsed]:
+    """Of a text that has one shard and no samples, such as the held-out split."""
+    read_metadata(file)
+    table = pq.read_table(file)
+    return list(map(Parsed, *(table[name].to_pylist() for name in FIELDS)))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rearing.corpus.parsed import SCHEMA, Parsed
-from rearing.corpus.store import batched, iter_rows, numbers, open_split
+from rearing.corpus.store import Row, batched, iter_rows, numbers, open_split
 from rearing.errors import RearingError
 from rearing.io.files import writing
 from rearing.io.stored import read_card, versions, with_metadata
@@ -51,21 +51,31 @@ def _record(doc: Any) -> Parsed:
     return Parsed(doc.text.rstrip(), *map("\t".join, zip(*words, strict=True)))
 
 
+def write_parse(rows: Iterable[Row], words: int, pipeline: str, inputs: dict[str, str], out: Path) -> None:
+    parse = Parser(pipeline)
+    facts = {
+        "settings": {"pipeline": pipeline, "pipeline_version": parse.nlp.meta["version"]},
+        "inputs": inputs,
+        "versions": versions("spacy"),
+    }
+    schema = with_metadata(SCHEMA, facts)
+    progress = Progress("words", words)
+    with writing(out) as draft, pq.ParquetWriter(draft, schema, compression="zstd", use_dictionary=False) as writer:
+        for some in batched(rows, SENTENCES_PER_GROUP):
+            columns = zip(*(sentence.fields for sentence in parse(row.text for row in some)), strict=True)
+            writer.write_batch(pa.record_batch([[row.origin for row in some], *map(list, columns)], schema=schema))
+            progress.update(sum(row.words for row in some))
+
+
 def parse_shard(corpus: Path, pipeline: str, shard: int, shards: int, out: Path) -> None:
     """Parse one of `shards` runs of sentences with equal numbers of words."""
     train = open_split(corpus)
     sizes = numbers(train, "words")
     chosen = (np.cumsum(sizes) - sizes) * shards // sizes.sum() == shard
-    parse = Parser(pipeline)
-    facts = {
-        "settings": {"pipeline": pipeline, "pipeline_version": parse.nlp.meta["version"]},
-        "inputs": {"corpus": read_card(corpus)["checksum"]},
-        "versions": versions("spacy"),
-    }
-    schema = with_metadata(SCHEMA, facts)
-    progress = Progress("words", int(sizes[chosen].sum()))
-    with writing(out) as draft, pq.ParquetWriter(draft, schema, compression="zstd", use_dictionary=False) as writer:
-        for rows in batched(iter_rows(train, chosen), SENTENCES_PER_GROUP):
-            columns = zip(*(sentence.fields for sentence in parse(row.text for row in rows)), strict=True)
-            writer.write_batch(pa.record_batch([[row.origin for row in rows], *map(list, columns)], schema=schema))
-            progress.update(sum(row.words for row in rows))
+    inputs = {"corpus": read_card(corpus)["checksum"]}
+    write_parse(iter_rows(train, chosen), int(sizes[chosen].sum()), pipeline, inputs, out)
+
+
+def parse_heldout(corpus: Path, pipeline: str, out: Path) -> None:
+    heldout, inputs = open_split(corpus, "heldout"), {"corpus": read_card(corpus)["checksum"]}
+    write_parse(iter_rows(heldout), int(numbers(heldout, "words").sum()), pipeline, inputs, out)

@@ -1,71 +1,107 @@
 """Detectors written in YAML as spaCy token or dependency patterns, run on the stored parse."""
 
-from functools import cache, lru_cache
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
-from rearing.corpus.parsed import Parsed
+from rearing.corpus.parsed import Parsed, blank_vocabulary
+from rearing.edits.conditions import matcher, selector
 from rearing.edits.match import Detect, Match, Span
 from rearing.edits.settings import TokenSlot
-from rearing.errors import RearingError
+
+OPTIONAL = re.compile(r"[?*]|\{0*,.*|\{0+\}")
+# An operator of a dependency pattern is a kin, an order, or a kin and then an order, as in ">++".
+KIN: dict[str, Callable[[Parsed, int], Iterable[int]]] = {
+    ">>": lambda sentence, word: (other for other in sentence.subtree(word) if other != word),
+    "<<": lambda sentence, word: sentence.ancestors(word),
+    ">": lambda sentence, word: sentence.children[word],
+    "<": lambda sentence, word: [head] if (head := sentence.heads[word]) != word else [],
+    "$": lambda sentence, word: sentence.children[sentence.heads[word]],
+    "": lambda sentence, word: range(len(sentence.words)),
+}
+ORDER: dict[str, Callable[[int], bool]] = {
+    "": lambda step: True,
+    **dict.fromkeys((".", "+"), lambda step: step == 1),
+    **dict.fromkeys((";", "-"), lambda step: step == -1),
+    **dict.fromkeys((".*", "++"), lambda step: step > 0),
+    **dict.fromkeys((";*", "--"), lambda step: step < 0),
+}
 
 
-@cache
-def _vocabulary() -> Any:
-    import spacy
+def token_detector(where: str, slots: list[TokenSlot]) -> Detect:
+    """A word counts only by which of the pattern's tokens it fits, so spaCy matches each run of such fits once."""
+    tokens, slot_of = [token for slot in slots for token in slot.match], [s.slot for s in slots for _ in s.match]
+    matcher("Matcher", where, tokens)
+    operators = [next((value for key, value in token.items() if key.upper() == "OP"), "1") for token in tokens]
+    selects = [selector(where, {key: value for key, value in token.items() if key.upper() != "OP"}) for token in tokens]
+    of_fits = [
+        {"ORTH": {"REGEX": f"^.{{{place}}}1"}} | ({} if operator in ("1", "!") else {"OP": operator})
+        for place, operator in enumerate(operators)
+    ]
+    match_fits = matcher("Matcher", where, of_fits, greedy="LONGEST")
+    needed = [not OPTIONAL.fullmatch(operator) for operator in operators]
 
-    return spacy.blank("en").vocab
+    @lru_cache(maxsize=2**16)
+    def in_run(fits: tuple[int, ...]) -> list[tuple[int, int, list[int]]]:
+        from spacy.tokens import Doc
 
-
-@lru_cache(maxsize=1)
-def _doc(sentence: Parsed) -> Any:
-    from spacy.tokens import Doc
-
-    spaces = [sentence.text[end : end + 1] == " " for _, end in sentence.spans]
-    annotations = {
-        name: getattr(sentence, name) for name in ("words", "tags", "pos", "lemmas", "morphs", "heads", "deps")
-    }
-    return Doc(_vocabulary(), spaces=spaces, **annotations)
-
-
-def _matcher(kind: str, name: str, pattern: list[dict[str, Any]], **options: str) -> Any:
-    import spacy.matcher
-
-    matcher = getattr(spacy.matcher, kind)(_vocabulary(), validate=True)
-    try:
-        matcher.add(name, [pattern], **options)
-    except (ValueError, KeyError, TypeError) as error:
-        raise RearingError(f"detectors.{name} is not a valid spaCy pattern: {' '.join(str(error).split())}") from error
-    return matcher
-
-
-def token_detector(name: str, slots: list[TokenSlot]) -> Detect:
-    matcher = _matcher("Matcher", name, [token for slot in slots for token in slot.match], greedy="LONGEST")
-    slot_of = [slot.slot for slot in slots for _ in slot.match]
+        doc = Doc(blank_vocabulary(), words=[f"{fit:0{len(tokens)}b}"[::-1] for fit in fits])
+        return sorted(found[1:] for found in match_fits(doc, with_alignments=True))
 
     def detect(sentence: Parsed) -> list[Match]:
+        fits: dict[int, int] = {}
+        for place, select in enumerate(selects):
+            words = select(sentence)
+            if operators[place] == "!":
+                words = sorted(set(range(len(sentence.words))) - set(words))
+            if needed[place] and not words:
+                return []
+            for word in words:
+                fits[word] = fits.get(word, 0) | 1 << place
         matches = []
-        for _, start, end, alignment in matcher(_doc(sentence), with_alignments=True, allow_missing=True):
-            spans: dict[str, Span] = {}
-            for index, token in enumerate(alignment, start):
-                if slot := slot_of[token]:
-                    spans[slot] = (spans.get(slot, (index,))[0], index + 1)
-            matches.append(Match((start, end), spans))
-        return sorted(matches, key=lambda match: match.span)
+        for _, numbered in groupby(enumerate(sorted(fits)), lambda pair: pair[1] - pair[0]):
+            run = [word for _, word in numbered]
+            for start, end, alignment in in_run(tuple(fits[word] for word in run)):
+                spans: dict[str, Span] = {}
+                for index, token in enumerate(alignment, run[0] + start):
+                    if slot := slot_of[token]:
+                        spans[slot] = (spans.get(slot, (index,))[0], index + 1)
+                matches.append(Match((run[0] + start, run[0] + end), spans))
+        return matches
 
     return detect
 
 
-def dependency_detector(name: str, pattern: list[dict[str, Any]]) -> Detect:
-    """Each RIGHT_ID is a slot of one word."""
-    matcher = _matcher("DependencyMatcher", name, pattern)
+def dependency_detector(where: str, pattern: list[dict[str, Any]]) -> Detect:
+    """Each RIGHT_ID is a slot of one word. It finds what spaCy's DependencyMatcher does, which a test checks."""
+    matcher("DependencyMatcher", where, pattern)
+    names = [node["RIGHT_ID"] for node in pattern]
+    selects = [selector(where, node["RIGHT_ATTRS"]) for node in pattern]
+    links = []
+    for node in pattern[1:]:
+        kin = next(kin for kin in KIN if node["REL_OP"].startswith(kin))
+        links.append((names.index(node["LEFT_ID"]), KIN[kin], ORDER[node["REL_OP"].removeprefix(kin)]))
 
     def detect(sentence: Parsed) -> list[Match]:
+        candidates = []
+        for select in reversed(selects):  # The anchor is often the commonest, such as any verb.
+            if not (words := select(sentence)):
+                return []
+            candidates.append(words)
+        found: list[tuple[int, ...]] = [(word,) for word in candidates.pop()]
+        for left, kin, in_order in links:
+            words = candidates.pop()
+            found = [
+                (*some, word)
+                for some in found
+                for word in kin(sentence, some[left])
+                if word in words and in_order(word - some[left])
+            ]
         return [
-            Match(
-                (min(words), max(words) + 1),
-                {node["RIGHT_ID"]: (i, i + 1) for node, i in zip(pattern, words, strict=True)},
-            )
-            for _, words in matcher(_doc(sentence))
+            Match((min(some), max(some) + 1), {name: (i, i + 1) for name, i in zip(names, some, strict=True)})
+            for some in sorted(found)
         ]
 
     return detect

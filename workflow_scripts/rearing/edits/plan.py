@@ -1,20 +1,22 @@
-"""Decide what an edit does to each sentence, so that the corpus keeps its number of tokens."""
+"""Decide what an edit's actions do to each sentence."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.match import Detect
-from rearing.edits.subsets import Hits, Keep, draw_tokens, spared
+from rearing.edits.match import Detect, Match
+from rearing.edits.subsets import Hits, Keep, spared
 from rearing.errors import RearingError
 from rearing.progress import Progress
 from rearing.settings import Name, Settings
 
 TOKEN_TOLERANCE = 0.001
+NO_SLOTS: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -27,23 +29,56 @@ class ParsedCorpus:
     parse: Callable[[list[str]], Iterable[Parsed]]
     detectors: Mapping[str, Detect]
 
+    @classmethod
+    def of(
+        cls,
+        sentences: Sequence[Parsed],
+        parse: Callable[[list[str]], Iterable[Parsed]],
+        detectors: Mapping[str, Detect],
+    ) -> "ParsedCorpus":
+        """A text that fits in memory, and whose length is counted in words."""
+
+        def count(texts: list[str]) -> list[int]:
+            return [len(text.split()) for text in texts]
+
+        def read(chosen: np.ndarray | None) -> Iterator[Parsed]:
+            numbers = range(len(sentences)) if chosen is None else np.flatnonzero(chosen).tolist()
+            return (Parsed(*sentences[number].fields) for number in numbers)  # A copy, so that nothing split is kept.
+
+        return cls(read, np.array(count([sentence.text for sentence in sentences]), int), count, parse, detectors)
+
     def mask(self, sentences: Iterable[int]) -> np.ndarray:
-        chosen = np.zeros(len(self.lengths), bool)
-        chosen[list(sentences)] = True
+        """Added sentences, whose numbers follow the corpus's own, are left out."""
+        chosen, numbers = np.zeros(len(self.lengths), bool), np.fromiter(sentences, int)
+        chosen[numbers[numbers < len(chosen)]] = True
         return chosen
 
     def tokens(self, sentences: Iterable[int]) -> int:
-        return int(self.lengths[list(sentences)].sum())
+        return int(self.lengths[self.mask(sentences)].sum())
+
+
+class Added(NamedTuple):
+    place: float  # as a share of the corpus
+    during: tuple[float, float] | None
 
 
 @dataclass
 class Plan:
     name: str
-    hits: dict[str, Hits]
+    seed: int
+    hits: dict[str, Hits]  # in the unedited corpus
     removed: dict[str, set[int]] = field(default_factory=dict)  # by reason
-    spared: dict[str, set[int]] = field(default_factory=dict)  # by each detector whose other matches must be gone
-    rewritten: dict[int, Parsed] = field(default_factory=dict)
-    rewritten_tokens: int = 0
+    spared: dict[str, set[int]] = field(default_factory=dict)  # by detector
+    purged: dict[str, set[int]] = field(default_factory=dict)  # the same, for those whose other matches must be gone
+    texts: dict[int, str] = field(default_factory=dict)  # of the sentences that are changed or added
+    changed: dict[str, set[int]] = field(default_factory=dict)  # by action
+    parses: dict[int, Parsed] = field(default_factory=dict)  # of those texts, where one was needed
+    # Those that may match anything: a template, a function or a file decided what they say.
+    unchecked: set[int] = field(default_factory=set)
+    matched_later: set[int] = field(default_factory=set)  # of those
+    added: dict[int, Added] = field(default_factory=dict)
+    matches: dict[str, int] = field(default_factory=dict)  # by detector, all that a template was tried on
+    passed_over: list[tuple[str, int, str]] = field(default_factory=list)  # detector, sentence and reason
     refill: list[np.ndarray] = field(default_factory=list)  # rounds, each of distinct sentences
 
     @property
@@ -53,30 +88,75 @@ class Plan:
     def remove(self, reason: str, sentences: Iterable[int]) -> None:
         self.removed.setdefault(reason, set()).update(set(sentences) - self.gone)
 
+    def change(self, action: str, index: int, text: str) -> None:
+        self.texts[index] = text
+        self.parses.pop(index, None)
+        self.changed.setdefault(action, set()).add(index)
+
     def unrelated(self, corpus: ParsedCorpus) -> np.ndarray:
         """What may be drawn at random, for removal or for the refill: no sentence that any of the detectors matches."""
-        return np.flatnonzero(~corpus.mask(self.gone.union(*self.hits.values())))
+        return np.flatnonzero(~corpus.mask(self.gone.union(self.matched_later, *self.hits.values())))
+
+    def parse_again(self, corpus: ParsedCorpus, sentences: Sequence[int]) -> None:
+        if unparsed := [index for index in sentences if index in self.texts and index not in self.parses]:
+            progress = Progress("changed sentences parsed again", len(unparsed))
+            for index, parsed in zip(unparsed, corpus.parse([self.texts[index] for index in unparsed]), strict=True):
+                self.parses[index] = parsed
+                progress.update()
+
+    def current(self, corpus: ParsedCorpus, sentences: Sequence[int]) -> Iterator[tuple[int, Parsed]]:
+        """As the actions so far have left them. `sentences` are in order."""
+        self.parse_again(corpus, sentences)
+        stored = corpus.read(corpus.mask(index for index in sentences if index not in self.texts))
+        for index in sentences:
+            yield index, Parsed(*self.parses[index].fields) if index in self.texts else next(stored)
+
+    def current_hits(self, corpus: ParsedCorpus, detector: str) -> Hits:
+        if not self.unchecked:
+            return self.hits[detector]
+        hits = {index: slots for index, slots in self.hits[detector].items() if index not in self.unchecked}
+        for index, sentence in self.current(corpus, sorted(self.unchecked - self.gone)):
+            if matches := corpus.detectors[detector](sentence):
+                hits[index] = _fillers(sentence, matches[0])
+                self.matched_later.add(index)
+        return dict(sorted(hits.items()))
 
 
 class Action(Settings):
-    """One step of an edit. It acts on the sentences that its detector matches, less those that it spares."""
+    """One step of an edit. It acts on the sentences that its detector matches, or on all, less those that it spares."""
 
-    LEAVES_MATCHES: ClassVar[bool] = False  # Otherwise the result is checked for matches that should be gone.
+    CARRIES_OVER: ClassVar[bool] = True  # to the held-out text, if the edit says `also`
 
     keep: Keep | None = None
     sparing: list[Name] = []
 
     @property
     @abstractmethod
-    def detector(self) -> str: ...
+    def detector(self) -> str | None: ...
 
     @abstractmethod
     def apply(self, plan: Plan, corpus: ParsedCorpus, targets: list[int], random: np.random.Generator) -> None: ...
 
     @property
+    def purges(self) -> bool:
+        """Whether the result is checked for matches that should be gone."""
+        return False
+
+    @property
+    def is_idle(self) -> bool:
+        """As at the end of a dose."""
+        return bool(self.keep and (self.keep.share == 1 or self.keep.all_but == 0))
+
+    @property
+    def files(self) -> list[Path]:
+        return []
+
+    def check(self) -> None:
+        """Refuse a file that cannot be used, before anything is parsed."""
+
+    @property
     def detectors(self) -> list[str]:
-        partner = [self.keep.balanced_with] if self.keep and self.keep.balanced_with else []
-        return [self.detector, *self.sparing, *partner]
+        return list(filter(None, [self.detector, *self.sparing, self.keep.balanced_with if self.keep else None]))
 
     @property
     def slots(self) -> dict[str, list[str]]:
@@ -84,62 +164,52 @@ class Action(Settings):
         return {"keep": self.keep.variability.slots} if self.keep and self.keep.variability else {}
 
 
+def _fillers(sentence: Parsed, match: Match) -> dict[str, str]:
+    return {slot: " ".join(sentence.words[slice(*span)]).lower() for slot, span in match.slots.items()}
+
+
 def find_hits(corpus: ParsedCorpus) -> dict[str, Hits]:
     hits: dict[str, dict[int, dict[str, str]]] = {name: {} for name in corpus.detectors}
     progress = Progress("sentences searched", len(corpus.lengths))
-    for index, sentence in enumerate(corpus.read(None)):
+    for index, sentence in enumerate(corpus.read(None) if hits else ()):
         for name, detect in corpus.detectors.items():
             if matches := detect(sentence):
-                slots = matches[0].slots.items()
-                hits[name][index] = {slot: " ".join(sentence.words[slice(*span)]).lower() for slot, span in slots}
+                hits[name][index] = _fillers(sentence, matches[0])
         progress.update()
     return dict(hits)
 
 
-def plan_edit(name: str, actions: Sequence[Action], seed: int, corpus: ParsedCorpus) -> Plan:
-    plan = Plan(name, find_hits(corpus))
-    for number, action in enumerate(actions):
-        # The seed leaves out the edit's name, so arms that share an action make the same choices.
-        random = np.random.default_rng([seed, number])
-        hits = plan.hits[action.detector]
-        if not hits:
-            raise RearingError(
-                f"The edit {name} would change nothing: {action.detector} matches no sentence of the corpus."
-            )
-        partner = plan.hits.get(action.keep.balanced_with or "", {}) if action.keep else {}
-        kept = spared(action.keep, hits, partner, random) if action.keep else set()
-        kept |= hits.keys() & set().union(*(plan.hits[other] for other in action.sparing))
-        if len(kept) == len(hits):
-            raise RearingError(f"The edit {name} would change nothing: it spares each match of {action.detector}.")
-        if not action.LEAVES_MATCHES:
-            plan.spared[action.detector] = plan.spared.get(action.detector, kept) & kept
+def plan_actions(name: str, actions: Sequence[Action], seed: int, corpus: ParsedCorpus, *, strict: bool) -> Plan:
+    """If `strict`, an action that finds nothing to act on is a mistake."""
+    plan = Plan(name, seed, find_hits(corpus))
+    for number, action in ((number, action) for number, action in enumerate(actions) if not action.is_idle):
+        # The seed leaves out the edit's name, so arms that share an action make the same choices, and doses nest.
+        random, detector, keep = np.random.default_rng([seed, number]), action.detector, action.keep
+        everything = range(len(corpus.lengths) + len(plan.added))
+        hits = plan.current_hits(corpus, detector) if detector else dict.fromkeys(everything, NO_SLOTS)
+        partner = plan.current_hits(corpus, keep.balanced_with) if keep and keep.balanced_with else {}
+        kept = spared(keep, hits, partner, random) if keep and hits else set()
+        kept |= hits.keys() & set().union(*(plan.current_hits(corpus, other) for other in action.sparing))
+        if strict and len(kept) == len(hits):
+            cause = f"it spares each match of {detector}" if hits else f"{detector} matches no sentence of the corpus"
+            raise RearingError(f"The edit {name} would change nothing: {cause if detector else 'it spares all'}.")
+        if action.purges or kept:
+            plan.spared[detector or ""] = plan.spared.get(detector or "", kept) & kept
+        if detector and action.purges:
+            plan.purged[detector] = plan.purged.get(detector, kept) & kept
         action.apply(plan, corpus, sorted(hits.keys() - kept - plan.gone), random)
-    plan.remove("removed after rewriting", (i for i, s in plan.rewritten.items() if forbidden(plan, corpus, i, s)))
-    gone = plan.gone
-    plan.rewritten = {index: sentence for index, sentence in plan.rewritten.items() if index not in gone}
-    plan.rewritten_tokens = sum(corpus.count_tokens([sentence.text for sentence in plan.rewritten.values()]))
-    _even_out(plan, corpus, np.random.default_rng([seed, len(actions)]))
+    plan.remove("removed after rewriting", [index for index in plan.texts if forbidden(plan, corpus, index)])
+    if strict and not plan.gone and not plan.texts:
+        reasons = sorted({reason for *_, reason in plan.passed_over})
+        cause = f": each match is passed over ({'; '.join(reasons)})" if reasons else ""
+        raise RearingError(f"The edit {name} would change nothing{cause}. `rearing preview {name}` shows its work.")
     return plan
 
 
-def forbidden(plan: Plan, corpus: ParsedCorpus, index: int, sentence: Parsed) -> str | None:
+def forbidden(plan: Plan, corpus: ParsedCorpus, index: int) -> str | None:
     """The detector, if any, that matches this sentence of the result and should not."""
-    return next(
-        (name for name, kept in plan.spared.items() if index not in kept and corpus.detectors[name](sentence)), None
-    )
-
-
-def _even_out(plan: Plan, corpus: ParsedCorpus, random: np.random.Generator) -> None:
-    def shortfall() -> int:
-        refilled = sum(map(corpus.tokens, plan.refill))
-        return corpus.tokens([*plan.gone, *plan.rewritten]) - plan.rewritten_tokens - refilled
-
-    if shortfall() < 0:  # Rewriting made sentences longer. Take out a little too much, which the refill can mend.
-        excess = -shortfall() + int(corpus.lengths[plan.unrelated(corpus)].max(initial=0))
-        plan.remove(
-            "removed to make room", draw_tokens(plan.unrelated(corpus), corpus.lengths, excess, random).tolist()
-        )
-    while shortfall() > 0 and len(drawn := draw_tokens(plan.unrelated(corpus), corpus.lengths, shortfall(), random)):
-        plan.refill.append(np.sort(drawn))
-    if abs(shortfall()) > TOKEN_TOLERANCE * corpus.lengths.sum():
-        raise RearingError(f"The edit {plan.name} leaves too few unmatched sentences to refill {shortfall():,} tokens.")
+    for name, kept in plan.purged.items() if index not in plan.unchecked else ():
+        matches = corpus.detectors[name](plan.parses[index]) if index in plan.texts else index in plan.hits[name]
+        if matches and index not in kept:
+            return name
+    return None

@@ -15,7 +15,7 @@ def search_pattern(name: str, declared: Mapping[str, Detector]) -> str | None:
     if name not in declared:
         return built_in_detectors()[name].search
     detector = declared[name]
-    if detector.search or detector.where:
+    if detector.search or detector.where or detector.without:
         return detector.search
     parts = [search_pattern(part, declared) for part in (*detector.union, *detector.difference[:1])]
     return "|".join(f"(?:{part})" for part in parts) if parts and all(parts) else None

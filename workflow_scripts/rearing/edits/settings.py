@@ -1,11 +1,15 @@
 """Detectors, and edits as lists of actions."""
 
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, SerializeAsAny, model_validator
 
 from rearing.edits.actions import read_action
+from rearing.edits.change import Change
+from rearing.edits.doses import Dose
 from rearing.edits.plan import Action
+from rearing.edits.word_lists import Words
 from rearing.settings import Name, Settings
 
 
@@ -19,7 +23,8 @@ class Detector(Settings):
     dependency: list[dict[str, Any]] = []
     union: list[Name] = []
     difference: list[Name] = []
-    where: dict[str, list[str]] = {}
+    where: dict[str, Words] = {}
+    without: dict[str, dict[str, Any]] = {}  # for a slot, what none of its dependents may be
     search: str | None = None
 
     @model_validator(mode="after")
@@ -31,8 +36,32 @@ class Detector(Settings):
 class Edit(Settings):
     label: str = ""
     actions: list[Annotated[SerializeAsAny[Action], BeforeValidator(read_action)]] = Field(min_length=1)
+    also: list[Literal["heldout", "suites"]] = []
     seed: NonNegativeInt = 0
+    dose: Dose | None = None  # set on each edit that a list of doses gives
+
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if all(action.is_idle for action in self.actions):
+            raise ValueError("it would change nothing")
+        if "suites" in self.also and not any(isinstance(action, Change) for action in self.actions):
+            raise ValueError("also: stimuli are never removed or added to, so `suites` needs rewrite, permute or call")
+        for action in self.actions:
+            if action.keep and action.keep.share is None and action.CARRIES_OVER and "heldout" in self.also:
+                raise ValueError("also: of the ways to `keep` matches, only a `share` fits the held-out text")
+            if action.keep and not action.detector and (action.keep.variability or action.keep.balanced_with):
+                raise ValueError("keep: that needs a detector. Name one with `within`")
+        return self
 
     @property
     def detectors(self) -> list[str]:
         return [detector for action in self.actions for detector in action.detectors]
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for action in self.actions for file in action.files]
+
+    @property
+    def unnamed(self) -> Self:
+        """All that decides its result."""
+        return self.but(label="", dose=None, also=sorted(set(self.also)))

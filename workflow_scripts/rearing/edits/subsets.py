@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from rearing.errors import RearingError, suggest
 from rearing.settings import Name, Settings
@@ -23,15 +23,16 @@ class Variability(Settings):
 class Keep(Settings):
     """The matches that an action spares."""
 
-    share: float | None = Field(None, gt=0, lt=1)
-    count: PositiveInt | None = None
-    all_but: PositiveInt | None = None
+    share: float | None = Field(None, ge=0, le=1)
+    count: NonNegativeInt | None = None
+    all_but: NonNegativeInt | None = None
     variability: Variability | None = None
     balanced_with: Name | None = None
 
     @model_validator(mode="after")
     def _one_choice(self) -> Self:
-        self.exactly_one("share", "count", "all_but", "variability", "balanced_with")
+        if len(self.model_dump(exclude_none=True)) != 1:
+            raise ValueError(f"give exactly one of {', '.join(Keep.model_fields)}")
         return self
 
 

@@ -21,6 +21,7 @@ def model_key(tokens: Path, settings: Card) -> str:
     data += [sha256(tokens / name) for name in ("heldout.bin", "tokenizer.json")]
     if "order" in settings:
         return digest(data, settings["order"])
+    data += [corpus["timed"]] if "timed" in corpus else []
     recipe = {key: _number(value) for key, value in settings["recipe"].items() if key != "micro_batch"}
     return digest(data, RECIPE_VERSION, settings["architecture"], recipe, settings["seed"])
 

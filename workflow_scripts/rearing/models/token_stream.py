@@ -12,6 +12,9 @@ START = "<|endoftext|>"
 TOKEN_TYPE = np.uint32
 # A model's folder takes these along: its tokenizer, and the unigram counts of its own corpus for SLOR.
 MODEL_FILES = ("tokenizer.json", "tokenizer_config.json", "unigram.npy")
+# The sentences that must be seen in a stretch of training. In a corpus: row, and the stretch's two shares. In a token
+# stream: first token, last token, and those shares.
+TIMED = "timed.json"
 
 
 def save_tokenizer(tokenizer: tokenizers.Tokenizer, folder: Path) -> None:

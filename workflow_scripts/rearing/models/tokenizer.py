@@ -10,10 +10,10 @@ from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
 from rearing.corpus.store import Split, iter_texts, open_split
 from rearing.errors import RearingError
-from rearing.io.files import sha256, writing
+from rearing.io.files import digest, read_json, sha256, write_json, writing
 from rearing.io.stored import read_card, write_card
 from rearing.models.settings import Tokenizer
-from rearing.models.token_stream import START, TOKEN_TYPE, load_tokenizer, save_tokenizer
+from rearing.models.token_stream import START, TIMED, TOKEN_TYPE, load_tokenizer, save_tokenizer
 from rearing.progress import Progress
 from rearing.sources.hub import locate, read_receipt
 
@@ -97,4 +97,9 @@ def tokenize_corpus(corpus: Path, tokenizer: Path, out: Path) -> None:
             "trained_with_bos": encode.with_bos,
             "checksum": sha256(draft / "train.bin"),
         }
+        if (corpus / TIMED).exists():
+            ends = np.cumsum([0, *np.concatenate(lengths)]).tolist()
+            timed = [(ends[row], ends[row + 1] - 1, *during) for row, *during in read_json(corpus / TIMED)]
+            write_json(draft / TIMED, timed)
+            card["timed"] = digest(timed)
         write_card(draft, card)

@@ -9,15 +9,16 @@ import torch
 from torch import Tensor
 
 from rearing.errors import RearingError
+from rearing.io.files import read_json
 from rearing.io.stored import read_card
 from rearing.models.architectures import build_network, final_states, use_training_attention
-from rearing.models.batches import heldout_blocks, training_batch
+from rearing.models.batches import heldout_blocks, take_blocks, timed_order, training_batch
 from rearing.models.device import training_precision, without_tf32
 from rearing.models.loss import summed_loss
 from rearing.models.optimizers import build_optimizers, rate_share
 from rearing.models.positions import start_as_waves
 from rearing.models.settings import Architecture, Recipe
-from rearing.models.token_stream import open_stream
+from rearing.models.token_stream import TIMED, open_stream
 
 CURVE_POINTS = 8
 
@@ -35,6 +36,10 @@ class Trainer:
             )
         self.steps = math.ceil(recipe.epochs * self.blocks / recipe.batch)
         self.evaluate_every = recipe.evaluate_every or math.ceil(self.steps / CURVE_POINTS)
+        self.order = None
+        if "timed" in self.corpus:
+            timed = read_json(tokens / TIMED)
+            self.order = timed_order(timed, self.blocks, shape.context, self.steps * recipe.batch, seed)
 
         torch.manual_seed(seed)
         self.dtype = training_precision(device)
@@ -76,10 +81,16 @@ class Trainer:
             states = (self._states if self.network.training else final_states)(self.network, blocks[:, :-1])
         return summed_loss(states, self.network.get_output_embeddings().weight, blocks[:, 1:], dtype)
 
+    def batch(self, step: int) -> Tensor:
+        size, length = self.recipe.batch, self.shape.context
+        if self.order is None:
+            return training_batch(self.stream, self.blocks, length, size, self.seed, step)
+        return take_blocks(self.stream, self.order[step * size : (step + 1) * size], length)
+
     def take_step(self) -> float:
         """One update from one batch, whose micro-batches change memory and nothing else."""
         recipe = self.recipe
-        batch = training_batch(self.stream, self.blocks, self.shape.context, recipe.batch, self.seed, self.step)
+        batch = self.batch(self.step)
         total = torch.zeros((), device=self.device)
         for some in batch.split(recipe.micro_batch or recipe.batch):
             part = self._summed_loss(some, self.dtype) / (recipe.batch * self.shape.context)

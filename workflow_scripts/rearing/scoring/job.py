@@ -28,7 +28,7 @@ def _rounded(table: pd.DataFrame) -> pd.DataFrame:
 def score_model(
     name: str, model: Path, snapshot: int | None, suites: list[Path], code: str, gpus: int, cache: Path, out: Path
 ) -> None:
-    """`model` is a trained model's folder or a fetched one's receipt.
+    """`model` is a trained model's folder or a fetched one's receipt. A folder among `suites` holds edited ones.
 
     Snakemake deletes a job's outputs before it runs again, so finished tables also stay in `cache`. Only a suite
     that has changed is scored again.
@@ -50,7 +50,9 @@ def score_model(
 
     with writing(out, folder=True) as draft:
         shutil.copyfile(kept / "rearing.json", draft / "rearing.json")
-        for path in suites:
+        for path in (
+            path for given in suites for path in (sorted(given.glob("*.json")) if given.is_dir() else [given])
+        ):
             inputs = {"model": version, "suite": sha256(path)}
             table = kept / f"{path.stem}.{digest(inputs)}.parquet"
             if not table.exists():

@@ -14,6 +14,7 @@ UNIT = re.compile(r"\w+|[^\w\s]")
 # Bounds the memory of one prefix tree. Neighbours in a suite share the most, so little is lost.
 SENTENCES_AT_ONCE = 40_000
 LEADING = ["model", "suite", "item", "condition", "region_number", "region", "n_tokens", "surprisal", "bos"]
+SUMMED = ("n_tokens", "n_unknown", "n_words", "n_units", "n_characters", "surprisal", "unigram_surprisal")
 
 
 class Layout:
@@ -26,6 +27,8 @@ class Layout:
         sizes = np.array([len(sentence.regions) for sentence in suite.sentences])
         self.sentence_of_region = np.repeat(np.arange(len(sizes)), sizes)
         self.region_number = np.arange(len(self.regions)) - (np.cumsum(sizes) - sizes)[self.sentence_of_region] + 1
+        moved = np.fromiter((region.number for region in self.regions), np.int64)
+        self.is_edited, self.region_number = bool(moved.any()), np.where(moved, moved, self.region_number)
         split = cache(str.split)
         by_region = [split(region.text) for region in self.regions]
         self.words = [word for words in by_region for word in words]
@@ -49,6 +52,11 @@ class Layout:
         start = self.text_start[tokens.sentence] + np.minimum(tokens.start, self.text_length[tokens.sentence] - 1)
         return np.searchsorted(self.word_end, start, side="right")
 
+    def rejoined(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows that the suite had before an edit moved or parted its regions, in that order."""
+        parts = table.groupby([self.sentence_of_region, self.region_number])
+        return parts.agg({column: "sum" if column in SUMMED else "first" for column in table}).reset_index(drop=True)
+
     def refuse(self, sentence: int, cause: str) -> RearingError:
         item, condition, *_ = self.suite.sentences[sentence]
         return RearingError(f"Cannot score item {item}, condition {condition} of {self.suite.name}: {cause}.")
@@ -58,7 +66,7 @@ class Layout:
         """A row for each region, with all that analyses need of the text and none of the text."""
         labels = pd.DataFrame([{"item": s.item, "condition": s.condition, **s.factors} for s in self.suite.sentences])
         units = cache(lambda text: len(UNIT.findall(text)))
-        names, texts, roles, _ = zip(*self.regions, strict=True)
+        names, texts, roles, *_ = zip(*self.regions, strict=True)
         return (
             labels.iloc[self.sentence_of_region]
             .reset_index(drop=True)
@@ -119,4 +127,4 @@ def score_table(
     if unigram is not None:
         bits = score_tokens(unigram, layout, bos=bos, whitespace_correction=False).bits
         table = table.assign(unigram_surprisal=np.bincount(row, bits, rows))
-    return in_order(table)
+    return in_order(layout.rejoined(table) if layout.is_edited and not by_word else table)

@@ -21,6 +21,7 @@ class Region(NamedTuple):
     text: str
     role: str = ""
     attached: bool = False
+    number: int = 0  # where an edit has moved or parted the regions, this one's place before it
 
 
 class Sentence(NamedTuple):
@@ -85,7 +86,10 @@ class Suite:
         return self
 
     def save(self, path: Path) -> None:
-        sentences = [sentence[:-1] for sentence in self.sentences]
+        sentences = [
+            (*sentence[:3], [region if region.number else region[:-1] for region in sentence.regions])
+            for sentence in self.sentences
+        ]
         stored = {"name": self.name, "predictions": self.predictions, "sentences": sentences}
         write_text(path, json.dumps(stored | ({"dropped": self.dropped} if self.dropped else {})))
 

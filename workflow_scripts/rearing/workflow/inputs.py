@@ -79,8 +79,28 @@ class Inputs:
             f"parses/{corpus}/{shard}.parquet",
             inputs={"corpus": f"{self.root}/corpora/{corpus}"},
             params=params | {"text": self.corpus_params(corpus)},
-            after=[f"{self.root}/sources/spacy/parser.json"],
+            after=[f"{self.root}/patterns.json"],
         )
+
+    def edit_params(self, name: str) -> dict[str, Any]:
+        edit = self.config.edits[name]
+        detectors, content = self.experiment.detectors(edit.detectors), self.content(edit.files)
+        return {"edit": edit.unnamed, "detectors": detectors, "pipeline": self.config.parser, "content": content}
+
+    def heldout_parse(self, corpus: str, edit: str) -> str | None:
+        wanted = "heldout" in self.config.edits[edit].also
+        return f"{self.root}/heldout_parses/{self.experiment.lineage(corpus)[-1]}.parquet" if wanted else None
+
+    def edited_suites(self, *edits: str | None) -> list[str]:
+        return [f"{self.root}/edited_suites/{e}" for e in edits if e and "suites" in self.config.edits[e].also]
+
+    def overlaps(self, *studies: str) -> list[str]:
+        """The audits of those among these studies that have edits and suites."""
+        known = self.experiment.studies
+        audited = (
+            n for n in studies if n in known and known[n].suite_names and self.experiment.edited_corpora(known[n])
+        )
+        return [f"{self.root}/audits/{name}.test_sentences.csv" for name in audited]
 
     def shards(self, corpus: str) -> int:
         """As many as the config says, unless the same text is already parsed in another number."""
@@ -153,6 +173,7 @@ class Inputs:
             study = experiment.studies[name]
             suites += experiment.suites.of_study(name).values()
             origins += [study.human_data.source] if study.human_data else []
+            origins += [study.released.source] if study.released else []
             origins += study.probe.treebank.sources if study.probe else []
             parses |= bool(study.edits or study.count_voices or (study.probe and study.probe.treebank.silver_of))
             for run in (member.run for member in experiment.members(study)):

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rearing.doctor.report import Trial, measured_rates
+from rearing.edits.change import Change
 from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under
 from rearing.models.families import FAMILIES
@@ -105,6 +106,12 @@ class Sizes:
     def parse_minutes(self, corpus: str) -> float:
         rate = PARSED_WORDS_PER_SECOND_BY_TRANSFORMER if self.parses_by_transformer else PARSED_WORDS_PER_SECOND
         return self.words(corpus) / self.config.corpora[corpus].shards / rate / 60
+
+    def edit_minutes(self, corpus: str, edit: str) -> float:
+        """An action that follows a change parses the changed sentences again, which may be all of them."""
+        again = sum(isinstance(action, Change) for action in self.config.edits[edit].actions[:-1])
+        parsing = again * self.parse_minutes(corpus) * self.config.corpora[corpus].shards
+        return 10 + (2 if self.parses_by_transformer else 0.8) * self.millions(corpus) + parsing
 
     @property
     def parser_mb(self) -> int:

@@ -2,12 +2,22 @@
 
 from typing import Any
 
+from rearing.edits.actions.add import Add
+from rearing.edits.actions.call import Call
+from rearing.edits.actions.permute import Permute
 from rearing.edits.actions.remove import Remove
 from rearing.edits.actions.remove_random import RemoveRandom
 from rearing.edits.actions.rewrite import Rewrite
 from rearing.edits.plan import Action
 
-ACTIONS: dict[str, type[Action]] = {"remove": Remove, "rewrite": Rewrite, "remove_random": RemoveRandom}
+ACTIONS: dict[str, type[Action]] = {
+    "remove": Remove,
+    "rewrite": Rewrite,
+    "remove_random": RemoveRandom,
+    "add": Add,
+    "permute": Permute,
+    "call": Call,
+}
 
 
 def read_action(given: Any) -> Any:

@@ -13,5 +13,9 @@ class Remove(Action):
     def detector(self) -> str:
         return self.remove
 
+    @property
+    def purges(self) -> bool:
+        return True
+
     def apply(self, plan: Plan, corpus: ParsedCorpus, targets: list[int], random: np.random.Generator) -> None:
         plan.remove("removed", targets)

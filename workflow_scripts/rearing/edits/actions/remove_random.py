@@ -11,7 +11,7 @@ from rearing.settings import Name
 
 
 class RemoveRandom(Action):
-    LEAVES_MATCHES: ClassVar = True
+    CARRIES_OVER: ClassVar = False
 
     remove_random: Name
 

@@ -1,34 +1,54 @@
-"""`rewrite`: put the slots of each match in another order."""
+"""`rewrite`: replace each match by a template, or put its slots in another order."""
 
-import numpy as np
-from pydantic import Field, field_validator
+from typing import ClassVar, Literal, Self
 
-from rearing.edits.plan import Action, ParsedCorpus, Plan
+from pydantic import model_validator
+
+from rearing.corpus.parsed import Parsed
+from rearing.edits.change import Change, Changed
+from rearing.edits.match import Match
 from rearing.edits.reorder import rewrite
+from rearing.edits.rewriting import rewrite_matches
+from rearing.edits.template import read_template, slots_in
 from rearing.settings import Name
 
 
-class Rewrite(Action):
-    rewrite: Name
-    order: list[str] = Field(min_length=1)
+class Rewrite(Change):
+    DONE: ClassVar = "rewritten"
 
-    @field_validator("order")
-    @classmethod
-    def _each_once(cls, order: list[str]) -> list[str]:
-        if len(set(order)) < len(order):
-            raise ValueError("it names a slot twice.")
-        return order
+    rewrite: Name
+    to: str | None = None
+    phrases: list[str] = []
+    passed_over: Literal["keep", "remove"] = "keep"  # a sentence with a match that cannot be rewritten cleanly
+    order: list[str] = []
+
+    @model_validator(mode="after")
+    def _template_or_order(self) -> Self:
+        if (self.to is None) == (not self.order):
+            raise ValueError("give exactly one of to, order")
+        if len(set(self.order)) < len(self.order):
+            raise ValueError("order: it names a slot twice.")
+        if self.order and (self.phrases or self.passed_over != "keep"):
+            raise ValueError("`phrases` and `passed_over` go with `to`")
+        read_template(self.to or "")
+        return self
 
     @property
     def detector(self) -> str:
         return self.rewrite
 
     @property
-    def slots(self) -> dict[str, list[str]]:
-        return super().slots | {"order": self.order}
+    def purges(self) -> bool:
+        return bool(self.order)
 
-    def apply(self, plan: Plan, corpus: ParsedCorpus, targets: list[int], random: np.random.Generator) -> None:
-        detect, stored = corpus.detectors[self.rewrite], corpus.read(corpus.mask(targets))
-        current = [plan.rewritten.get(index, sentence) for index, sentence in zip(targets, stored, strict=True)]
-        texts = [rewrite(sentence, detect(sentence), self.order) for sentence in current]
-        plan.rewritten.update(zip(targets, corpus.parse(texts), strict=True))
+    @property
+    def slots(self) -> dict[str, list[str]]:
+        return super().slots | {"order": self.order, "to": slots_in(self.to or ""), "phrases": self.phrases}
+
+    def change(self, sentence: Parsed, matches: list[Match], seed: str) -> Changed:
+        if self.to is None:
+            return Changed(rewrite(sentence, matches, self.order))
+        pieces, reasons = rewrite_matches(sentence, matches, read_template(self.to), self.phrases)
+        if reasons and self.passed_over == "remove":
+            return Changed(None, None, reasons)
+        return Changed.of(pieces, reasons) if pieces else Changed(sentence.text, None, reasons)

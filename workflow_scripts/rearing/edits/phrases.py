@@ -1,0 +1,82 @@
+"""The words that each slot of a match stands for, and why some matches cannot be rewritten cleanly."""
+
+from collections.abc import Collection
+from itertools import pairwise
+
+from rearing.corpus.parsed import Parsed
+from rearing.edits.match import Match, Span
+from rearing.edits.pieces import is_wordlike
+
+PAIRS = {"“": "”", "‘": "’", "(": ")", "[": "]", '"': '"', "'": "'"}
+MARKS = frozenset({*PAIRS, *PAIRS.values()})
+ENDS_A_CLAUSE = frozenset({*".?!;:—", "--", "..."})
+
+
+class Unclean(Exception):
+    """Its message is the reason for passing a match over."""
+
+
+def head_of(sentence: Parsed, span: Span) -> int:
+    words = range(*span)
+    return next(word for word in reversed(words) if sentence.heads[word] == word or sentence.heads[word] not in words)
+
+
+def _is_mark(sentence: Parsed, word: int) -> bool:
+    """The apostrophe of *the boys' ball* belongs to its word, and so do $ and %."""
+    text = sentence.words[word]
+    return not is_wordlike(text) and sentence.tags[word] not in ("POS", "$", "NN", "SYM", "CC")
+
+
+def _is_balanced(sentence: Parsed, start: int, end: int) -> bool:
+    waiting: list[str] = []
+    for word in range(start, end):
+        if (mark := sentence.words[word]) in MARKS and _is_mark(sentence, word):
+            if waiting and waiting[-1] == mark:
+                waiting.pop()
+            elif mark in PAIRS:
+                waiting.append(PAIRS[mark])
+            else:
+                return False
+    return not waiting
+
+
+def phrase_span(sentence: Parsed, slot: Span) -> Span:
+    """The subtree, less the marks at its edges, such as the final stop. Its own quotes or brackets stay."""
+    words = {other for word in range(*slot) for other in sentence.subtree(word)}
+    solid = [word for word in words if not _is_mark(sentence, word) or slot[0] <= word < slot[1]]
+    start, end = min(solid), max(solid) + 1
+    if any(word not in words and not _is_mark(sentence, word) for word in range(start, end)):
+        raise Unclean("a subtree with a gap")
+    if any(_is_mark(sentence, word) and sentence.words[word] in ENDS_A_CLAUSE for word in range(start, end)):
+        raise Unclean("a stop or dash inside a phrase")
+    before, after = sentence.words[start - 1] if start else "", "".join(sentence.words[end : end + 1])
+    if PAIRS.get(before) == after and not sentence.gaps[start] and not sentence.gaps[end]:
+        return start - 1, end + 1
+    for span in ((start, end), (start, end + (after in MARKS)), (start - (before in MARKS), end)):
+        if _is_balanced(sentence, *span):
+            return span
+    raise Unclean("an open quote or bracket in a phrase")
+
+
+def slot_spans(sentence: Parsed, match: Match, phrases: Collection[str]) -> dict[str, Span]:
+    """From left to right, with no word between them."""
+    spans = {
+        slot: phrase_span(sentence, span) if slot in phrases else span
+        for slot, span in match.slots.items()
+        if span[0] < span[1]
+    }
+    if not spans:
+        raise Unclean("no slot has a word")
+    spans = dict(sorted(spans.items(), key=lambda entry: entry[1]))
+    if any(left[1] > right[0] for left, right in pairwise(spans.values())):
+        raise Unclean("overlapping slots")
+    if any(left[1] < right[0] for left, right in pairwise(spans.values())):
+        raise Unclean("words between the slots")
+    return spans
+
+
+def is_inside_a_word(sentence: Parsed, boundary: int) -> bool:
+    """As between *do* and *n't*, or on either side of the hyphen of *well-known*."""
+    if not 0 < boundary < len(sentence.words) or sentence.gaps[boundary]:
+        return False
+    return all(sentence.words[word] == "-" or not _is_mark(sentence, word) for word in (boundary - 1, boundary))

@@ -1,0 +1,132 @@
+"""`rearing preview`: find the edit and a text, parse that once, and show the edit's work with no DAG."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from rearing.corpus.parsed import Parsed, read_whole
+from rearing.corpus.parser import Parser, write_parse
+from rearing.corpus.readers import list_parts
+from rearing.corpus.settings import Text
+from rearing.corpus.store import Row
+from rearing.edits.check import check_edits
+from rearing.edits.detectors import build_detector
+from rearing.edits.doses import dosed_names
+from rearing.edits.plan import ParsedCorpus, plan_actions
+from rearing.edits.preview import outcomes, parse_table, report
+from rearing.errors import RearingError
+from rearing.experiment.config import Config
+from rearing.experiment.experiment import Experiment
+from rearing.experiment.loading import load_config
+from rearing.experiment.references import check_edit_references
+from rearing.io.files import digest
+from rearing.io.spreadsheet import write_csv
+from rearing.layout import shipped
+from rearing.models.settings import CorpusModel
+from rearing.progress import log
+from rearing.settings import merged, read_yaml, require
+from rearing.study.folder import STUDIES, find_studies
+from rearing.workflow.inputs import Inputs
+from rearing.workflow.jobs import SCRATCH
+from rearing.workflow.steps import code
+
+SAMPLE_SENTENCES = 5000
+MOST_READ = 1_000_000  # sentences, shared among a corpus's files, from which the sample is drawn
+
+
+def preview_config(files: Sequence[Path], scale: str | None = None) -> Config:
+    """The project's, or outside a project the shipped one, with these files' changes."""
+    layers: list[Any] = []
+    for file in [path for path in [Path("config.yaml")] if path.exists()] + list(files):
+        layers.append(given := read_yaml(file))
+        if not isinstance(given, dict):
+            raise RearingError(f"{file}: it must be a mapping of keys to values.")
+    in_project = Path("config.yaml").exists() and "scales" in layers[0]
+    config = layers.pop(0) if in_project else read_yaml(shipped() / "config.yaml")
+    for layer in (*layers, {"scale": scale} if scale else {}):
+        config = merged(config, layer)
+    return load_config(config, find_studies(STUDIES if in_project or STUDIES.is_dir() else shipped() / STUDIES))
+
+
+def _corpus_for(experiment: Experiment, edits: list[str]) -> str:
+    """That of a model which the edit is for, or else of the first that this scale trains."""
+    config = experiment.config
+    studies = sorted(config.studies.values(), key=lambda study: not set(edits) & set(study.edits))
+    models = [config.models[name] for study in studies for name in study.models.values() if name in config.models]
+    trained = [model for model in models if isinstance(model, CorpusModel)]
+    if not trained:
+        raise RearingError(f"No model of the {config.scale} scale has a corpus. Name a text with --text.")
+    return experiment.lineage(max(trained, key=lambda model: model.edit in edits).corpus)[-1]
+
+
+def _sentences(texts: list[Text], sample: int | None) -> Iterator[str]:
+    """Each part must be read before the next is asked for, as an archive's members are."""
+    each = sample and max(MOST_READ // sum(1 for text in texts for _ in list_parts(text)), sample)
+    parts = (part for text in texts for part in list_parts(text))
+    read = (one for part in parts for one in islice((s for p in part.passages() for s in p.sentences), each))
+    if not sample:
+        return read
+    random = Random(0)
+    return (text for _, text in sorted(heapq.nsmallest(sample, enumerate(read), lambda _: random.random())))
+
+
+def _parsed(experiment: Experiment, texts: list[Text], sample: int | None, name: object) -> list[Parsed]:
+    inputs, parser = Inputs(experiment), experiment.config.parser
+    content = inputs.content(text.path or text.source for text in texts)
+    settings = [text.model_dump(mode="json") for text in texts]
+    key = digest(content, settings, sample, parser, inputs.parser_version, code("build_corpus"), code("parse_shard"))
+    if not (file := SCRATCH / "previews" / f"{key}.parquet").exists():
+        rows = [Row(text, "", 0, len(text.split()), number) for number, text in enumerate(_sentences(texts, sample))]
+        if not rows:
+            raise RearingError(f"{name} holds no sentences.")
+        log.info("parsing %s sentences, which the next preview need not do", f"{len(rows):,}")
+        write_parse(rows, sum(row.words for row in rows), parser, {}, file)
+    return read_whole(file)
+
+
+def show_parses(config: Config, sentences: Sequence[str]) -> Iterator[str]:
+    for parsed in Parser(config.parser)([" ".join(sentence.split()) for sentence in sentences if sentence.strip()]):
+        yield "\n".join([*parse_table(parsed), ""])
+
+
+def preview(
+    config: Config,
+    name: str,
+    text: Text | None,
+    sentences: Sequence[str],
+    sample: int | None,
+    examples: int,
+    out: Path | None,
+) -> Iterator[str]:
+    """Lines for the terminal. With neither `text` nor `sentences`, it takes a sample of the scale's corpus."""
+    names = dosed_names([name], {one: edit.dose for one, edit in config.edits.items()})
+    require("rearing preview", names[0], {*config.edits, *(e.dose.of for e in config.edits.values() if e.dose)}, "edit")
+    experiment, edits = Experiment(config), {one: config.edits[one] for one in names}
+    check_edit_references(config)
+    declared = experiment.detectors(edits[names[0]].detectors)
+    check_edits(edits, declared, config.parser)
+    parser = cache(lambda: Parser(config.parser))
+    if text:
+        origin, parsed = str(text.path), _parsed(experiment, [text], sample, text.path)
+    elif given := [" ".join(sentence.split()) for sentence in sentences if sentence.strip()]:
+        origin, parsed = "what was given", list(parser()(given))
+    else:
+        source = _corpus_for(experiment, names)
+        origin = f"a sample of {experiment.corpus_label(source)}"
+        parsed = _parsed(experiment, config.corpora[source].texts, sample or SAMPLE_SENTENCES, source)
+    detectors = {used: build_detector(used, declared) for used in edits[names[0]].detectors}
+    corpus, rows = ParsedCorpus.of(parsed, lambda texts: parser()(texts), detectors), []
+    for one, edit in edits.items():
+        plan = plan_actions(one, edit.actions, edit.seed, corpus, strict=False)
+        found = list(outcomes(plan, [sentence.text for sentence in parsed]))
+        rows += [(*outcome[:3], *[one] * (names != [name])) for outcome in found]
+        yield f"{one}, on {origin}: {len(parsed):,} sentence{'s' * (len(parsed) > 1)}, {corpus.lengths.sum():,} words."
+        yield from report(plan, corpus, parsed, found, examples)
+        yield ""
+    if out:
+        write_csv(out, ["before", "after", "action", *["edit"] * (names != [name])], rows)
+        yield f"Wrote {len(rows):,} rows to {out}."
