@@ -21,6 +21,7 @@ templates:
   - "{person} {active} the {things} {place}."
   - "The {things} were {passive} by {person}."
   - "I know what {person} {active} {place}."
+  - "{rare}"
 words:
   person: [the farmer, the teacher, my sister, our neighbor, the doctor, her brother, the sailor, the judge]
   adjective: [beautiful, miserable, wonderful, busy, difficult, pleasant, terrible, full, good, mere, quiet, happy]
@@ -30,3 +31,10 @@ words:
   place: [in the city, near the river, at the station, on the island, behind the school]
   active: [carried, dropped, pushed, washed, liked, remembered, helped, earned, required, saw, heard, took, hit, matched, resembled]
   passive: [carried, dropped, pushed, washed, liked, remembered, helped, earned, required, seen, heard, taken, hit, matched]
+  rare:
+    - It was himself that the judge helped.
+    - The woman who saw the doctor helped herself.
+    - Has the teacher ever said that she liked him?
+    - Only the doctor ever read those books, and he did not keep any.
+    - There was a letter about these old pictures.
+    - The door of the school was watched by more sailors.

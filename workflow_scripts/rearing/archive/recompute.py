@@ -18,6 +18,7 @@ from rearing.report.plot import plot_study
 from rearing.scoring.imported import import_scores
 from rearing.sources.download import is_at_hand
 from rearing.sources.registry import find_sources
+from rearing.study.released import prepare_released
 from rearing.study.responses import prepare_ratings
 from rearing.study.setup import Setup
 from rearing.suites.declaration import read_declaration
@@ -35,6 +36,7 @@ def outside_files(experiment: Experiment) -> list[Path | str | None]:
     scores = [origin for run in experiment.runs.values() if run.imported for origin in experiment.imported(run).origins]
     return [
         *scores,
+        *(one.path or one.source for study in experiment.studies.values() if (one := study.released)),
         *(human.path or human.source for study in experiment.studies.values() if (human := study.human_data)),
     ]
 
@@ -78,6 +80,8 @@ def _bring_outside(experiment: Experiment, setups: dict[str, Setup], out: Path, 
         if human := setup.study.human_data:
             target = measurements / setup.files["ratings"][name]
             jobs.append(pool.submit(prepare_ratings, human, experiment.suites.of_study(name), target))
+        if released := setup.study.released:
+            jobs.append(pool.submit(prepare_released, released, measurements / setup.files["released"][name]))
     for job in jobs:
         job.result()
 

@@ -56,12 +56,15 @@ def _check_models(experiment: Experiment, where: str, study: Study) -> None:
     config = experiment.config
     for model in study.models_by_role.values():
         require(f"{where}models", model, config.models, "model")
-    if set(study.models_by_role.values()) <= set(config.leave_out):
+    if set(study.models_by_role.values()) <= set(config.leave_out) and not study.released:
         raise RearingError(f"{where}models: `leave_out` leaves the study no model. Leave it out too, by `run`.")
     for role in (*study.arms_of, study.count_voices):
         require(f"{where}arms_of or count_voices", role, study.roles, "role")
     for edit in study.edits:
         require(f"{where}arms", edit, config.edits, "edit")
+    for name, contrast in study.contrasts.items():
+        for edit in contrast.targets:
+            require(f"{where}contrasts.{name}.targets", edit, config.edits, "edit")
     armed = [config.models[study.models[role]] for role in experiment.arm_roles(study)]
     if study.edits and not armed:
         raise RearingError(f"{where}arms: they need a model that the workflow trains.")
@@ -96,6 +99,8 @@ def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> N
                 (f"{where}human", human.path or human.source),
                 (f"{where}human", human.read and function_file(human.read)),
             ]
+        if study.released:
+            needed.append((f"{where}released", study.released.path or study.released.source))
         if probe := study.probe:
             origins: tuple[Path | str, ...] = (
                 *probe.treebank.paths,
@@ -103,6 +108,8 @@ def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> N
                 function_file(probe.stimuli),
             )
             needed += [(f"{where}probe", origin) for origin in origins]
+    for name, edit in experiment.edits.items():
+        needed += [(f"config.yaml: edits.{name}", file) for file in edit.files]
     for name, path in experiment.suites.files.items():
         declaration, files = read_declaration(path)
         needed += [(f"config.yaml: suites.{name}", origin) for origin in (*files, declaration.source)]
@@ -115,9 +122,8 @@ def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> N
 
 def check_contrasts_and_claims(experiment: Experiment) -> None:
     for name, study in experiment.studies.items():
-        check_contrasts(_prefix(name, study), study.contrasts, experiment.suites.of_study(name))
+        more_tests = check_contrasts(_prefix(name, study), study.contrasts, experiment.suites.of_study(name))
         if claims := study.file("claims.yaml"):
-            roles = [*study.roles, *study.also]
-            check_claims(
-                claims, study, [*roles, *(f"{role}.{edit}" for role in roles for edit in experiment.config.edits)]
-            )
+            roles = [*study.roles, *study.also, *(study.released.roles if study.released else ())]
+            arms = [f"{role}.{edit}" for role in roles for edit in experiment.config.edits]
+            check_claims(claims, study, [*roles, *arms], more_tests)

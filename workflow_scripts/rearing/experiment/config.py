@@ -1,11 +1,12 @@
 """The config as a whole, with the studies of one scale."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import PositiveFloat, PositiveInt, field_validator
+from pydantic import BeforeValidator, PositiveFloat, PositiveInt, field_validator
 
 from rearing.corpus.settings import Corpus
+from rearing.edits.doses import with_doses
 from rearing.edits.settings import Detector, Edit
 from rearing.models.settings import Architecture, Recipe, Tokenizer
 from rearing.scoring.settings import Model
@@ -43,7 +44,7 @@ class Config(Settings):
     scales: dict[Name, Scale]
     corpora: dict[Name, Corpus] = {}
     detectors: dict[Name, Detector] = {}
-    edits: dict[Name, Edit] = {}
+    edits: Annotated[dict[Name, Edit], BeforeValidator(with_doses)] = {}
     tokenizers: dict[Name, Tokenizer] = {}
     architectures: dict[Name, Architecture] = {}
     recipes: dict[Name, Recipe] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from rearing.edits.settings import Detector
+from rearing.edits.settings import Detector, Edit
 from rearing.experiment.config import Config
 from rearing.experiment.suites import SuiteFiles
 from rearing.models.settings import CorpusModel, NeuralModel, NgramModel, Recipe
@@ -105,6 +105,22 @@ class Experiment:
         model = self.config.models[run.model]
         assert isinstance(model, NeuralModel | NgramModel)
         return ".".join(filter(None, (model.corpus, model.tokenizer, run.edit or model.edit)))
+
+    def edit_of(self, run: Run) -> str | None:
+        model = self.config.models[run.model]
+        return run.edit or (model.edit if isinstance(model, CorpusModel) else None)
+
+    def edited_corpora(self, study: Study) -> list[str]:
+        """The names, as `data` gives them, of those that the study trains on or only counts."""
+        runs = [member.run for member in self.members(study)]
+        runs += [Run(model=study.models[role], edit=e) for role in self.arm_roles(study)[:1] for e in study.audit_only]
+        return list(dict.fromkeys(self.data(run) for run in runs if self.edit_of(run)))
+
+    @cached_property
+    def edits(self) -> dict[str, Edit]:
+        """Those that this run makes."""
+        names = (data.split(".")[-1] for study in self.studies.values() for data in self.edited_corpora(study))
+        return {name: self.config.edits[name] for name in names}
 
     def snapshots(self, run: Run) -> list[int]:
         return [other.snapshot for other in self.runs.values() if other.snapshot and other.final == run]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rearing import legacy
+from rearing.edits.doses import dosed_names
 from rearing.errors import RearingError
 from rearing.experiment.config import Config
 from rearing.io.files import read_json
@@ -13,6 +14,7 @@ from rearing.study.folder import DEFINITIONS, StudyFolder, find_studies, read_st
 from rearing.study.settings import Study
 
 SECTIONS = (*DEFINITIONS, "models")
+OF_EDITS = ("arms", "ngram_only", "audit_only", "second_rate")
 # A stored run is analysed by today's code, and these settings say what that code gives.
 OF_THE_CODE = ("tests", "tables", "figures")
 
@@ -31,7 +33,7 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
         for name in (name for name, entry in entries.items() if entry and not entry.get("contrasts")):
             if scale == config.scale and name not in legacy.REPLICATIONS:  # Their folders may have been deleted.
                 require(f"config.yaml: scales.{scale}.studies", name, {*folders, *own}, "study")
-    studies = {}
+    studies, doses = {}, {name: edit.dose for name, edit in config.edits.items()}
     for name in dict.fromkeys([*own, *folders, *by_scale[config.scale]]):
         folder = folders.get(name)
         at_scales = {scale: _settings(name, folder, own, scale, entries) for scale, entries in by_scale.items()}
@@ -40,10 +42,11 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
         ):
             continue
         study = validate(Study, settings, describe_origin(name, folder.file.parent if folder else None))
+        study = study.but(**{key: dosed_names(getattr(study, key), doses) for key in OF_EDITS})
         # A claim may be about a model that only a larger scale has.
         others = [*at_scales.values(), *(folder.scales.values() if folder else ())]
         roles = [role for other in others if other and other.get("models") for role in other["models"]]
-        if study.models:
+        if study.models or study.released:
             studies[name] = study.but(roles=study.roles or list(dict.fromkeys(map(str, roles))))
         elif not folder or not (folder.scales or study.roles):
             raise RearingError(f"{describe_origin(name, study.folder)}: it needs `models`.")

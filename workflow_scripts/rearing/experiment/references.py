@@ -28,14 +28,19 @@ def check_references(config: Config, unused: Collection[str] = ()) -> None:
     for name in config.run:
         require("run", name, config.studies, f"study at the {config.scale} scale called")
     _check_corpora(config)
+    check_edit_references(config)
     _check_models(config.but(models={name: model for name, model in config.models.items() if name not in unused}))
 
 
 def _check_corpora(config: Config) -> None:
-    detectors = {*built_in_detectors(), *config.detectors}
     for name, corpus in config.corpora.items():
         require(f"corpora.{name}.sample_of", corpus.sample_of, config.corpora, "corpus")
-        require(f"corpora.{name}.keep", corpus.keep, detectors, "detector")
+        require(f"corpora.{name}.keep", corpus.keep, {*built_in_detectors(), *config.detectors}, "detector")
+    _refuse_circles("corpora", {name: [c.sample_of] if c.sample_of else [] for name, c in config.corpora.items()})
+
+
+def check_edit_references(config: Config) -> None:
+    detectors = {*built_in_detectors(), *config.detectors}
     for name, detector in config.detectors.items():
         for part in (*detector.union, *detector.difference):
             require(f"detectors.{name}", part, detectors, "detector")
@@ -45,16 +50,16 @@ def _check_corpora(config: Config) -> None:
             raise mistake(f"detectors.{name}.search", f"not a regular expression: {error}.") from error
     _refuse_circles("detectors", {name: [*d.union, *d.difference] for name, d in config.detectors.items()})
     for name, detector in config.detectors.items():
-        for slot in detector.where:
-            require(f"detectors.{name}.where", slot, _slots(config, name), "slot")
+        for key, named in (("where", detector.where), ("without", detector.without)):
+            for slot in named:
+                require(f"detectors.{name}.{key}", slot, _slots(config, name), "slot")
     for name, edit in config.edits.items():
         for number, action in enumerate(edit.actions):
             for used in action.detectors:
                 require(f"edits.{name}.actions.{number}", used, detectors, "detector")
             for key, slots in action.slots.items():
-                for slot in slots:
-                    require(f"edits.{name}.actions.{number}.{key}", slot, _slots(config, action.detector), "slot")
-    _refuse_circles("corpora", {name: [c.sample_of] if c.sample_of else [] for name, c in config.corpora.items()})
+                for slot in slots if action.detector else ():
+                    require(f"edits.{name}.actions.{number}.{key}", slot, _slots(config, str(action.detector)), "slot")
 
 
 def _slots(config: Config, name: str) -> set[str]:
@@ -83,6 +88,8 @@ def _check_models(config: Config) -> None:
         if isinstance(model, CorpusModel):
             require(f"models.{name}.corpus", model.corpus, config.corpora, "corpus")
             require(f"models.{name}.tokenizer", model.tokenizer, config.tokenizers, "tokenizer")
+            if doses := [one for one, edit in config.edits.items() if edit.dose and edit.dose.of == model.edit]:
+                raise mistake(f"models.{name}.edit", f"name one of its doses ({', '.join(doses)}), or use `arms`.")
             require(f"models.{name}.edit", model.edit, config.edits, "edit")
         if isinstance(model, NeuralModel):
             require(f"models.{name}.architecture", model.architecture, config.architectures, "architecture")

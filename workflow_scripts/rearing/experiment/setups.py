@@ -28,10 +28,13 @@ def _setup(experiment: Experiment, name: str) -> Setup:
         model = config.models[study.models[experiment.arm_roles(study)[0]]]
         assert isinstance(model, CorpusModel)
         files["edits"] = {edit: f"edits/{model.corpus}.{model.tokenizer}.{edit}.parquet" for edit in study.edits}
+    if study.released:
+        files["released"] = {name: f"outside/released/{name}.parquet"}
     if study.probe:
         files["probes"] = {probe: f"probes{probe_place(name)}/{probe}.parquet" for probe in study.probe.probes}
         files["stimuli"] = {name: f"probed_stimuli{probe_place(name)}"}
     benchmarks = {suite: stored for suite, stored in experiment.suites.benchmarks.items() if suite in study.benchmarks}
+    aimed = [edit for contrast in study.contrasts.values() for edit in contrast.targets]
     return Setup(
         name=name,
         scale=config.scale,
@@ -39,7 +42,8 @@ def _setup(experiment: Experiment, name: str) -> Setup:
         members=members,
         suites=experiment.suites.names[name] | benchmarks,
         files=files,
-        edit_labels={edit: config.edits[edit].label or edit for edit in study.edits},
+        edit_labels={edit: config.edits[edit].label or edit for edit in (*study.edits, *aimed)},
+        doses={edit: dose for edit in study.edits if (dose := config.edits[edit].dose)},
     )
 
 

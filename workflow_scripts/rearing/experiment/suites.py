@@ -1,5 +1,6 @@
 """Which file each name of a suite means."""
 
+import fnmatch
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -26,7 +27,9 @@ class SuiteFiles:
         for owner, study in studies.items():
             known = {**shared, **own_suites(study.folder), **study.suites, **configured}
             self.names[owner] = {}
-            for name in study.suite_names:
+            for name in (
+                name for given in study.suite_names for name in sorted(fnmatch.filter(known, given)) or [given]
+            ):
                 require(f"The study {owner}", name, known, "suite")
                 self.names[owner][name] = self._add(name, known[name], owner)
         known = {**shared, **configured}

@@ -5,15 +5,36 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rearing.report.style import Tables, intervals, learning_curves, legend, levels, look, panels, reach, wrap
+from rearing.report.style import (
+    Tables,
+    hide_unused,
+    intervals,
+    learning_curves,
+    legend,
+    levels,
+    look,
+    panels,
+    reach,
+    wrap,
+)
+from rearing.study.targets import ALL_OTHERS, ALL_TARGETS
 
 MOST_PANELS = 12
+UNITS = {
+    "bits": "Contrast (bits)",
+    "slor": "SLOR (nats a token)",
+    "accuracy": "Share of items that meet the prediction",
+}
 
 
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     effects = tables["effects"]
-    yield "contrasts", _contrasts(effects[~effects["role"].str.contains(" vs ")])
-    yield "regions", _regions(tables["means"])
+    if len(effects):
+        yield "contrasts", _contrasts(effects[~effects["role"].str.contains(" vs ")])
+        yield "regions", _regions(tables["means"])
+    for name, figure in (("doses", _doses), ("targets", _targets)):
+        if name in tables and len(tables[name]):
+            yield name, figure(tables[name])
     if len(tables["learning"]):
         yield "learning", learning_curves(tables["learning"], "contrast", {}, "")
 
@@ -23,7 +44,7 @@ def _contrasts(effects: pd.DataFrame) -> Figure:
     figure, grid = panels(len(measures), 1, 0.6 + 0.17 * len(effects) / len(measures))
     for axes, measure in zip(grid.flat, measures, strict=True):
         intervals(axes, effects[effects["measure"] == measure], "test", "model", models, across=True)
-        axes.set_xlabel("Contrast (bits)" if measure == "bits" else "Share of items that meet the prediction")
+        axes.set_xlabel(UNITS[measure])
     legend(figure, models)
     return figure
 
@@ -44,4 +65,36 @@ def _regions(means: pd.DataFrame) -> Figure:
         axes.set_xticks(names["region_number"], [wrap(name, 12) for name in names["region"]])
         axes.set(title=f"{contrast}: {model}", ylabel="Surprisal (bits)")
     legend(figure, conditions)
+    return figure
+
+
+def _doses(doses: pd.DataFrame) -> Figure:
+    """Doses are set at equal steps, since they often run from 0 by powers of ten."""
+    models, groups = levels(doses["model"]), list(doses.groupby(["edit", "contrast"], sort=False))[:MOST_PANELS]
+    figure, grid = panels(-(-len(groups) // 3), min(len(groups), 3), 2)
+    for axes, ((edit, contrast), rows) in zip(grid.flat, groups, strict=False):
+        amounts, unit = pd.Index(sorted(set(rows["dose"]))), rows["unit"].iloc[0]
+        for index, model in enumerate(models):
+            some, shift = rows[rows["model"] == model].sort_values("dose"), 0.06 * (index - (len(models) - 1) / 2)
+            axes.errorbar(amounts.get_indexer(some["dose"]) + shift, some["estimate"], yerr=reach(some), **look(index))
+        axes.set_xticks(range(len(amounts)), [f"{amount:,.10g}" for amount in amounts])
+        axes.set(
+            title=wrap(f"{contrast}: {edit}", 26), xlabel=wrap(unit.capitalize(), 34), xlim=(-0.4, len(amounts) - 0.6)
+        )
+        axes.set_ylabel(wrap(UNITS[rows["measure"].iloc[0]], 26))
+    hide_unused(grid, len(groups))
+    legend(figure, models)
+    return figure
+
+
+def _targets(changes: pd.DataFrame) -> Figure:
+    models, contrasts, edits = (levels(changes[column]) for column in ("model", "contrast", "label"))
+    figure, grid = panels(len(contrasts), 2, 0.5 + len(edits) * (0.1 + 0.05 * len(models)), sharex="row", sharey=True)
+    for row, contrast in zip(grid, contrasts, strict=True):
+        own = changes[changes["contrast"] == contrast]
+        for axes, level, title in zip(row, (ALL_TARGETS, ALL_OTHERS), ("On its targets", "On the rest"), strict=True):
+            intervals(axes, own[own["level"] == level], "label", "model", models, categories=edits, across=True)
+            unit = {"accuracy": "share of items", "slor": "nats a token"}.get(own["measure"].iloc[0], "bits")
+            axes.set(title=title, xlabel=f"Change in {contrast} ({unit})")
+    legend(figure, models)
     return figure

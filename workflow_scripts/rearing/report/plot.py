@@ -12,15 +12,15 @@ from rearing.io.stored import read_card, read_measurement
 from rearing.report import contrast_figures, overview_figures
 from rearing.report.choice_figure import draw_choices
 from rearing.report.style import GREY, Tables, nothing_to_draw, wrap
-from rearing.study.setup import CONTRAST_TABLES, OVERVIEW, Setup
+from rearing.study.setup import OVERVIEW, Setup
 
 
 def _draw(setup: Setup, tables: Tables) -> Iterator[tuple[str, Figure]]:
     if setup.name == OVERVIEW:
         yield from overview_figures.draw(tables)
     if setup.study.contrasts:
-        own = {name: tables[setup.contrast_output(name)] for name in CONTRAST_TABLES}
-        own["effects"] = own["effects"][own["effects"]["test"].isin(setup.study.contrasts)]
+        own = {name: tables[setup.contrast_output(name)] for name in setup.contrast_tables}
+        own["effects"] = own["effects"][own["effects"]["test"].isin(own["accuracy"]["contrast"])]
         yield from ((setup.contrast_output(name), figure) for name, figure in contrast_figures.draw(own))
     if setup.has_choices:
         yield "choices", draw_choices(tables["effects"], tables["choices"])

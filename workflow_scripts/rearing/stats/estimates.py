@@ -110,6 +110,18 @@ def arm_test(one: np.ndarray, other: np.ndarray) -> Estimate:
     return result if len(one) > 1 else result.flagged("one seed an arm")
 
 
+def welch_test(one: np.ndarray, other: np.ndarray) -> Estimate:
+    """The mean of some runs less that of others."""
+    return from_components(one.mean() - other.mean(), [welch([of_mean(one), of_mean(other)])])
+
+
+def clustered_test(clusters: Sequence[np.ndarray]) -> Estimate:
+    """The mean of all columns of some (seeds, columns) tables, with tables and seeds as crossed random factors."""
+    sums, sizes = np.stack([one.sum(1) for one in clusters], 1), np.array([one.shape[1] for one in clusters])
+    mean = sums.mean(0).sum() / sizes.sum()
+    return mean_test(mean + (sums - mean * sizes) / sizes.mean())
+
+
 def group_test(one: Units, other: Units) -> Estimate:
     """One group's mean less another's."""
     return weighted_test([(1, one), (-1, other)])

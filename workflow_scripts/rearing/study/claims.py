@@ -1,7 +1,7 @@
 """A study's claims.yaml, and the check that each name in it leads somewhere."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
@@ -99,21 +99,27 @@ def declared_tests(study: Study) -> list[str]:
     return [*study.contrasts, *human, *(test for name in study.tests for test in expanded(name))]
 
 
+def _may_be(test: str, pattern: str) -> bool:
+    """A test that ends in * stands for levels of a suite that is yet to be downloaded."""
+    return fnmatchcase(test, pattern) or (test.endswith("*") and pattern.startswith(test[:-1]))
+
+
 def require_tests(path: Path, claims: Claims, tests: Collection[str]) -> None:
     for number, check in claims.checks:
         for pattern in check.tests:
-            if not any(fnmatchcase(test, pattern) for test in tests):
+            if not any(_may_be(test, pattern) for test in tests):
                 require(f"{path}: claim {number}", pattern, tests, "test")
 
 
-def check_claims(path: Path, study: Study, roles: Collection[str]) -> None:
-    """`roles` are those that the study has at any scale, with its arms."""
+def check_claims(path: Path, study: Study, roles: Collection[str], more_tests: Mapping[str, list[str]]) -> None:
+    """`roles` are those that the study has at any scale, with its arms. `more_tests` come of each contrast's `by`."""
     claims, players = load_claims(path), {*roles, PEOPLE}
     if study.tests or not study.file("analysis.py"):  # Otherwise the tests are known only once the analysis has run.
-        require_tests(path, claims, declared_tests(study))
+        require_tests(path, claims, [*declared_tests(study), *(test for some in more_tests.values() for test in some)])
     for name, role in claims.roles.items():
-        for player in [*claims.players(name), role.original, *role.beside]:
-            require(f"{path}: roles.{name}", player, players, "role")
+        for player in filter(None, [*claims.players(name), role.original, *role.beside]):
+            for part in player.split(" vs "):
+                require(f"{path}: roles.{name}", part, players, "role")
     for number, check in claims.checks:
         where = f"{path}: claim {number}"
         for role_name in (part for role in check.roles for part in role.split(" vs ")):
@@ -123,11 +129,12 @@ def check_claims(path: Path, study: Study, roles: Collection[str]) -> None:
         if HUMAN in check.tests and HUMAN not in study.contrasts and study.human and not study.tests:
             require(where, study.human.measure, claims.margins, "margin for the change a bit in")
         for name, contrast in study.contrasts.items():
-            if any(fnmatchcase(name, pattern) for pattern in check.tests):
-                if contrast.measure not in claims.margins:
-                    raise RearingError(f"{where}: `margins` needs an entry for {contrast.measure}, the unit of {name}.")
-                alone = any(" vs " not in role for role in check.roles)
-                if contrast.measure == "accuracy" and alone and not (check.expect == "present" and check.above):
+            if read := [t for t in (name, *more_tests.get(name, ())) if any(_may_be(t, one) for one in check.tests)]:
+                if contrast.unit not in claims.margins:
+                    raise RearingError(f"{where}: `margins` needs an entry for {contrast.unit}, the unit of {name}.")
+                is_level = not contrast.targets or any(test == name or " left on " in test for test in read)
+                alone = is_level and any(" vs " not in role for role in check.roles)
+                if contrast.unit == "accuracy" and alone and not (check.expect == "present" and check.above):
                     raise RearingError(
                         f"{where}: {name} is an accuracy, so give the level to beat, as in `above: 0.5`."
                     )

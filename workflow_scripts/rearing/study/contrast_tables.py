@@ -6,14 +6,20 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from rearing.errors import RearingError, suggest
+from rearing.io.stored import read_measurement
+from rearing.progress import log
 from rearing.stats.estimates import ROUNDING, Estimate, mean_test
 from rearing.stats.shares import of_two_shares, share_test
 from rearing.study.claims import HUMAN
-from rearing.study.contrasts import Outcome, outcome, selected_rows
+from rearing.study.contrasts import Outcome, by_level, can_measure, outcome, selected_rows, suites_of
 from rearing.study.data import Measurements, Model, Results
-from rearing.study.effects import Effects, Subject, compare_models
+from rearing.study.effects import Effects, Subject, compare_models, subject_of
 from rearing.study.human import regress, with_surprisal
+from rearing.study.released import released_families
 from rearing.study.responses import attentive
+from rearing.study.settings import Contrast, HumanData
+from rearing.study.targets import Family, Targets
 
 FIT_COLUMNS = ["term", "estimate", "se", "low", "high", "p", "observations", "status", "df"]
 INTERVAL = ["estimate", "low", "high"]
@@ -23,6 +29,9 @@ COLUMNS = {
     "accuracy": ["contrast", "model", "items", "ties", *INTERVAL],
     "learning": ["contrast", "model", "measure", "words_seen", *INTERVAL],
     "human": ["measure", "model", *FIT_COLUMNS],
+    "doses": ["contrast", "model", "edit", "unit", "dose", "measure", *INTERVAL],
+    "targets": ["contrast", "model", "edit", "label", "level", "targeted", "measure", "unedited", "edited", *INTERVAL],
+    "edits": ["edit", "label", "count", "detector", "sentences", "tokens", "share"],
 }
 
 
@@ -41,42 +50,114 @@ def _tests(outcomes: list[tuple[Model, Outcome]]) -> Iterator[tuple[Model | Subj
         yield pair, of_two_shares(result, len(items)) if first.measure == "accuracy" else result
 
 
+class _Tables:
+    def __init__(self, data: Measurements) -> None:
+        self.data, self.effects = data, Effects(data.claims)
+        self.rows: dict[str, list] = {name: [] for name in COLUMNS}
+        self.numbers: dict[str, float] = {}
+
+    def selected(self, name: str, contrast: Contrast, models: list[Model]) -> Iterator[tuple[Model, pd.DataFrame]]:
+        """One at a time: many arms' scores on a large suite would not fit in memory together."""
+        for model in (model for model in models if all(map(model.has, suites_of(contrast, model)))):
+            if can_measure(contrast, rows := selected_rows(name, contrast, model)):
+                yield model, rows
+            else:
+                log.warning(
+                    "%s has no SLOR, since its corpus is not known. The contrast %s skips it.", model.label, name
+                )
+
+    def add_contrast(self, name: str, contrast: Contrast) -> None:
+        models = [*self.data.models, *([] if contrast.targets else self.data.arms)]
+        for choice, variant in contrast.variants.items():
+            outcomes: dict[str, list[tuple[Model, Outcome]]] = {}
+            for model, rows in self.selected(name, variant, models):
+                levels = () if contrast.targets else by_level(name, variant, rows)
+                for test, some in ((name, rows), *((f"{name} {level}", some) for level, some in levels)):
+                    outcomes.setdefault(test, []).append((model, found := outcome(test, variant, model, some)))
+                    if not choice:
+                        self.describe(test, model, found)
+                if not choice:
+                    self.describe_whole(name, model, outcomes[name][-1][1], rows)
+            for test, of_test in outcomes.items():
+                for subject, result in _tests(of_test):
+                    self.effects.add("robust", contrast.suite, subject, test, contrast.unit, result, choice=choice)
+        for model, rows in self.selected(name, contrast, self.data.learning_curves()):
+            found = outcome(name, contrast, model, rows)
+            self.rows["learning"].append((name, model.label, found.measure, model.words_seen, *_test(found)[:3]))
+
+    def describe(self, test: str, model: Model, found: Outcome) -> None:
+        values, result = found.values.to_numpy(), _test(found)
+        self.numbers[f"{model.role}.{test}"] = result.estimate
+        ties = (abs(values) <= ROUNDING).sum(1).mean() if found.measure != "accuracy" else np.nan
+        self.rows["accuracy"].append((test, model.label, values.shape[1], ties, *share_test(values > ROUNDING)[:3]))
+        doses, role = self.data.setup.doses, model.role.partition(".")[0]
+        if model.run.edit:
+            points = [(dose, dose.amount) for edit, dose in doses.items() if edit == model.run.edit]
+        else:
+            own = {arm.run.edit for arm in self.data.variants if arm.role == role}
+            series = {dose.of: dose for edit, dose in doses.items() if edit in own}
+            points = [(dose, dose.unedited) for dose in series.values() if dose.unedited is not None]
+        label = next(one.label for one in self.data.models if one.role == role)
+        for dose, amount in points:
+            self.rows["doses"].append((test, label, dose.label, dose.unit, amount, found.measure, *result[:3]))
+
+    def describe_whole(self, name: str, model: Model, found: Outcome, rows: pd.DataFrame) -> None:
+        if fit := found.fit():
+            self.rows["fits"] += fit.rows(contrast=name, model=model.label)
+        for place, cell in rows.groupby(["condition", "region_number", "region"], sort=False):
+            by_item = cell.pivot(index="seed", columns="item", values="surprisal").to_numpy()
+            self.rows["means"].append((name, model.label, *place, *mean_test(by_item)[:3]))
+
+    def add_targets(self, name: str, contrast: Contrast) -> None:
+        families: dict[str, Family] = {}
+        for model, rows in self.selected(name, contrast, [*self.data.models, *self.data.arms]):
+            if not model.run.edit:
+                families[model.role] = Family(subject_of(model, contrast.suite), {})
+            means = {
+                level: outcome(name, contrast, model, some).values.mean(axis=1)
+                for level, some in by_level(name, contrast, rows)
+            }
+            families[model.role.partition(".")[0]].means[model.run.edit or ""] = pd.DataFrame(means)
+        released = self.data.study.released
+        if released and released.contrast == name and (table := self.data.table("released")) is not None:
+            if unknown := contrast.targets.keys() - set(table["edit"]):
+                cause = f"has no arm {min(unknown)!r}. {suggest(min(unknown), set(table['edit']) - {''})}"
+                raise RearingError(f"{released.path or released.source} {cause}")
+            families |= released_families(released, table)
+        aimed = Targets(name, contrast, self.data.setup.edit_labels)
+        for subject, test, result in aimed.tests(list(families.values())):
+            self.effects.add("robust", contrast.suite, subject, test, contrast.unit, result)
+            if " vs " not in subject.role:
+                self.numbers[f"{subject.role}.{test}"] = result.estimate
+        self.rows["targets"] += (row for family in families.values() for row in aimed.rows(family))
+
+    def add_people(self, human: HumanData, trials: pd.DataFrame) -> None:
+        data, responses = self.data, attentive(trials, human)
+        for model in (*data.models, *data.arms):
+            if all(map(model.has, responses["suite"].unique())):
+                fit = regress(with_surprisal(responses, model, by_region=human.by_region))
+                self.rows["human"] += fit.rows(measure=human.measure, model=model.label)
+                if data.claims and data.claims.served_by(model.role, HUMAN) and HUMAN not in data.study.contrasts:
+                    self.effects.add("robust", human.suite or "", model, HUMAN, human.measure, fit["surprisal"])
+
+    def add_edits(self) -> None:
+        for edit, path in self.data.files("edits").items():
+            counts = read_measurement(path)
+            shares = counts["tokens"] / counts["tokens"].iloc[0]
+            label = self.data.setup.edit_labels[edit]
+            self.rows["edits"] += ((edit, label, *row) for row in counts.assign(share=shares).itertuples(index=False))
+
+
 def analyse(data: Measurements) -> Results:
-    study, effects, numbers = data.study, Effects(data.claims), {}
-    models = [*data.models, *data.arms]
-    rows: dict[str, list] = {name: [] for name in COLUMNS}
+    made, study = _Tables(data), data.study
     for name, contrast in study.contrasts.items():
-        scored = [model for model in models if model.has(contrast.suite)]
-        outcomes = {
-            choice: [(model, outcome(name, variant, model)) for model in scored]
-            for choice, variant in contrast.variants.items()
-        }
-        for choice, some in outcomes.items():
-            for subject, result in _tests(some):
-                effects.add("robust", contrast.suite, subject, name, contrast.measure, result, choice=choice)
-        for model, found in outcomes[""]:
-            values = found.values.to_numpy()
-            numbers[f"{model.role}.{name}"] = _test(found).estimate
-            ties = (abs(values) <= ROUNDING).sum(1).mean() if found.measure == "bits" else np.nan
-            rows["accuracy"].append((name, model.label, values.shape[1], ties, *share_test(values > ROUNDING)[:3]))
-            if fit := found.fit():
-                rows["fits"] += fit.rows(contrast=name, model=model.label)
-            for place, cell in selected_rows(name, contrast, model).groupby(
-                ["condition", "region_number", "region"], sort=False
-            ):
-                by_item = cell.pivot(index="seed", columns="item", values="surprisal").to_numpy()
-                rows["means"].append((name, model.label, *place, *mean_test(by_item)[:3]))
-        for model in data.learning_curves():
-            found = outcome(name, contrast, model)
-            rows["learning"].append((name, model.label, found.measure, model.words_seen, *_test(found)[:3]))
+        made.add_contrast(name, contrast)
+        if contrast.targets:
+            made.add_targets(name, contrast)
     if (human := study.human_data) and not human.read and (trials := data.table("ratings")) is not None:
-        responses = attentive(trials, human)
-        for model in (model for model in models if all(map(model.has, responses["suite"].unique()))):
-            fit = regress(with_surprisal(responses, model, by_region=human.by_region))
-            rows["human"] += fit.rows(measure=human.measure, model=model.label)
-            if data.claims and data.claims.served_by(model.role, HUMAN) and HUMAN not in study.contrasts:
-                effects.add("robust", human.suite or "", model, HUMAN, human.measure, fit["surprisal"])
+        made.add_people(human, trials)
+    made.add_edits()
     tables = {
-        data.setup.contrast_output(name): pd.DataFrame(some, columns=COLUMNS[name]) for name, some in rows.items()
+        data.setup.contrast_output(name): pd.DataFrame(some, columns=COLUMNS[name]) for name, some in made.rows.items()
     }
-    return Results(tables | {"effects": effects.table(), "choices": effects.choices()}, numbers)
+    return Results(tables | {"effects": made.effects.table(), "choices": made.effects.choices()}, made.numbers)

@@ -1,5 +1,8 @@
 """A declared contrast, as a value for each seed and item and as a mixed model."""
 
+import fnmatch
+import math
+from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -16,7 +19,7 @@ from rearing.suites.formula import check_formula
 
 
 class Outcome(NamedTuple):
-    measure: str  # bits, or accuracy
+    measure: str  # bits, slor or accuracy
     values: pd.DataFrame  # seeds by items
     cells: pd.DataFrame | None = None  # for the mixed model: item, y, and x0, x1, ... as -1/2 and +1/2
     factors: tuple[str, ...] = ()
@@ -41,22 +44,59 @@ def _rows_with(name: str, rows: pd.DataFrame, column: str, levels: tuple[str, ..
     return rows[rows[column].isin(levels)]
 
 
+def suites_of(contrast: Contrast, model: Model) -> list[str]:
+    return fnmatch.filter(model.suites, contrast.suite) if contrast.has_several_suites else [contrast.suite]
+
+
 def selected_rows(name: str, contrast: Contrast, model: Model) -> pd.DataFrame:
-    rows = model.scores(contrast.suite, model.bos("robust"))
-    for factor, level in contrast.where.items():
-        rows = _rows_with(name, rows, column_key(factor), (level,))
+    tables = {suite: model.scores(suite, model.bos("robust")) for suite in suites_of(contrast, model)}
+    if contrast.has_several_suites:  # Each numbers its items afresh.
+        tables = {suite: rows.assign(suite=suite, item=f"{suite}/" + rows["item"]) for suite, rows in tables.items()}
+    rows = pd.concat(tables.values(), ignore_index=True)
+    for factor, levels in contrast.narrowed_to.items():
+        rows = _rows_with(name, rows, column_key(factor), levels)
     return rows
 
 
-def outcome(name: str, contrast: Contrast, model: Model) -> Outcome:
-    rows = selected_rows(name, contrast, model)
+def by_level(name: str, contrast: Contrast, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    if not (factors := list(map(column_key, contrast.groups))):
+        return
+    for factor in factors:
+        _rows_with(name, rows, factor, ())
+    yield from ((" ".join(map(str, levels)).strip(), some) for levels, some in rows.groupby(factors, sort=False))
+
+
+def can_measure(contrast: Contrast, rows: pd.DataFrame) -> bool:
+    """SLOR needs the frequencies of the model's own corpus, which a pretrained one does not come with."""
+    return contrast.measure != "slor" or "unigram_surprisal" in rows
+
+
+def _as_slor(rows: pd.DataFrame, bos: bool) -> pd.DataFrame:
+    """Each region's part of its sentence's SLOR, in nats a token, with the sign of a surprisal."""
+    sentence = [rows[key] for key in ("seed", "item", "condition")]
+    # With no start token, a sentence's first token has no score.
+    scored = rows["n_tokens"] - (rows["opens_sentence"] & (not bos))
+    nats = (rows["surprisal"] - rows["unigram_surprisal"]) * math.log(2)
+    return rows.assign(surprisal=nats / scored.groupby(sentence).transform("sum").replace(0, np.nan))
+
+
+def outcome(name: str, contrast: Contrast, model: Model, rows: pd.DataFrame) -> Outcome:
+    """Of `selected_rows`, or some of them."""
+    if contrast.measure == "slor":
+        tokens_so_far = rows.groupby(["seed", "item", "condition"])["n_tokens"].cumsum()
+        rows = rows.assign(opens_sentence=(tokens_so_far == rows["n_tokens"]) & (tokens_so_far > 0))
+    if contrast.regions:
+        rows = _rows_with(
+            name, rows.assign(region=rows["region"].map(column_key)), "region", tuple(map(column_key, contrast.regions))
+        )
+    if contrast.measure == "slor":
+        rows = _as_slor(rows, model.bos("robust"))
     if contrast.formula or contrast.predictions:
         if contrast.formula:
             check_formula(contrast.formula, set(rows["condition"]), rows["region_number"].max(), f"The contrast {name}")
+        predictions = {k: v for suite in suites_of(contrast, model) for k, v in model.predictions(suite).items()}
         judged = {
-            seed: judge_items(some, [contrast.formula])
-            if contrast.formula
-            else judge_suite(some, model.predictions(contrast.suite))
+            seed: judge_items(some, [contrast.formula]) if contrast.formula else judge_suite(some, predictions)
             for seed, some in rows.groupby("seed")
         }
         return Outcome(
@@ -64,10 +104,6 @@ def outcome(name: str, contrast: Contrast, model: Model) -> Outcome:
             pd.DataFrame({seed: items.set_index("item")["correct"] for seed, items in judged.items()})
             .dropna()
             .T.astype(float),
-        )
-    if contrast.regions:
-        rows = _rows_with(
-            name, rows.assign(region=rows["region"].map(column_key)), "region", tuple(map(column_key, contrast.regions))
         )
     factors = (
         {"condition": contrast.pair} if contrast.pair else {column_key(k): v for k, v in contrast.interaction.items()}
@@ -96,4 +132,6 @@ def outcome(name: str, contrast: Contrast, model: Model) -> Outcome:
             f"The contrast {name} needs each cell of {' by '.join(factors)}, and item {short.index[0][1]} lacks one."
         )
     signed = cells["y"] * np.sign(cells[list(codes)]).prod(axis=1)
-    return Outcome("bits", signed.groupby([cells["seed"], cells["item"]]).sum().unstack("item"), cells, tuple(factors))
+    return Outcome(
+        contrast.unit, signed.groupby([cells["seed"], cells["item"]]).sum().unstack("item"), cells, tuple(factors)
+    )

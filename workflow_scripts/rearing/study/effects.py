@@ -48,7 +48,7 @@ class Effects:
 
         Of the tests that serve no claim, those of one `topic` are corrected together.
         """
-        role, label, evidence, words = _subject(model, stimuli) if isinstance(model, Model) else Subject(*model)
+        role, label, evidence, words = subject_of(model, stimuli) if isinstance(model, Model) else Subject(*model)
         labels = dict(zip(COLUMNS, (analysis, stimuli, role, label, test, measure, deciding), strict=False))
         about = {"words": words, "evidence": evidence, "family": topic or "other tests", "choice": choice}
         self.rows.append(labels | result._asdict() | about)
@@ -76,7 +76,7 @@ class Effects:
         return table.assign(p_adjusted=adjusted, family=table["family"].where(corrected, ""))
 
 
-def _subject(model: Model, stimuli: str) -> Subject:
+def subject_of(model: Model, stimuli: str) -> Subject:
     evidence: Evidence = "reproduced" if stimuli == "authors" else "conceptual"
     evidence = "reanalysed" if model.run.imported else "reared" if model.corpus else evidence
     return Subject(model.role, model.label, evidence, model.stands_for or model.card.get("words"))

@@ -14,6 +14,8 @@ DEFINITIONS = ("corpora", "detectors", "edits", "tokenizers", "architectures", "
 PATHS = (
     *("corpora.*.texts.*.path", "corpora.*.heldout_texts.*.path", "models.*.folder", "models.*.imported.*.path"),
     *("suites.*", "human.path", "human.read", "probe.stimuli", "probe.treebank.paths.*"),
+    *("detectors.*.where.*", "edits.*.actions.*.add", "edits.*.actions.*.words.*", "edits.*.actions.*.call"),
+    "released.path",
 )
 
 
@@ -65,7 +67,9 @@ def _start_from(folder: Path, node: Any, keys: list[str]) -> None:
         if keys[1:]:
             _start_from(folder, node[key], keys[1:])
         # A YAML alias brings the same node back.
-        elif isinstance(path := node[key], str) and not isinstance(path, _Placed):
+        elif (
+            isinstance(path := node[key], str) and not isinstance(path, _Placed) and not (key == "add" and "{" in path)
+        ):
             node[key] = _Placed(folder / path)
             if keys == ["path"] and isinstance(node.get("sentences"), str):
                 node["sentences"] = str(folder / node["sentences"])

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
 from rearing.errors import suggest
 from rearing.probe.settings import Probing
@@ -11,18 +11,26 @@ from rearing.settings import Encoding, Name, Settings
 
 Analysis = Literal["published", "robust"]
 ANALYSES: tuple[Analysis, ...] = ("published", "robust")
+ON_TARGETS, ELSEWHERE = "loss on targets", "loss elsewhere"
 
 
 class Choice(Settings):
     """Another reasonable way to measure a contrast. Each key replaces the contrast's own."""
 
     regions: list[str] | None = None
-    where: dict[str, str] | None = None
+    where: dict[str, str | list[str]] | None = None
     formula: str | None = None
 
 
+def _one_or_several(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
+Several = Annotated[list[str], BeforeValidator(_one_or_several)]
+
+
 class Contrast(Settings):
-    suite: Name
+    suite: str  # a name, or a pattern such as wilcox_*
     # For each factor, two levels: the baseline, then the one whose effect is wanted.
     interaction: dict[str, tuple[str, str]] = {}
     # The acceptable condition, then the other.
@@ -30,12 +38,20 @@ class Contrast(Settings):
     formula: str | None = None
     predictions: bool = False
     regions: list[str] = []
-    where: dict[str, str] = {}
+    where: dict[str, str | list[str]] = {}
+    measure: Literal["bits", "slor"] = "bits"
+    by: Several = []  # factors, each of whose levels gets a test of its own
+    targets: dict[Name, Several] = {}  # for each arm, the levels of `by` that its edit is aimed at
+    learned_above: float | None = None  # A target on which the unedited model beats this is tested after its edit too.
     choices: dict[str, Choice] = {}  # A verdict must hold under each.
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         self.exactly_one("interaction", "pair", "formula", "predictions")
+        if self.targets and (len(self.by) != 1 or self.choices):
+            raise ValueError("`targets` need one factor under `by`, and take no `choices`")
+        if self.learned_above is not None and not self.targets:
+            raise ValueError("`learned_above` goes with `targets`")
         for variant in self.variants.values():
             if variant.regions and (variant.formula or variant.predictions):
                 raise ValueError("a formula names its own regions")
@@ -50,8 +66,53 @@ class Contrast(Settings):
         return {"": self} | changed
 
     @property
-    def measure(self) -> str:
-        return "accuracy" if self.formula or self.predictions else "bits"
+    def unit(self) -> str:
+        return "accuracy" if self.formula or self.predictions else self.measure
+
+    @property
+    def has_several_suites(self) -> bool:
+        return any(mark in self.suite for mark in "*?[")
+
+    @property
+    def groups(self) -> list[str]:
+        return self.by or ["suite"] * self.has_several_suites
+
+    def further_tests(self, levels: list[str]) -> list[str]:
+        """Each follows the contrast's name."""
+        if not self.targets:
+            return levels if self.groups else []
+        return [ON_TARGETS, ELSEWHERE, f"over {self.by[0]}", *["left on *"] * (self.learned_above is not None)]
+
+    @property
+    def narrowed_to(self) -> dict[str, tuple[str, ...]]:
+        return {factor: tuple(_one_or_several(levels)) for factor, levels in self.where.items()}
+
+
+class ReleasedRole(Settings):
+    label: str
+    where: dict[str, str] = {}  # its rows
+    words: PositiveInt | None = None
+
+
+class Released(Settings):
+    """A paper's own results: a table with one contrast's mean for each run and level. Texts are templates of a row."""
+
+    path: Path | None = None
+    source: str | None = None
+    sheet: str | None = None
+    encoding: Encoding | None = None
+    contrast: Name
+    roles: dict[Name, ReleasedRole] = Field(min_length=1)
+    arm: str
+    unedited: str  # the `arm` of the runs with no edit
+    seed: str
+    level: str
+    value: str  # a column
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        self.exactly_one("path", "source")
+        return self
 
 
 class HumanData(Settings):
@@ -111,6 +172,7 @@ class Study(Settings):
     benchmarks: list[Name] = []  # those of the scale's that it reads
     contrasts: dict[Name, Contrast] = {}
     human: HumanData | None = None
+    released: Released | None = None
     count_voices: str | None = None  # in the corpus of this role's model
     probe: Probing | None = None
 
@@ -131,6 +193,9 @@ class Study(Settings):
             raise ValueError(f"models: unknown role {role!r}. {suggest(role, self.roles)}")
         for name in set(self.stimuli) - self.stimulus_sets.keys():
             raise ValueError(f"stimuli: {name!r} is not valid. {suggest(name, self.stimulus_sets)}")
+        targeted = [name for name, contrast in self.contrasts.items() if contrast.targets]
+        if self.released and self.released.contrast not in targeted:
+            raise ValueError(f"released: its contrast must have `targets`. {suggest(self.released.contrast, targeted)}")
         for edit in set(self.second_rate) - set(self.arms):
             raise ValueError(f"second_rate: there is no trained arm {edit!r}. {suggest(edit, self.arms)}")
         return self

@@ -2,6 +2,7 @@
 
 from fnmatch import fnmatchcase
 
+from rearing.edits.doses import Dose
 from rearing.settings import Settings
 from rearing.study.runs import Run
 from rearing.study.settings import Figure, Study
@@ -13,6 +14,10 @@ CONTRAST_FIGURES = {
     "regions": Figure(caption="Mean surprisal of each region in each condition."),
     "learning": Figure(caption="Each contrast against the words seen in training.", needs_snapshots=True),
     "choices": Figure(caption="Each contrast under each reasonable choice of analysis, with 95% intervals."),
+    "doses": Figure(caption="Each contrast against the dose of an edit, with 95% intervals over items{seeds}."),
+    "targets": Figure(
+        caption="What each edit changes on its own targets and on the rest, with 95% intervals over runs."
+    ),
 }
 
 
@@ -33,6 +38,7 @@ class Setup(Settings):
     # Under measurements/, by purpose and then by name.
     files: dict[str, dict[str, str]] = {}
     edit_labels: dict[str, str] = {}
+    doses: dict[str, Dose] = {}  # by edit
 
     def contrast_output(self, name: str) -> str:
         """What a table or figure of the contrasts is called, where the study's own code has one of that name."""
@@ -41,8 +47,18 @@ class Setup(Settings):
 
     @property
     def tables(self) -> list[str]:
-        of_contrasts = map(self.contrast_output, CONTRAST_TABLES if self.study.contrasts else ())
+        of_contrasts = map(self.contrast_output, self.contrast_tables)
         return list(dict.fromkeys([*of_contrasts, *["choices"] * self.has_choices, *self.study.tables]))
+
+    @property
+    def contrast_tables(self) -> list[str]:
+        contrasts, trained = self.study.contrasts.values(), {member.run.edit for member in self.members}
+        wanted = {
+            "doses": bool(self.doses.keys() & trained) and not all(contrast.targets for contrast in contrasts),
+            "targets": any(contrast.targets for contrast in contrasts),
+            "edits": "edits" in self.files,
+        }
+        return [*CONTRAST_TABLES, *(name for name, has in wanted.items() if has)] if contrasts else []
 
     @property
     def has_choices(self) -> bool:
@@ -62,9 +78,12 @@ class Setup(Settings):
     @property
     def figures(self) -> dict[str, str]:
         """Those that have something to show, with their captions."""
-        of_contrasts = {self.contrast_output(name): one for name, one in CONTRAST_FIGURES.items()}
-        if not self.has_choices:
-            del of_contrasts["choices"]
+        drawn = {"choices": self.has_choices} | dict.fromkeys(("contrasts", "regions"), bool(self.members))
+        of_contrasts = {
+            self.contrast_output(name): one
+            for name, one in CONTRAST_FIGURES.items()
+            if drawn.get(name, name in self.contrast_tables)
+        }
         runs = [member.run for member in self.members]
         return {
             name: figure.caption.replace("{seeds}", self.and_seeds)
