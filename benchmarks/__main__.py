@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("scoring", "training", "mixed", "scaling", "workflow", "detectors")
+NAMES = ("scoring", "training", "mixed", "scaling", "workflow", "detectors", "edits", "filters", "rewrites")
 
 # The peers are not in the workflow's environment, where they would slow each job's imports.
 sys.path.append(str(Path(sys.prefix) / "peers"))
