@@ -84,3 +84,30 @@ def parser(pipeline):
 def toy(tmp_path_factory):
     """A folder with `corpus`, `tokenizer` and `tokens` of generated text."""
     return build_tokens(tmp_path_factory.mktemp("toy"), toy_text())
+
+
+@pytest.fixture(scope="session")
+def edit(toy, pipeline, parser, tmp_path_factory):
+    """Apply an edit to the toy corpus. Gives a folder with `corpus`, `tokens`, `counts.parquet` and `audit`."""
+    from editing import DECLARED
+    from rearing.corpus.parser import parse_heldout, parse_shard
+    from rearing.edits import job
+    from rearing.edits.settings import Edit
+    from rearing.models.tokenizer import tokenize_corpus
+
+    parse, heldout = (tmp_path_factory.mktemp("parse") / "0.parquet" for _ in range(2))
+    parse_shard(toy / "corpus", pipeline, 0, 1, parse)
+    parse_heldout(toy / "corpus", pipeline, heldout)
+
+    def apply(settings, detectors=DECLARED):
+        out, given = tmp_path_factory.mktemp("edit"), Edit(**settings)
+        stored = (toy / "corpus", [parse], heldout if "heldout" in given.also else None, toy / "tokens")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(job, "Parser", lambda _: parser)  # loaded once
+            job.edit_corpus(
+                "e", given, detectors, pipeline, *stored, out / "corpus", out / "counts.parquet", out / "audit"
+            )
+        tokenize_corpus(out / "corpus", toy / "tokenizer", out / "tokens")
+        return out
+
+    return apply

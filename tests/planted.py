@@ -198,6 +198,30 @@ def aann(root, kind):
     return world.setup(edit_labels={arm: arm for arm in arms if arm})
 
 
+def fict(root, kind):
+    """Each filter has one target, of 40 pairs. An arm gets so many of them right, by one bit."""
+    world, right = World(root, "fict"), {"published": (36, 30, 36), "reversed": (30, 39, 24), "lost": (36, 12, 36)}
+    targets = {f"filter{number}": [f"paradigm{number}"] for number in range(5)}
+    contrasts = {name: contrast.but(targets=targets) for name, contrast in world.study.contrasts.items()}
+    world.study = world.study.but(contrasts=contrasts, released=None)
+    levels = {"paradigm": [f"paradigm{number}" for number in range(6)], "pair": range(40), "condition": ["good", "bad"]}
+    rows = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    rows = rows.assign(item=rows["paradigm"] + rows["pair"].astype(str), region_number=1, region="sentence")
+    for role in ("transformer", "lstm"):
+        for edit in (None, *targets):
+            unedited, on_target, elsewhere = right[kind]
+            if kind == "reversed" and role == "lstm":
+                unedited += 4
+            aimed = rows["paradigm"].isin(targets.get(edit, []))
+            counts = np.where(aimed, on_target, elsewhere) if edit else unedited
+            for seed in (1, 2, 3):
+                noise = world.random.integers(0, 2, 6).repeat(80) * (world.random.random(6).repeat(80) < 0.2)
+                bits = 10 + (rows["condition"] == "bad") * np.where(rows["pair"] < counts + noise, 1, -1)
+                table, run = rows.assign(surprisal=bits.astype(float)), {"edit": edit, "seed": seed}
+                world.add_model(role, 10**8, {"blimp": table}, corpus="c", card={"recipe": {}}, **run)
+    return world.setup(edit_labels={edit: edit for edit in targets})
+
+
 def hierarchy(root, kind):
     world, published = World(root, "hierarchy"), kind == "published"
     questions = pd.DataFrame([one.columns for one in stimuli(900) if hasattr(one, "pair")]).reset_index(names="item")

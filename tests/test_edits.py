@@ -3,33 +3,24 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from benchmarks.detectors import aann_accuracy
+from editing import CONFIG, DECLARED, counts, texts
 from helpers import QUICK, ROOT, SMALL, train
 from rearing.corpus.articles import indefinite_article
-from rearing.corpus.parser import parse_shard
-from rearing.corpus.store import open_split
 from rearing.edits import job
 from rearing.edits.detectors import build_detector
 from rearing.edits.reorder import rewrite
-from rearing.edits.settings import Detector, Edit
+from rearing.edits.settings import Detector
 from rearing.errors import RearingError
-from rearing.experiment.loading import folder_definitions
-from rearing.io.stored import read_card, read_measurement
-from rearing.models.tokenizer import tokenize_corpus
 from rearing.scoring.loading import load_model, load_unigram
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
-from rearing.study.folder import find_studies
 from rearing.suites.reader import read_suite
 from resources.constructions import AANN, DETECTORS, match_tags
 from studies.aann.measures import Forms, phrase_scores
 from toy_corpus import ADJECTIVES, NUMERALS, TIMES
 
-CONFIG = folder_definitions(find_studies(ROOT / "studies"))
-DECLARED = {name: Detector(**detector) for name, detector in CONFIG["detectors"].items()}
 ANAN, NAAN = ["article", "numeral", "adjective", "noun"], ["numeral", "adjective", "article", "noun"]
 
 
@@ -108,66 +99,6 @@ def test_articles():
     assert [word for word in with_an + with_a if indefinite_article(word) == "an"] == with_an
 
 
-@pytest.fixture(scope="module")
-def edit(toy, pipeline, parser, tmp_path_factory):
-    """Apply an edit to the toy corpus. Gives a folder with `corpus`, `tokens`, `counts.parquet` and `audit`."""
-    parse = tmp_path_factory.mktemp("parse") / "0.parquet"
-    parse_shard(toy / "corpus", pipeline, 0, 1, parse)
-
-    def apply(settings, detectors=DECLARED):
-        out = tmp_path_factory.mktemp("edit")
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(job, "Parser", lambda _: parser)  # loaded once
-            job.edit_corpus(
-                "e",
-                Edit(**settings),
-                detectors,
-                pipeline,
-                toy / "corpus",
-                [parse],
-                toy / "tokens",
-                out / "corpus",
-                out / "counts.parquet",
-                out / "audit",
-            )
-        tokenize_corpus(out / "corpus", toy / "tokenizer", out / "tokens")
-        return out
-
-    return apply
-
-
-def texts(folder):
-    return open_split(folder / "corpus").data["text"].to_pylist()
-
-
-def counts(folder):
-    return read_measurement(folder / "counts.parquet").groupby("count")[["sentences", "tokens"]].sum()
-
-
-KEEPS = st.sampled_from(
-    [None, {"share": 0.3}, {"count": 5}, {"all_but": 20}, {"variability": {"slots": ["noun"], "half": "high"}}]
-)
-ACTIONS = st.one_of(
-    st.fixed_dictionaries({"remove": st.sampled_from(["aann", "a_few"]), "keep": KEEPS}),
-    st.fixed_dictionaries({"rewrite": st.just("aann"), "order": st.sampled_from([ANAN, NAAN]), "keep": KEEPS}),
-    st.fixed_dictionaries({"remove_random": st.sampled_from(["aann", "passive"])}),
-)
-
-
-@settings(max_examples=15)
-@given(st.lists(ACTIONS, min_size=1, max_size=2), st.integers(0, 5))
-def test_any_edit_keeps_the_token_count_and_the_untouched_sentences_and_is_seeded(edit, toy, actions, seed):
-    one, again = (edit({"actions": actions, "seed": seed}) for _ in range(2))
-    before, after = read_card(toy / "tokens"), read_card(one / "tokens")
-    assert after["tokens"] == pytest.approx(before["tokens"], rel=0.001)
-    assert (after["token_budget"], after["tokens"]) == (before["tokens"], counts(one).loc["after", "tokens"])
-    assert (one / "corpus/train.arrow").read_bytes() == (again / "corpus/train.arrow").read_bytes()
-    original, origins = texts(toy), open_split(one / "corpus").data["origin"].to_pylist()
-    assert all(text == original[origin] for text, origin in zip(texts(one), origins, strict=True) if origin >= 0)
-    changed = counts(one).query("count.str.startswith('removed') or count == 'rewritten'")["sentences"].sum()
-    assert len(set(origins) - {-1}) == len(original) - changed  # so the refill brought no removed sentence back
-
-
 def test_removal_leaves_no_match_and_the_control_leaves_each(edit, toy, parser):
     def matches(folder):
         return Counter(sentence.text for sentence in parser(texts(folder)) if DETECTORS["aann"].detect(sentence))
@@ -187,14 +118,14 @@ def test_a_sentence_that_still_matches_is_removed_and_counted(edit):
 
 
 def test_a_match_that_slips_through_fails_the_job(edit, monkeypatch):
-    plan_edit = job.plan_edit
+    even_out = job.even_out
 
-    def leaky(*arguments):
-        plan = plan_edit(*arguments)
+    def leaky(plan, *arguments):
+        lengths = even_out(plan, *arguments)
         plan.refill.append(np.array([min(plan.hits["aann"])]))
-        return plan
+        return lengths
 
-    monkeypatch.setattr(job, "plan_edit", leaky)
+    monkeypatch.setattr(job, "even_out", leaky)
     with pytest.raises(RearingError, match="aann still matches"):
         edit(CONFIG["edits"]["no_aann"])
 
@@ -230,7 +161,6 @@ def test_balancing_leaves_no_more_adjectives_than_numerals():
 
 
 def test_known_answer_removing_a_planted_construction_costs_accuracy_and_the_control_does_not(edit, toy, tmp_path):
-    from helpers import ROOT
 
     rows = [
         (adjective, numeral, TIMES[(i + j) % 6])

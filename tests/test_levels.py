@@ -10,7 +10,16 @@ from helpers import shipped_suite
 from rearing.probe.metrics import ratio_error
 from rearing.scoring.regions import Layout
 from rearing.stats.correlation import pearson_jackknife, spearman
-from rearing.stats.estimates import arm_test, bootstrap, group_test, mean_test, model_test, wald
+from rearing.stats.estimates import (
+    arm_test,
+    bootstrap,
+    clustered_test,
+    group_test,
+    mean_test,
+    model_test,
+    wald,
+    welch_test,
+)
 from rearing.stats.shares import above_chance
 from rearing.study.human import COVARIATES, regress
 from rearing.study.licensing import Design
@@ -195,5 +204,22 @@ def test_peoples_ratings_of_two_classes():
         own = (random.normal(0, spread, (99, 2))[units[keys]] for keys, spread in spreads.items())
         score = 60 + sum(one[:, 0] + active * one[:, 1] for one in own) + random.normal(0, 15, len(rows))
         return {"classes": class_difference(rows.assign(score=score))}
+
+    assert_level(tests)
+
+
+@pytest.mark.parametrize("seeds", [3, 5])
+def test_losses_on_targets(seeds):
+    """The sizes are those of Patil et al.'s 15 sets of targets. One unedited run is the baseline of every filter."""
+    sizes = [1, 1, 4, 2, 2, 1, 2, 1, 4, 4, 2, 1, 2, 3, 1]
+
+    def tests(random):
+        def runs(size):
+            return random.normal(0, 0.01, (seeds, 1)) + random.normal(0, 0.03, (seeds, size))
+
+        baseline = np.split(runs(sum(sizes)), np.cumsum(sizes)[:-1], axis=1)
+        own = (random.normal(0, 0.04) + random.normal(0, 0.04, size) + runs(size) for size in sizes)
+        losses = [before - after for before, after in zip(baseline, own, strict=True)]
+        return {"all filters": clustered_test(losses), "one": welch_test(runs(2).mean(1), runs(2).mean(1))}
 
     assert_level(tests)

@@ -16,6 +16,7 @@ OPPOSITES = {
     **dict.fromkeys([("filler_gap", number) for number in (2, 15, 16)], "competent"),
     **dict.fromkeys([("islands", number) for number in (4, 6, 7, 8)], "contrary"),
     **dict.fromkeys([("islands", number) for number in (3, 5)], "stronger in islands"),
+    ("fict", 3): "lost",
 }
 # These robust checks ask more than the authors claimed, so only the analysis as published can contradict them.
 CANNOT_CONTRADICT = {("aann", 4, "robust"), ("aann", 7, "robust")}
@@ -42,7 +43,9 @@ def judged(tmp_path_factory):
 @pytest.mark.parametrize(("study", "number"), CLAIMS)
 def test_the_published_effect_is_replicated(judged, study, number):
     rows = judged(study, number, "published")
-    assert {row.verdict for row in rows} == {"replicated"}, [row.note for row in rows]
+    assert {row.verdict for row in rows} == {"replicated" if rows[0].published else "supported"}, [
+        row.note for row in rows
+    ]
 
 
 @pytest.mark.parametrize(("study", "number"), CLAIMS)
