@@ -1,14 +1,18 @@
+from contextlib import nullcontext
+
 import pandas as pd
 import pytest
 
-from helpers import ROOT, shipped_study
+from helpers import ROOT, shipped_study, suite_file
 from rearing.errors import RearingError
 from rearing.io.stored import read_measurement
 from rearing.stats.estimates import Estimate
+from rearing.study.checks import check_contrasts
 from rearing.study.claims import Check, Claim, Claims, check_claims, declared_tests, load_claims, require_tests
 from rearing.study.effects import Effects, Subject, flag_disagreement
 from rearing.study.findings import judge_effect
 from rearing.study.licensing import flag_drops_without_licensing
+from rearing.study.settings import Study
 from rearing.study.verdicts import judge_claims
 
 PRESENT, ABSENT = Estimate(3, 2, 4, 1e-5), Estimate(0.0, -0.1, 0.1, 0.9)
@@ -197,10 +201,10 @@ def test_a_model_of_unknown_size_does_not_pass_for_a_large_one():
 )
 def test_a_claim_that_names_what_does_not_exist_is_refused(tmp_path, old, new, message):
     study = shipped_study("islands")
-    check_claims(study.file("claims.yaml"), study, study.roles)
+    check_claims(study.file("claims.yaml"), study, study.roles, {})
     (tmp_path / "claims.yaml").write_text(study.file("claims.yaml").read_text().replace(old, new))
     with pytest.raises(RearingError, match=message):
-        check_claims(tmp_path / "claims.yaml", study, study.roles)
+        check_claims(tmp_path / "claims.yaml", study, study.roles, {})
 
 
 @pytest.mark.parametrize(
@@ -215,3 +219,24 @@ def test_each_numbered_finding_has_a_rule_over_declared_tests_or_says_why_not(st
     require_tests(study, claims, tests)
     # The list of tests is true to the code: each that the archived run made is on it.
     assert set(read_measurement(ROOT / f"results/archive/analyses/{study}/effects.parquet")["test"]) <= set(tests)
+
+
+@pytest.mark.parametrize(
+    ("contrast", "test", "message"),
+    [
+        ({"by": "verb"}, "drop dropped", None),
+        ({"by": "verb"}, "drop droped", "Did you mean 'drop dropped'"),
+        ({"by": "verb", "where": {"verb": ["carried", "pushed"]}}, "drop dropped", "there is no test"),
+        ({"by": "verbs"}, "drop", "no factor of passives called 'verbs'"),
+        ({"by": "condition"}, "drop", "what the contrast compares"),
+        ({"measure": "slor"}, "drop", "`margins` needs an entry for slor"),
+    ],
+)
+def test_a_contrasts_levels_are_known_before_the_run(tmp_path, contrast, test, message):
+    study = Study(contrasts={"drop": {"suite": "passives", "pair": ["active", "passive"], **contrast}})
+    claims = f"margins: {{bits: 1}}\nclaims: {{1: {{statement: s, checks: [{{roles: [m], tests: [{test}]}}]}}}}"
+    (tmp_path / "claims.yaml").write_text(claims)
+    with pytest.raises(RearingError, match=message) if message else nullcontext():
+        more_tests = check_contrasts("", study.contrasts, {"passives": suite_file("passives")})
+        check_claims(tmp_path / "claims.yaml", study, ["m"], more_tests)
+        assert len(more_tests["drop"]) == 28

@@ -90,13 +90,15 @@ def test_it_prints_counts_marks_and_parses_and_parses_a_text_once(show, tmp_path
         ("{dependency: [{RIGHT_ID: a}]}", "not a valid"),
         ("{dependency: [{RIGHT_ID: a, RIGHT_ATTRS: {DEP: obj}}]}", "not UD's: use dobj"),
         ("{tokens: [{match: [{POS: {IN: [NOUNS]}}]}]}", "Did you mean 'NOUN'"),
+        ("{tokens: [{match: [{ENT_TYPE: PERSON}]}]}", "no entities"),
+        ("{tokens: [{match: [{_: {foo: 1}}]}]}", "no entities or extensions"),
         ("{union: [pasive]}", "Did you mean 'passive'"),
         ("{union: [passive], without: {noun: {DEP: aux}}}", "no slot 'noun'"),
     ],
 )
 def test_a_bad_pattern_is_refused_before_the_text_is_read(show, tmp_path, detector, message):
     (tmp_path / "mine.yaml").write_text(f"detectors: {{d: {detector}}}\nedits: {{e: {{actions: [{{remove: d}}]}}}}")
-    with pytest.raises(RearingError, match=f"detectors.d.*{message}"):
+    with pytest.raises(RearingError, match=f"^mine.yaml or parser.yaml: detectors.d.*{message}"):
         show("e", "--text", "no such file.txt")
 
 

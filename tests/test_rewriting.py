@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,12 +21,15 @@ from rearing.suites.suite import Suite
 
 DETECTORS = DECLARED | {
     "object": Detector(dependency=[VERB, dependent("object", "dobj")]),
+    "adverb": Detector(tokens=[{"slot": "adverb", "match": [{"POS": "ADV"}]}]),
+    "verb": Detector(tokens=[{"slot": "verb", "match": [{"POS": {"IN": ["VERB", "AUX"]}}]}]),
     "inner": Detector(dependency=[VERB, dependent("object", "dobj"), dependent("det", "det", "object")]),
     "modified": Detector(
         tokens=[{"slot": "adjective", "match": [{"TAG": "JJ", "OP": "?"}]}, {"slot": "noun", "match": [{"TAG": "NN"}]}]
     ),
 }
 SOV = {"rewrite": "object", "phrases": ["object"], "to": "{object} {verb}"}
+NO_ADVERB = {"rewrite": "adverb", "to": ""}
 DROP, WUG = {"rewrite": "pronoun", "to": ""}, {"rewrite": "noun", "to": "{'ork':like=noun}"}
 
 
@@ -72,6 +76,36 @@ def changed(parser, action, text, seed=""):
             "We spent days five long a there.",
         ),
         ({"permute": "reverse"}, "?!", "?!"),
+        ({"permute": "reverse"}, "So am I.", "I am so."),
+        (PASSIVISE, "We love the U.S.", "The U.S. is loved by us."),
+        (PASSIVISE, "The U.S. won the war.", "The war was won by the U.S."),
+        ({"permute": "reverse"}, "He lives in the U.S.", "U.S. the in lives he."),
+        (PASSIVISE, "20 men built the wall.", "The wall was built by 20 men."),
+        ({"permute": "reverse"}, "20 dogs ran home.", "Home ran dogs 20."),
+        (PASSIVISE, "Norwegian sailors built the ship.", "The ship was built by Norwegian sailors."),
+        (PASSIVISE, "Civilian sailors saw ’em.", "They were seen by civilian sailors."),
+        (NO_ADVERB, "Very quickly he left.", "He left."),
+        (WUG, "The men's hats fell near the owl's.", "The orks' orks fell near the ork's."),
+        (WUG, "I saw a “dog” there.", "I saw an “ork” there."),
+        ({"rewrite": "noun", "to": "{noun:NNS}"}, "The dog's TV broke.", "The dogs' TVs broke."),
+        (
+            {"rewrite": "verb", "to": "{verb:VBD}"},
+            "They are happy, and I dreamt it.",
+            "They were happy, and I dreamt it.",
+        ),
+        (
+            {"rewrite": "verb", "to": "{'be':like=verb}"},
+            "I am here, and they were there.",
+            "I am here, and they were there.",
+        ),
+        (
+            {"rewrite": "modified", "to": "{adjective:JJR} {noun}"},
+            "A beautiful dog, a big cat.",
+            "A more beautiful dog, a bigger cat.",
+        ),
+        ({"permute": "reverse"}, "Take 'em to the dogs’ home.", "Home dogs’ the to 'em take."),
+        ({"permute": "reverse"}, "'Tis a pity.", "Pity a 'tis."),
+        ({"permute": "reverse"}, "She said ‘take the dogs’ twice.", "Twice dogs ‘the take said’ she."),
     ],
 )
 def test_capitals_articles_forms_and_spacing(parser, action, before, after):
@@ -87,6 +121,11 @@ def test_capitals_articles_forms_and_spacing(parser, action, before, after):
         (SOV | {"rewrite": "inner"}, "She broke the jug.", "overlapping slots"),
         (SOV | {"phrases": ["verb", "object"]}, "She broke the jug.", "overlapping slots"),
         (DROP, "I'm here.", "it would split a word"),
+        ({"rewrite": "pronoun", "to": "{pronoun:acc}"}, "I'm here.", "it would split a word"),
+        ({"rewrite": "verb", "to": "{verb:VBD}"}, "We cannot.", "it would split a word"),
+        (NO_ADVERB, "He left, however.", "a mark would be left alone"),
+        (NO_ADVERB, "He left (quickly).", "a mark would be left alone"),
+        (SOV, "She met Tom, the baker, today.", "a phrase ends in an aside"),
         (DROP, "They’ll come.", "it would split a word"),
         ({"rewrite": "modified", "to": "{noun} {adjective}"}, "The old man's hat.", "it would split a word"),
     ],
@@ -97,6 +136,15 @@ def test_an_unclean_match_is_passed_over(parser, action, text, reason):
         assert (found.text, found.passed_over[0]) == (text, reason)
         assert changed(parser, action | {"passed_over": "remove"}, text).text is None
     assert set(re.findall(r"\w+", text.lower())) <= set(re.findall(r"\w+", found.text.lower()))
+
+
+def test_a_template_of_add_is_put_right():
+    words = {"d": ["a"], "a": ["", "big"], "n": ["owl"], "v": ["give up"]}
+    action = read_action({"add": "“{d} {a} {n} {v:VBD} (a {n}) on vitamin A alone.”", "words": words})
+    assert sorted(action._sentences(None, np.random.default_rng(0))) == [
+        "“A big owl gave up (an owl) on vitamin A alone.”",
+        "“An owl gave up (an owl) on vitamin A alone.”",
+    ]
 
 
 def test_a_subtree_with_a_gap_is_passed_over(parser):
@@ -124,7 +172,7 @@ def test_no_reordering_of_real_sentences_loses_or_gains_a_letter(real):
         for sentence in real:
             text = action.change(sentence, detect(sentence), "0").text
             words = [
-                sorted(w for w in re.findall(r"\w+|\S", t.lower()) if w not in ("a", "an"))
+                sorted(w for w in re.findall(r"\w+|\S", t.lower()) if w not in ("a", "an", "."))
                 for t in (text, sentence.text)
             ]
             assert words[0] == words[1]

@@ -122,12 +122,13 @@ def preview(
         raise RearingError("Name an edit, or give a sentence with --parse.")
     if out and (out.suffix.lower() != ".csv" or out.is_dir() or (text and out.resolve() == text.resolve())):
         raise RearingError(f"--out is {out}, but it must be a file of its own whose name ends in .csv.")
-    config = previews.preview_config(configfile or [], scale)
     given = validate(Text, {"path": text, "format": format, "encoding": encoding}, text) if text else None
-    for line in previews.show_parses(config, parse) if parse else ():
-        print(line)
-    for line in previews.preview(config, edit, given, parse or [], sample, examples, out) if edit else ():
-        print(line)
+    with previews.naming(configfile or []):
+        config = previews.preview_config(configfile or [], scale)
+        for line in previews.show_parses(config, parse) if parse else ():
+            print(line)
+        for line in previews.preview(config, edit, given, parse or [], sample, examples, out) if edit else ():
+            print(line)
 
 
 @app.command()

@@ -73,6 +73,8 @@ def validate(schema: type[M], given: Any, origin: object) -> M:
             cause = f"{error['input']!r} cannot be a name. Use letters, digits, _ and -."
         elif error["type"] == "string_type" and isinstance(error["input"], bool):
             cause = "YAML reads this word as true or false. Put it in quotes."
+        elif error["type"] == "string_type" and isinstance(error["input"], dict):
+            cause = "YAML reads what stands in {} as a mapping, and text is wanted here. Put it in quotes."
         elif error["type"] == "literal_error":
             choices = re.findall("'(.*?)'", error["ctx"]["expected"])
             cause = f"{error['input']!r} is not valid. {suggest(error['input'], choices)}"

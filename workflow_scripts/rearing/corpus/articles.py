@@ -9,7 +9,7 @@ SPELT_OUT = re.compile(r"[A-Z]\b|[B-DF-HJ-NP-TV-XZ]{2,}\b|[A-Z]{2}\b|FBI\b")
 
 def indefinite_article(following: str) -> str:
     """By the spelling of the next word, with the common exceptions: an hour, a useful, an 18, a US."""
-    word = following.lstrip("\"'“‘([$£")
+    word = following.lstrip("\"'“‘([$£_")
     if SPELT_OUT.match(word):
         return "an" if word[0] in "AEFHILMNORSX" else "a"
     return "an" if VOWEL_SOUND.match(word) and not CONSONANT_SOUND.match(word) else "a"

@@ -9,6 +9,7 @@ from rearing.edits.detectors import build_detector
 from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError, suggest
 from rearing.io.files import read_json, write_json
+from rearing.progress import log
 from rearing.sources.parser_model import locate_pipeline
 
 # Universal Dependencies' labels, and what spaCy's English pipelines call them.
@@ -39,27 +40,34 @@ def _labels(pipeline: str) -> dict[str, list[str]]:
     return {"DEP": labels.get("parser", []), "TAG": labels.get("tagger", []), "POS": list(filter(None, IDS))}
 
 
-def _wanted(detector: Detector) -> Iterator[tuple[str, list[Any]]]:
-    """Each attribute that must have one of some values."""
+def _attributes(detector: Detector) -> Iterator[tuple[str, Any]]:
     tokens = [token for slot in detector.tokens for token in slot.match]
-    for token in (*tokens, *(node["RIGHT_ATTRS"] for node in detector.dependency), *detector.without.values()):
-        for key, value in token.items():
-            values = (
-                {name.upper(): some for name, some in value.items()}.get("IN") if isinstance(value, dict) else [value]
-            )
-            if values:
-                yield key.upper(), values
+    for token in (*tokens, *(node.get("RIGHT_ATTRS") for node in detector.dependency), *detector.without.values()):
+        yield from ((key.upper(), value) for key, value in (token.items() if isinstance(token, dict) else ()))
+
+
+def _check_labels(where: str, key: str, wanted: Any, pipeline: str) -> None:
+    """A condition that nothing can meet is refused. One unknown label among several only gets a warning."""
+    lists = {name.upper(): some for name, some in wanted.items()} if isinstance(wanted, dict) else {"IN": [wanted]}
+    known = _labels(pipeline).get(key, [])
+    for operator in lists.keys() & {"IN", "NOT_IN"} if known else ():
+        if unknown := [label for label in lists[operator] if label not in known]:
+            usual = IN_SPACY.get(unknown[0], "")
+            is_spacys = usual.partition(" ")[0].rstrip(",") in known
+            advice = f"Its labels are not UD's: use {usual}." if is_spacys else suggest(unknown[0], known)
+            message = f"{where}: the parser {pipeline} gives no {key} {unknown[0]!r}. {advice}"
+            if operator == "IN" and len(unknown) == len(lists[operator]):
+                raise RearingError(message)
+            log.warning("%s", message)
 
 
 def check_edits(edits: Mapping[str, Edit], detectors: Mapping[str, Detector], pipeline: str) -> None:
     for name, detector in detectors.items():
+        for key in (key for key, _ in _attributes(detector) if key == "_" or key.startswith("ENT_")):
+            raise RearingError(f"detectors.{name}: the stored parse has no entities or extensions, and so no {key}.")
         build_detector(name, detectors)
-        for key, values in _wanted(detector):
-            if (known := _labels(pipeline).get(key)) and not set(values) & set(known):
-                usual = IN_SPACY.get(values[0], "")
-                is_spacys = usual.partition(" ")[0].rstrip(",") in known
-                advice = f"Its labels are not UD's: use {usual}." if is_spacys else suggest(values[0], known)
-                raise RearingError(f"detectors.{name}: the parser {pipeline} gives no {key} {values[0]!r}. {advice}")
+        for key, wanted in _attributes(detector):
+            _check_labels(f"detectors.{name}", key, wanted, pipeline)
     for edit in edits.values():
         for action in edit.actions:
             action.check()

@@ -24,7 +24,8 @@ def matcher(kind: str, where: str, pattern: list[Any], **options: str) -> Any:
     try:
         made.add("pattern", [pattern], **options)
     except Exception as error:  # spaCy passes on those of `re` and pydantic, and its own of several types.
-        raise RearingError(f"{where} is not a valid spaCy pattern: {' '.join(str(error).split())}") from error
+        cause = f"a node has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        raise RearingError(f"{where} is not a valid spaCy pattern: {cause}") from error
     return made
 
 

@@ -58,6 +58,15 @@ def phrase_span(sentence: Parsed, slot: Span) -> Span:
     raise Unclean("an open quote or bracket in a phrase")
 
 
+def ends_in_an_aside(sentence: Parsed, span: Span) -> bool:
+    """As *Tom, the baker* does. It would need a closing comma wherever it went."""
+    for comma in (word for word in range(*span) if sentence.words[word] == ","):
+        after = (word for word in range(comma + 1, span[1]) if span[0] <= sentence.heads[word] < comma)
+        if any(sentence.deps[word] in ("appos", "relcl", "acl", "advcl") for word in after):
+            return True
+    return False
+
+
 def slot_spans(sentence: Parsed, match: Match, phrases: Collection[str]) -> dict[str, Span]:
     """From left to right, with no word between them."""
     spans = {

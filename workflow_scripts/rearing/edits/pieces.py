@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from rearing.corpus.articles import indefinite_article
@@ -9,10 +10,15 @@ from rearing.corpus.parsed import Parsed
 
 WORDLIKE = re.compile(r"[^\W_]")
 OPENS_A_SENTENCE = frozenset("“‘\"'([:.?!")
+# The parser cannot tell *French soldiers* from *Tired soldiers* at the start of a sentence.
 PEOPLES = re.compile(
-    r"(?:English|British|Scot[tc]\w+|Irish|Welsh|French|Dutch|Spanish|Polish|Danish|Swedish|Turkish|Jewish|Greek|Swiss"
-    r"|Arab\w*|Latin|Muslim|Catholic|Soviet|Roman|German|Mexican|European|American|African|Republican"
-    r"|Chinese|Japanese|Portuguese|(?:Ind|As|Ital|Russ|Pers|Egypt|Canad|Austr\w*|Christ|Victor)ian)s?"
+    r"(?:English|British|Scot[tc]\w+|Irish|Welsh|French|Dutch|Spanish|Polish|Danish|Swedish|Finnish|Turkish|Jewish"
+    r"|Greek|Swiss|Czech|Thai|Saxon|Norman|Arab\w*|Latin|Muslim|Islamic|Hindu|Buddhist|Catholic|Protestant|Soviet"
+    r"|(?:Israel|Iraq|Pakistan|Saud|Somal)i|(?:Celt|Goth|Nord|Iceland|Hispan)ic"
+    r"|(?:Rom|Germ|Mexic|Europe|Americ|Afric|Republic|Kore|Cub|Chile|Keny|Morocc|Afgh|Jamaic|Tibet|Troj)an"
+    r"|(?:Chin|Japan|Portugu|Vietnam|Taiwan|Leban|Burm|Sudan|Vienn)ese"
+    r"|(?!(?:Med|Civil|Guard|Pedestr|Equestr|Ruff|Comed|Merid|Utop|Amphib|Reptil|Mammal|Av)ian|\w+(?:[ct]ar|ic|or)ian)\w+ian"
+    r"|Victorian|Unitarian)s?"
 )
 
 
@@ -38,15 +44,17 @@ def is_wordlike(text: str) -> bool:
 def has_own_capital(sentence: Parsed, word: int) -> bool:
     """A name, *I*, an acronym, or a word such as *French*."""
     text = sentence.words[word]
-    return text == "I" or sentence.tags[word].startswith("NNP") or text[1:2].isupper() or bool(PEOPLES.fullmatch(text))
+    is_letter = len(text) == 1 and (text == "I" or sentence.words[word + 1 : word + 2] == ["-"])  # or T-shirt
+    is_name = sentence.tags[word].startswith("NNP") or bool(PEOPLES.fullmatch(text))
+    return is_letter or is_name or any(map(str.isupper, text[1:]))
 
 
 def opens_with_capital(sentence: Parsed, word: int) -> bool:
     """Whether whatever takes this word's place needs a capital: it starts the sentence, or a quoted one."""
+    if not any(map(is_wordlike, sentence.words[:word])):
+        return sentence.words[word][0].isdigit() or any(map(str.isupper, sentence.words[word]))
     if not sentence.words[word][0].isupper():
         return False
-    if not any(map(is_wordlike, sentence.words[:word])):
-        return True
     before = sentence.words[word - 1][-1]
     opening_quote = before in "“‘\"'" and not sentence.gaps[word]
     if has_own_capital(sentence, word):  # Then the capital itself tells nothing: “Come,” Tom said, “I know it.”
@@ -60,7 +68,11 @@ def is_resumed(sentence: Parsed, quote: int) -> bool:
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """*'em* gives *'Em*, and *iPhone* stays."""
+    first = next((place for place, character in enumerate(text) if character.isalnum()), 0)
+    return (
+        text if text[first + 1 : first + 2].isupper() else text[:first] + text[first:][:1].upper() + text[first + 1 :]
+    )
 
 
 def uncapitalised(text: str) -> str:
@@ -72,10 +84,39 @@ def with_articles_right(sentence: Parsed, pieces: list[Piece]) -> list[Piece]:
     for place, piece in enumerate(pieces[:-1]):
         if piece.text.lower() not in ("a", "an") or not (piece.is_new or sentence.tags[piece.source] == "DT"):
             continue
-        following = text_of(pieces[place + 1 : place + 3])
-        as_before = not piece.is_new and sentence.words[piece.source + 1 : piece.source + 2] == [pieces[place + 1].text]
-        if pieces[place + 1].gap and not as_before:
+        following = next((one.text for one in pieces[place + 1 :] if is_wordlike(one.text)), "")
+        as_before = not piece.is_new and following == next(filter(is_wordlike, sentence.words[piece.source + 1 :]), "")
+        if pieces[place + 1].gap and following and not as_before:
             article = indefinite_article(following.lower() if sentence.text.isupper() else following)
             text = article.upper() if sentence.text.isupper() else piece.text[0] + article[1:]
             pieces[place] = piece._replace(text=text)
     return pieces
+
+
+def with_possessives_right(sentence: Parsed, pieces: list[Piece]) -> list[Piece]:
+    """*The men's* becomes *the wugs'*, and *the dogs'* becomes *the dog's*."""
+    for place, (owner, piece) in enumerate(pairwise(pieces) if "POS" in sentence.tags else (), 1):
+        if sentence.tags[piece.source] == "POS" and owner.text.lower() != sentence.words[piece.source - 1].lower():
+            ending = (
+                ""
+                if owner.text[-1] in "sS" and not owner.text.endswith("ss")
+                else "S"
+                if sentence.text.isupper()
+                else "s"
+            )
+            pieces[place] = piece._replace(text=piece.text[0] + ending) if not piece.is_new else piece
+    return pieces
+
+
+def with_one_stop(sentence: Parsed, pieces: list[Piece]) -> list[Piece]:
+    """The dot of a final *U.S.* is the sentence's stop too."""
+    old = next((word for word in reversed(range(len(sentence.words))) if is_wordlike(sentence.words[word])), None)
+    new = next((place for place in reversed(range(len(pieces))) if is_wordlike(pieces[place].text)), None)
+    if old is None or new is None or (was_dotted := sentence.words[old][-1] == ".") == (pieces[new].text[-1] == "."):
+        return pieces
+    marks = [piece.text for piece in pieces[new + 1 :]]
+    if was_dotted and not any(set(mark) & set(".?!…") for mark in marks):
+        if len(letter := sentence.words[old]) == 2:  # That of *So am I.* is only the stop.
+            pieces = [one._replace(text=letter[0]) if one[1:3] == (letter, old) else one for one in pieces]
+        return [*pieces[: new + 1], Piece("", ".", old, True), *pieces[new + 1 :]]
+    return pieces[: new + 1] + pieces[new + 2 :] if marks[:1] == ["."] and not pieces[new + 1].gap else pieces

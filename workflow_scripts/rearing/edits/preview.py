@@ -42,7 +42,7 @@ def outcomes(plan: Plan, texts: list[str]) -> Iterator[Outcome]:
     for index in set().union(*plan.spared.values()) - actions.keys():
         actions[index].append("spared")
     gone = plan.gone
-    for index in sorted(actions):
+    for index in sorted(actions.keys() - (gone & plan.added.keys())):
         before = texts[index] if index < len(texts) else ""
         after = "" if index in gone else plan.texts.get(index, before)
         yield Outcome(before, after, "; ".join(dict.fromkeys(actions[index])), index)
@@ -89,8 +89,11 @@ def parse_table(sentence: Parsed) -> Iterator[str]:
 def report(
     plan: Plan, corpus: ParsedCorpus, sentences: list[Parsed], found: list[Outcome], examples: int
 ) -> Iterator[str]:
+    def counted(count: int) -> str:
+        return f"{count:,} sentence{'s' * (count != 1)}"
+
     def share(count: int) -> str:
-        return f"{count:,} sentence{'s' * (count != 1)} ({count / len(sentences):.1%})"
+        return f"{counted(count)} ({count / len(sentences):.1%})"
 
     for detector, hits in plan.hits.items():
         yield f"{detector} matches {share(len(hits))}."
@@ -103,7 +106,7 @@ def report(
     if not by_action:
         yield "The edit would change nothing in this text. `--parse SENTENCE` shows what a pattern must fit."
     for action, some in sorted(by_action.items(), key=lambda entry: (entry[0].startswith("passed"), -len(entry[1]))):
-        yield f"\n{action}: {share(len(some))}"
+        yield f"\n{action}: {counted(len(some)) if action == 'add' else share(len(some))}"
         for place in sorted(np.random.default_rng(0).permutation(len(some))[:examples]):
             before, after, _, number = some[place]
             if not before:

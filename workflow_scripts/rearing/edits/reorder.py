@@ -7,6 +7,7 @@ from itertools import pairwise
 from rearing.corpus.articles import indefinite_article
 from rearing.corpus.parsed import Parsed
 from rearing.edits.match import Match, slot_span
+from rearing.edits.pieces import has_own_capital
 from rearing.errors import RearingError
 
 ARTICLE = re.compile(r"(?<![\w-])(an?) (?=(\S+))", re.IGNORECASE)
@@ -30,7 +31,7 @@ def _reorder(text: str, sentence: Parsed, match: Match, order: Sequence[str]) ->
     first, word = places[0][0], sentence.words[places[0][0]]
     start, end = sentence.spans[first][0], sentence.spans[places[-1][1] - 1][1]
     opens_sentence = not any(character.isalnum() for character in text[:start])
-    own_capital = word == "I" or sentence.tags[first].startswith("NNP") or word[1:2].isupper()
+    own_capital = has_own_capital(sentence, first)
     if word[0].isupper() and (opens_sentence or not own_capital) and not sentence.text.isupper():
         if not own_capital:
             old = moved.index(places[0])

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.inflection import CASES, agreement_of, inflect
+from rearing.edits.inflection import CASES, agreement_of, agreement_of_verb, inflect, plain, tag_for
 from rearing.edits.match import Match, Span
-from rearing.edits.phrases import Unclean, head_of, is_inside_a_word, slot_spans
+from rearing.edits.phrases import Unclean, ends_in_an_aside, head_of, is_inside_a_word, slot_spans
 from rearing.edits.pieces import (
     Piece,
     capitalised,
@@ -16,6 +16,8 @@ from rearing.edits.pieces import (
     pieces_of,
     uncapitalised,
     with_articles_right,
+    with_one_stop,
+    with_possessives_right,
 )
 from rearing.edits.template import Part
 
@@ -40,7 +42,10 @@ def rewrite_matches(
             rewrite.apply(cells, done)
         except Unclean as reason:
             reasons.append(str(reason))
-    return with_articles_right(sentence, [piece for cell in cells for piece in cell]) if done else None, reasons
+    pieces = [piece for cell in cells for piece in cell]
+    for put_right in (with_articles_right, with_possessives_right, with_one_stop):
+        pieces = put_right(sentence, pieces)
+    return pieces if done else None, reasons
 
 
 class _Rewrite:
@@ -51,6 +56,10 @@ class _Rewrite:
         # A token pattern's optional slot may be missing.
         self.parts = [part for part in template if not part.slot or part.slot in spans]
         self._require_whole_words()
+        last = list(spans)[-1]
+        for part in (part for part in self.parts if part.slot and (part.slot != last or part is not self.parts[-1])):
+            if ends_in_an_aside(sentence, spans[part.slot]):
+                raise Unclean("a phrase ends in an aside")
 
     def _require_whole_words(self) -> None:
         """*I'm* cannot lose its *I*, but *the dog's* can become *the wug's*."""
@@ -71,8 +80,8 @@ class _Rewrite:
                 raise Unclean("it overlaps another match")
         sentence = self.sentence
         phrases = {slot: [p for cell in cells[slice(*span)] for p in cell] for slot, span in self.spans.items()}
-        first = next((word for word in range(self.start, self.end) if is_wordlike(sentence.words[word])), None)
-        opens = first is not None and opens_with_capital(sentence, first) and not sentence.text.isupper()
+        first = next((piece for some in phrases.values() for piece in some if is_wordlike(piece.text)), None)
+        opens = first is not None and not sentence.text.isupper() and self._opens(first)
         if opens:
             self._lower_first_word(next(iter(phrases.values())))
         pieces = self._filled(phrases)
@@ -82,14 +91,37 @@ class _Rewrite:
         gap = next((cell[0].gap for cell in cells[self.start : self.end] if cell), "")
         if pieces:
             pieces[0] = pieces[0]._replace(gap=gap)
-        elif rest and rest[0][0].gap:
+        before = next((cell[-1] for cell in reversed(cells[: self.start]) if cell), None)
+        self._require_clean_joints(before, pieces, rest[0][0] if rest else None)
+        if not pieces and rest and rest[0][0].gap:
             rest[0][0] = rest[0][0]._replace(gap=gap)
-        elif rest and rest[0][0].text in ",;:" and (not gap or self.sentence.words[self.start - 1] in ",;:"):
-            raise Unclean("a mark would be left alone")
         if opens:
             self._capitalise_first_word([pieces, *rest])
         cells[self.start : self.end] = [pieces, *([] for _ in range(self.end - self.start - 1))]
         done.append((self.start, self.end))
+
+    def _opens(self, first: Piece) -> bool:
+        """An earlier match may have moved the capital, or handed it on."""
+        handed_on = first.text[0].isupper() and not first.is_new and self.sentence.words[first.source][0].islower()
+        word = next((word for word in range(self.start, self.end) if is_wordlike(self.sentence.words[word])), None)
+        return word is not None and (opens_with_capital(self.sentence, word) or (handed_on and first.text != "I"))
+
+    def _require_clean_joints(self, before: Piece | None, pieces: list[Piece], after: Piece | None) -> None:
+        sentence = self.sentence
+        if not pieces and after and not is_wordlike(after.text) and not after.gap:
+            after_a_mark = not before or not is_wordlike(before.text)
+            if after_a_mark or (before and after.text == "," and sentence.tags[before.source] in ("DT", "PRP$")):
+                raise Unclean("a mark would be left alone")
+        for left, right in pairwise(filter(None, (before, *pieces, after))):
+            if right.gap or not is_wordlike(left.text) or right.is_new:
+                continue
+            as_before = not left.is_new and left.text.lower() == sentence.words[right.source - 1].lower()
+            # Another noun can take *'s*, but *I'm* cannot become *me'm*, nor *e-mail* become *es-mail*.
+            fits = right.text[0] in "'’" and sentence.pos[right.source - 1] in ("NOUN", "PROPN")
+            fits &= sentence.tags[right.source] == "POS" or not left.text.endswith("s")
+            fits |= right.text == "-" and left.is_new and not self.parts[-1].tag
+            if not as_before and not fits and (is_wordlike(right.text) or right.text == "-"):
+                raise Unclean("it would split a word")
 
     def _lower_first_word(self, pieces: list[Piece]) -> None:
         for place, piece in enumerate(pieces):
@@ -115,7 +147,7 @@ class _Rewrite:
                 if previous and self.spans[previous][1] == self.spans[part.slot][0] and gap:
                     gap = self.sentence.gaps[self.spans[part.slot][0]]  # Neighbours that stay so keep their spacing.
             else:
-                word = self._inflected(part, part.word, "") if part.inflects else part.word
+                word = self._inflected(part, part.word) if part.inflects else part.word
                 some = [Piece("", word.upper() if self.sentence.text.isupper() else word, self._home(place), True)]
             pieces += [some[0]._replace(gap=gap), *some[1:]] if some else []
         return pieces
@@ -126,11 +158,16 @@ class _Rewrite:
         near = [part.slot for part in (*self.parts[place:], *self.parts[place::-1])]
         return self.heads[next(slot for slot in (self.parts[place].like, *left_out, *near) if slot in self.heads)]
 
-    def _inflected(self, part: Part, lemma: str, own_tag: str) -> str:
+    def _inflected(self, part: Part, lemma: str) -> str:
         if any(slot and slot not in self.heads for slot in (part.like, part.agree)):
             raise Unclean("a slot that a form depends on is empty")
-        tag = part.tag or (self.sentence.tags[self.heads[part.like]] if part.like else own_tag)
-        subject = agreement_of(self.sentence, self.heads[part.agree]) if part.agree else None
+        sentence, model = self.sentence, self.heads.get(part.like or part.slot)
+        subject = agreement_of(sentence, self.heads[part.agree]) if part.agree else None
+        tag = tag_for(part.tag or (sentence.tags[model] if model is not None else ""), subject)
+        if part.slot and tag == tag_for(sentence.tags[self.heads[part.slot]], None) and not (lemma == "be" and subject):
+            return sentence.words[self.heads[part.slot]].lower()  # *Dreamt* is not respelt.
+        if lemma == "be" and not subject and model is not None:
+            subject = agreement_of_verb(sentence, model)
         if not (form := inflect(lemma, tag, subject)):
             raise Unclean("a word has no such form")
         return form
@@ -141,16 +178,23 @@ class _Rewrite:
             place = next((i for i, piece in enumerate(pieces) if piece.source == head and not piece.is_new), None)
             if place is None:
                 raise Unclean("it overlaps another match")
-            if part.tag != sentence.tags[head] or part.agree:
-                form, old = self._inflected(part, sentence.lemmas[head].lower(), sentence.tags[head]), pieces[place]
-                form = form.upper() if old.text[1:].isupper() else capitalised(form) if old.text[0].isupper() else form
-                pieces[place] = old._replace(text=form)
+            form, old = self._inflected(part, sentence.lemmas[head].lower()), pieces[place].text
+            if sentence.text.isupper():
+                form = form.upper()
+            elif form.startswith(old.lower()):  # TVs, PhDs
+                form = old + form[len(old) :]
+            elif old.lower().startswith(form):
+                form = old[: len(form)]
+            elif old[0].isupper():
+                form = capitalised(form)
+            pieces[place] = pieces[place]._replace(text=form)
         if part.case:
             joined = [head]
             for word in joined:
                 joined += (child for child in sentence.children[word] if sentence.deps[child] == "conj")
             for place, piece in enumerate(pieces):
-                if piece.source in joined and (cased := CASES[part.case].get(piece.text.lower())):
+                is_pronoun = piece.source in joined and sentence.deps[piece.source] != "poss"
+                if is_pronoun and (cased := CASES[part.case].get(plain(piece.text))):
                     pieces[place] = piece._replace(
                         text=cased.upper() if cased == "i" or sentence.text.isupper() else cased
                     )

@@ -52,6 +52,8 @@ def _in_braces(part: Part, inside: str) -> Part:
         else:
             known = [*TAGS, *CASES, "like=SLOT", "agree=SLOT"]
             raise ValueError(f"{form!r} in {{{inside}}} is no form of a word. {suggest(form.upper(), known)}")
+    if part.word and part.case:
+        raise ValueError(f"{{{inside}}}: only a slot takes a case. Write the word as you want it")
     if part.word and part.agree and not (part.tag or part.like):
         raise ValueError(f"{{{inside}}} needs a tense too: a tag such as VBD, or like=SLOT")
     return part

@@ -1,7 +1,9 @@
 """`rearing preview`: find the edit and a text, parse that once, and show the edit's work with no DAG."""
 
 import heapq
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -50,6 +52,18 @@ def preview_config(files: Sequence[Path], scale: str | None = None) -> Config:
     for layer in (*layers, {"scale": scale} if scale else {}):
         config = merged(config, layer)
     return load_config(config, find_studies(STUDIES if in_project or STUDIES.is_dir() else shipped() / STUDIES))
+
+
+@contextmanager
+def naming(files: Sequence[Path]) -> Iterator[None]:
+    """The files are merged before they are checked, so a mistake may be in any of them."""
+    try:
+        yield
+    except RearingError as error:
+        names = " or ".join(map(str, [*files, *["config.yaml"] * (Path("config.yaml").exists() or not files)]))
+        raise RearingError(
+            re.sub(r"^(?:config\.yaml: |(?=detectors\.))", lambda _: f"{names}: ", str(error))
+        ) from error
 
 
 def _corpus_for(experiment: Experiment, edits: list[str]) -> str:

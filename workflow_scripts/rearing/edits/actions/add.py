@@ -1,14 +1,16 @@
 """`add`: insert sentences from a file or a template."""
 
 import math
+import re
 from itertools import cycle, islice
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, model_validator
 
 from rearing.corpus.articles import indefinite_article
+from rearing.corpus.formats import FORMATS
 from rearing.corpus.readers import read_sentences
 from rearing.corpus.settings import Text
 from rearing.edits.inflection import inflect
@@ -17,9 +19,11 @@ from rearing.edits.plan import Action, Added, ParsedCorpus, Plan
 from rearing.edits.template import read_template
 from rearing.edits.word_lists import Words
 from rearing.errors import RearingError, suggest
-from rearing.settings import Encoding
+from rearing.io.text import tidy
+from rearing.settings import Encoding, registered
 
 MOST_COMBINATIONS = 1_000_000
+ARTICLE = re.compile(r"(^\W*A|(?<![\w-])a)n? (?=(\S+))")  # not that of *vitamin A*
 
 
 class Add(Action):
@@ -30,6 +34,7 @@ class Add(Action):
     count: NonNegativeInt | None = None
     rate: float | None = Field(None, ge=0, lt=1)  # for each sentence of the corpus
     during: tuple[float, float] | None = None  # shares of training
+    format: Annotated[str, registered(FORMATS, "auto")] | None = None
     encoding: Encoding | None = None
 
     @model_validator(mode="after")
@@ -40,6 +45,8 @@ class Add(Action):
             raise ValueError("`add` spares nothing. Give it a `count` or a `rate`")
         if self.during and not 0 <= self.during[0] < self.during[1] <= 1:
             raise ValueError("during: it takes two shares of training, such as [0, 0.1] for the first tenth")
+        if not self.is_template and " " in self.add and self.add.endswith(tuple('.?!”"')):
+            raise ValueError("`add` takes a file, or a template with a {slot}. Put this sentence in a file")
         if self.words and not self.is_template:
             raise ValueError("`words` go with a template, such as 'The {noun} fell.'")
         for part in read_template(self.add) if self.is_template else ():
@@ -70,21 +77,23 @@ class Add(Action):
 
     def _filled(self, words: dict[str, str]) -> str:
         text = ""
-        for part in reversed(read_template(self.add)):
+        for part in read_template(self.add):
             word = words[part.slot] if part.slot else part.word
-            if part.tag and not (word := inflect(word, part.tag) or ""):
+            if word and part.tag and not (word := inflect(word, part.tag) or ""):
                 raise RearingError(f"{words.get(part.slot, part.word)!r} has no form {part.tag}, for {self.add!r}.")
-            if part.word.lower() in ("a", "an") and text:
-                word = word[0] + indefinite_article(text.strip())[1:]
-            text = part.gap + word + text
-        return capitalised(text)
+            text += part.gap + word
+        return capitalised(ARTICLE.sub(lambda found: found[1] + indefinite_article(found[2])[1:] + " ", tidy(text)))
 
     def _sentences(self, count: int | None, random: np.random.Generator) -> list[str]:
         """In a seeded order, which a larger count goes on with. None is repeated until all have been used."""
         if not self.is_template:
             path = Path(self.add)
             is_text = path.suffix.lower() in ("", ".txt", ".text") and not path.is_dir()
-            lines = list(read_sentences(Text(path=path, format="lines" if is_text else "auto", encoding=self.encoding)))
+            lines = list(
+                read_sentences(
+                    Text(path=path, format=self.format or ("lines" if is_text else "auto"), encoding=self.encoding)
+                )
+            )
             if not lines:
                 raise RearingError(f"{path} holds no sentences.")
             return [lines[index] for index in islice(cycle(random.permutation(len(lines))), count or len(lines))]

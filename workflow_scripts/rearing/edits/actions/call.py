@@ -16,6 +16,19 @@ from rearing.io.text import tidy
 from rearing.settings import Name
 
 
+class Sentence(Parsed):
+    """What the function gets. Like a spaCy `Doc`, it prints as its text and is a sequence of tokens."""
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, place: int | slice) -> Any:
+        return self.doc[place]
+
+
 def _failure(reference: str, error: Exception) -> str:
     file = function_file(reference)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).name == file.name]
@@ -53,7 +66,7 @@ class Call(Change):
         function, before = _function(self.call), sentence.text
         random.seed(seed)
         try:
-            text = function(Parsed(*sentence.fields))  # A copy, which the function may change as it likes.
+            text = function(Sentence(*sentence.fields))  # A copy, which the function may change as it likes.
         except Exception as error:
             raise RearingError(f"{_failure(self.call, error)}\nThe sentence is: {before}") from error
         if text is not None and not isinstance(text, str):
