@@ -89,7 +89,7 @@ def _doses(doses: pd.DataFrame) -> Figure:
 
 def _targets(changes: pd.DataFrame) -> Figure:
     models, contrasts, edits = (levels(changes[column]) for column in ("model", "contrast", "label"))
-    figure, grid = panels(len(contrasts), 2, 0.5 + len(edits) * (0.1 + 0.05 * len(models)), sharex="row", sharey=True)
+    figure, grid = panels(len(contrasts), 2, 0.5 + len(edits) * (0.1 + 0.025 * len(models)), sharex="row", sharey=True)
     for row, contrast in zip(grid, contrasts, strict=True):
         own = changes[changes["contrast"] == contrast]
         for axes, level, title in zip(row, (ALL_TARGETS, ALL_OTHERS), ("On its targets", "On the rest"), strict=True):
