@@ -2,6 +2,7 @@
 
 import importlib.util
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ IN_SPACY = {
 }
 
 
+@cache
 def _labels(pipeline: str) -> dict[str, list[str]]:
     """From its description, which is far quicker to read than it is to load."""
     from spacy.parts_of_speech import IDS

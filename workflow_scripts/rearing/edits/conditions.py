@@ -12,7 +12,7 @@ from rearing.errors import RearingError
 
 Attributes = Mapping[str, Any]
 Select = Callable[[Parsed], list[int]]
-# The field of the parse that decides each attribute, those that rule out most first. The word itself decides the rest.
+# The field of the parse that decides each attribute. The word itself decides the rest.
 FIELD_OF = {"DEP": "deps", "TAG": "tags", "LEMMA": "lemmas", "POS": "pos", "MORPH": "morphs"}
 OF_THE_PLACE = frozenset({"IS_SENT_START", "SENT_START", "SPACY"})
 

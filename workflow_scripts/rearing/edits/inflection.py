@@ -34,13 +34,9 @@ def agreement_shown_by(sentence: Parsed, verb: int) -> Agreement | None:
     word, tag = plain(sentence.words[finite]), sentence.tags[finite]
     if word in ("am", "'m"):
         return Agreement(speaker=True)
-    return (
-        Agreement(plural=True)
-        if tag == "VBP" or word == "were"
-        else Agreement()
-        if tag == "VBZ" or word == "was"
-        else None
-    )
+    if tag == "VBP" or word == "were":
+        return Agreement(plural=True)
+    return Agreement() if tag == "VBZ" or word == "was" else None
 
 
 def agreement_of(sentence: Parsed, head: int) -> Agreement:

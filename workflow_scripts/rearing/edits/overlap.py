@@ -1,6 +1,5 @@
 """How many test sentences occur in the training text, before and after each edit. Case and marks do not count."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from rearing.corpus.store import iter_rows, numbers, open_split
+from rearing.edits.search import WORD
 from rearing.io.spreadsheet import write_csv
 from rearing.progress import Progress, log
 from rearing.suites.suite import Suite
 
-WORD = re.compile(r"\w+")
 OPENING = 3
 COLUMNS = ["corpus", "edit", "suite", "sentences", "before", "after", "example"]
 Words = tuple[str, ...]

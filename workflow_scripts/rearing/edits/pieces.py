@@ -97,13 +97,8 @@ def with_possessives_right(sentence: Parsed, pieces: list[Piece]) -> list[Piece]
     """*The men's* becomes *the wugs'*, and *the dogs'* becomes *the dog's*."""
     for place, (owner, piece) in enumerate(pairwise(pieces) if "POS" in sentence.tags else (), 1):
         if sentence.tags[piece.source] == "POS" and owner.text.lower() != sentence.words[piece.source - 1].lower():
-            ending = (
-                ""
-                if owner.text[-1] in "sS" and not owner.text.endswith("ss")
-                else "S"
-                if sentence.text.isupper()
-                else "s"
-            )
+            is_plural = owner.text[-1] in "sS" and not owner.text.endswith("ss")
+            ending = "" if is_plural else "S" if sentence.text.isupper() else "s"
             pieces[place] = piece._replace(text=piece.text[0] + ending) if not piece.is_new else piece
     return pieces
 

@@ -42,10 +42,12 @@ def rewrite_matches(
             rewrite.apply(cells, done)
         except Unclean as reason:
             reasons.append(str(reason))
+    if not done:
+        return None, reasons
     pieces = [piece for cell in cells for piece in cell]
     for put_right in (with_articles_right, with_possessives_right, with_one_stop):
         pieces = put_right(sentence, pieces)
-    return pieces if done else None, reasons
+    return pieces, reasons
 
 
 class _Rewrite:

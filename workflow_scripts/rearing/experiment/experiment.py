@@ -104,7 +104,7 @@ class Experiment:
         """The name of the token stream that a run learns from: corpus, tokenizer and any edit."""
         model = self.config.models[run.model]
         assert isinstance(model, NeuralModel | NgramModel)
-        return ".".join(filter(None, (model.corpus, model.tokenizer, run.edit or model.edit)))
+        return ".".join(filter(None, (model.corpus, model.tokenizer, self.edit_of(run))))
 
     def edit_of(self, run: Run) -> str | None:
         model = self.config.models[run.model]
