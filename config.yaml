@@ -80,6 +80,8 @@ tokenizers:
 
 architectures:
   gpt2_4x128: {family: gpt2, layers: 4, width: 128, heads: 4, context: 128}
+  qwen3_2x128: {family: qwen3, layers: 2, width: 128, heads: 2, context: 128}
+  qwen3_8x384: {family: qwen3, layers: 8, width: 384, heads: 6, key_value_heads: 2, context: 256}
   lstm_2x128: {family: lstm, layers: 2, width: 128, context: 128}
   gpt2_small: {family: gpt2, layers: 12, width: 768, heads: 12, context: 1024}
   gpt2_small_512: {family: gpt2, layers: 12, width: 768, heads: 12, context: 512}
@@ -88,7 +90,7 @@ architectures:
 
 # `batch` counts blocks of the architecture's context. Lower `micro_batch` to fit a GPU: the result is the same.
 recipes:
-  fast: # Tuned on held-out loss alone, at a width of 128. Wider networks get a rate lower in proportion.
+  fast: &fast # Tuned on held-out loss alone, at a width of 128. Wider networks get a rate lower in proportion.
     optimizer: muon
     learning_rate: 0.02
     matrix_rate_ratio: 0.4
@@ -99,6 +101,7 @@ recipes:
     warmup_share: 0.02
     batch: 12
     epochs: 1
+  fast_long: {<<: *fast, batch: 40} # From about 2M tokens on, as good a loss, and sooner.
   chang:
     optimizer: adamw
     learning_rate: 0.0005

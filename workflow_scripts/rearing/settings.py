@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from rearing.errors import RearingError, suggest
 from rearing.io.text import read_text
@@ -33,6 +33,11 @@ class Settings(BaseModel):
     def exactly_one(self, *keys: str) -> None:
         if sum(bool(getattr(self, key)) for key in keys) != 1:
             raise ValueError(f"give exactly one of {', '.join(keys)}")
+
+
+def later(default: Any) -> Any:
+    """A setting that came after models were stored. Left at its default, it is in no digest, so their keys hold."""
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 def registered(registry: Collection[str], *also: str) -> AfterValidator:

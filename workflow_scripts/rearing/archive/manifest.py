@@ -2,15 +2,14 @@
 
 import contextlib
 import csv
-import os
 import platform
-import subprocess
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under, read_json, sha256
+from rearing.io.provenance import commit, machine
 from rearing.io.stored import Card, checked
 from rearing.models.settings import NeuralModel
 from rearing.version import __version__
@@ -44,26 +43,15 @@ def verified_manifest(archive: Path, prefix: str = "") -> Card:
 
 
 def software() -> Card:
-    def git(*arguments: str) -> str | None:
-        with contextlib.suppress(OSError, subprocess.CalledProcessError):
-            return subprocess.run(["git", *arguments], capture_output=True, text=True, check=True).stdout.strip()
-        return None
-
     packages = {"rearing": __version__, "python": platform.python_version()}
     for package in PACKAGES:
         with contextlib.suppress(PackageNotFoundError):
             packages[package] = version(package)
-    changes = git("status", "--porcelain", "--untracked-files=no", "--", ".", ":!results")
-    return {"commit": git("rev-parse", "HEAD"), "uncommitted_changes": bool(changes), "packages": packages}
+    return commit() | {"packages": packages}
 
 
 def provenance(run: Path, experiment: Experiment) -> Card:
     """The hardware is that of the machine that froze the run. On a cluster, that is the login node."""
-    processor = platform.processor()
-    with contextlib.suppress(OSError, StopIteration):
-        lines = Path("/proc/cpuinfo").read_text().splitlines()
-        processor = next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     seconds = {}
     for path in files_under(run / "benchmarks"):
         with path.open(newline="") as file:
@@ -77,11 +65,6 @@ def provenance(run: Path, experiment: Experiment) -> Card:
             path.stem: read_json(path)["version"] for path in sorted(run.glob("sources/models/*.json"))
         },
         "seeds": {name: model.seeds for name, model in models.items() if isinstance(model, NeuralModel)},
-        "hardware": {
-            "system": platform.system(),
-            "processor": processor,
-            "cores": os.cpu_count(),
-            "memory_gb": round(memory / 2**30),
-        },
+        "hardware": machine(),
         "seconds": seconds,
     }

@@ -52,9 +52,16 @@ def use_training_attention(network: Network, device: torch.device) -> None:
         network.set_attn_implementation(name)
 
 
+def _for_each_head(query: Tensor, shared: Tensor) -> Tensor:
+    """In grouped-query attention, neighbouring heads share their keys and values."""
+    group = query.shape[1] // shared.shape[1]
+    return shared.repeat_interleave(group, 1) if group > 1 else shared
+
+
 def _fused_attention(
     module: Any, query: Tensor, key: Tensor, value: Tensor, mask: None, scaling: float, dropout: float = 0, **_: Any
 ) -> tuple[Tensor, None]:
+    key, value = _for_each_head(query, key), _for_each_head(query, value)
     mixed = torch.nn.functional.scaled_dot_product_attention(query, key, value, None, dropout, True, scale=scaling)
     return mixed.transpose(1, 2), None
 
@@ -63,7 +70,7 @@ def _plain_attention(
     module: Any, query: Tensor, key: Tensor, value: Tensor, mask: None, scaling: float, dropout: float = 0, **_: Any
 ) -> tuple[Tensor, None]:
     batch, heads, time, _width = query.shape
-    query, key, value = (part.flatten(0, 1) for part in (query, key, value))
+    query, key, value = (_for_each_head(query, part).flatten(0, 1) for part in (query, key, value))
     future = torch.full((time, time), -torch.inf, dtype=query.dtype).triu(1)
     weights = torch.baddbmm(future, query, key.mT, alpha=scaling).softmax(2)
     mixed = torch.nn.functional.dropout(weights, dropout) @ value

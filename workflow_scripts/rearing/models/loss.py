@@ -24,13 +24,19 @@ class _SlicedLoss(torch.autograd.Function):
             logits = some @ projection.T  # (rows, vocabulary)
             # The kernel sums in fp32 either way. fp16 alone lacks the range to hold small probabilities.
             probabilities = logits.softmax(1, dtype=torch.float32 if dtype == torch.float16 else dtype)
-            # The largest logit and its probability give the normaliser without a second pass of exponentials.
-            normaliser = logits.amax(1, keepdim=True).float() - probabilities.amax(1, keepdim=True).float().log()
-            total += (normaliser - logits.gather(1, wanted)).sum()
             if learn:
-                error = probabilities.scatter_(1, wanted, probabilities.gather(1, wanted) - 1).to(dtype)
+                # By index, since scatter would convert all of a bf16 slice to fp32 and back.
+                right = probabilities[place := (torch.arange(len(some), device=some.device), wanted[:, 0])]
+                probabilities[place] = right - 1
+                # This loss is only reported, so the probabilities' own precision will do.
+                total -= right.float().clamp(min=torch.finfo(torch.float32).tiny).log().sum()
+                error = probabilities.to(dtype)
                 state_gradient[start : start + rows] = error @ projection
                 weight_gradient += error.T @ some
+            else:
+                # The largest logit and its probability give the normaliser without a second pass of exponentials.
+                normaliser = logits.amax(1, keepdim=True).float() - probabilities.amax(1, keepdim=True).float().log()
+                total += (normaliser - logits.gather(1, wanted)).sum()
         if learn:
             ctx.save_for_backward(state_gradient, weight_gradient)
         return total

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from rearing.models import positions
+from rearing.models.architectures import Network
 from rearing.models.settings import Recipe
 
 # The quintic Newton-Schulz iteration of Jordan et al. 2024.
@@ -58,8 +59,9 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     return x.mT if tall else x
 
 
-def build_optimizers(network: nn.Module, recipe: Recipe, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
+def build_optimizers(network: Network, recipe: Recipe, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
     embeddings = {id(module.weight) for module in network.modules() if isinstance(module, nn.Embedding)}
+    embeddings.add(id(network.get_output_embeddings().weight))
     matrices: list[Tensor] = [weight for weight in network.parameters() if weight.ndim == 2]
     hidden = [weight for weight in matrices if id(weight) not in embeddings] if recipe.optimizer == "muon" else []
     waves = positions.position_tables(network) if recipe.positions == "sinusoidal" else []

@@ -12,8 +12,8 @@ FREQUENCY_RANGE = 100
 
 
 def position_tables(network: Network) -> list[Tensor]:
-    """One for a transformer, and none for an LSTM."""
-    tokens = network.get_output_embeddings().weight  # tied to the input's
+    """None for an LSTM, or for rotary positions."""
+    tokens = network.get_input_embeddings().weight
     return [part.weight for part in network.modules() if isinstance(part, nn.Embedding) and part.weight is not tokens]
 
 

@@ -5,11 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from rearing.models.families import FAMILIES
-from rearing.settings import Name, Settings, registered
+from rearing.settings import Name, Settings, later, registered
 
 # Raise this when a change to the trainer changes the weights that it gives. It retrains each model.
 RECIPE_VERSION = 1
 KEY_FILE = ".key"  # in a model's folder: its name in the store
+RUN_KEY_FILE = ".run-key"  # and in an archive
 
 
 class Tokenizer(Settings):
@@ -32,11 +33,16 @@ class Architecture(Settings):
     width: PositiveInt
     heads: PositiveInt = 1
     context: int = Field(ge=2)
+    key_value_heads: PositiveInt | None = later(None)  # by default, as many as `heads`
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
         if self.width % self.heads:
             raise ValueError("`width` must be a multiple of `heads`")
+        if FAMILIES[self.family].is_rotary and self.width % (2 * self.heads):
+            raise ValueError("rotary positions need an even width for each head")
+        if self.key_value_heads and (not FAMILIES[self.family].is_rotary or self.heads % self.key_value_heads):
+            raise ValueError("`key_value_heads` goes with the family qwen3, and must divide `heads`")
         return self
 
 
@@ -74,11 +80,23 @@ class CorpusModel(Settings):
 
 
 class NeuralModel(CorpusModel):
-    architecture: Name
+    tokenizer: Name = ""
+    architecture: Name = ""
     recipe: Name
     seeds: list[NonNegativeInt] = Field([1], min_length=1)
     snapshots: list[PositiveInt] = []
     learning_rates: list[PositiveFloat] = []
+    start_from: Name | None = None  # a model to continue, which also gives the tokenizer and the architecture
+    start_at: PositiveInt | None = None  # its snapshot after so many tokens
+    context: int | None = Field(None, ge=2)  # in training, if it starts from a pretrained model
+
+    @model_validator(mode="after")
+    def _from_scratch_or_continued(self) -> Self:
+        if not self.start_from and not (self.tokenizer and self.architecture):
+            raise ValueError(f"it needs {'an `architecture`' if self.tokenizer else 'a `tokenizer`'}, or `start_from`")
+        if not self.start_from and (self.start_at or self.context):
+            raise ValueError("`start_at` and `context` go with `start_from`")
+        return self
 
 
 class NgramModel(CorpusModel):

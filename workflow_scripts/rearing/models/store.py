@@ -22,6 +22,7 @@ def model_key(tokens: Path, settings: Card) -> str:
     if "order" in settings:
         return digest(data, settings["order"])
     data += [corpus["timed"]] if "timed" in corpus else []
+    data += [settings["start"]] if "start" in settings else []
     recipe = {key: _number(value) for key, value in settings["recipe"].items() if key != "micro_batch"}
     return digest(data, RECIPE_VERSION, settings["architecture"], recipe, settings["seed"])
 

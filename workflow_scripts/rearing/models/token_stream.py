@@ -17,9 +17,9 @@ MODEL_FILES = ("tokenizer.json", "tokenizer_config.json", "unigram.npy")
 TIMED = "timed.json"
 
 
-def save_tokenizer(tokenizer: tokenizers.Tokenizer, folder: Path) -> None:
+def save_tokenizer(tokenizer: tokenizers.Tokenizer, folder: Path, start: str = START) -> None:
     tokenizer.save(str(folder / "tokenizer.json"))
-    special = {"bos_token": START, "eos_token": START, "pad_token": START}
+    special = {"bos_token": start, "eos_token": start, "pad_token": start}
     write_json(folder / "tokenizer_config.json", {"tokenizer_class": "PreTrainedTokenizerFast", **special})
 
 

@@ -36,15 +36,29 @@ def fit_bpe(texts: Iterable[str | list[str]], vocabulary: int, *, lowercase: boo
     return tokenizer
 
 
+def _lent(folder: Path, name: str) -> tuple[tokenizers.Tokenizer, str]:
+    """Another model's, and the token to put before each sentence."""
+    if not (folder / "tokenizer.json").exists():
+        raise RearingError(f"{name} has no tokenizer.json, so its tokenizer cannot be trained with.")
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    config = read_json(folder / "tokenizer_config.json") if (folder / "tokenizer_config.json").exists() else {}
+    named = (config.get(key) for key in ("bos_token", "eos_token"))
+    for start in (START, *(token["content"] if isinstance(token, dict) else token for token in named)):
+        if start and tokenizer.token_to_id(start) is not None:
+            return tokenizer, start
+    raise RearingError(f"The tokenizer of {name} has no start or end token, so it cannot be trained with.")
+
+
 def train_tokenizer(settings: Tokenizer, corpus: Path, model: Path | None, out: Path) -> None:
     if model:
-        file = locate(read_receipt(model)) / "tokenizer.json"
-        if not file.exists() or (tokenizer := tokenizers.Tokenizer.from_file(str(file))).token_to_id(START) is None:
-            raise RearingError(f"The tokenizer of {settings.of_model} has no {START}, so it cannot be trained with.")
+        tokenizer, start = _lent(model if model.is_dir() else locate(read_receipt(model)), str(settings.of_model))
     else:
-        tokenizer = fit_bpe(iter_texts(open_split(corpus)), settings.vocabulary or 0, lowercase=settings.lowercase)
+        texts = iter_texts(open_split(corpus))
+        tokenizer, start = fit_bpe(texts, settings.vocabulary or 0, lowercase=settings.lowercase), START
     with writing(out, folder=True) as draft:
-        save_tokenizer(tokenizer, draft)
+        save_tokenizer(tokenizer, draft, start)
         write_card(draft, {"trained_with_bos": settings.start_token == "sentence"})
 
 
@@ -54,7 +68,7 @@ class SentenceEncoder:
     def __init__(self, folder: Path) -> None:
         self.tokenizer = load_tokenizer(folder)
         self.with_bos: bool = read_card(folder)["trained_with_bos"]
-        self.start = self.tokenizer.get_vocab()[START]
+        self.start = self.tokenizer.get_vocab()[read_json(folder / "tokenizer_config.json")["bos_token"]]
 
     def __call__(self, texts: list[str]) -> list[list[int]]:
         lead = [self.start] if self.with_bos else []

@@ -6,15 +6,17 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import torch
 
 from rearing.errors import RearingError, if_out_of_memory
 from rearing.io.files import digest, writing
-from rearing.io.stored import versions, write_card, write_measurement
+from rearing.io.provenance import commit, machine
+from rearing.io.stored import read_card, versions, write_card, write_measurement
 from rearing.models.checkpoints import load_checkpoint, save_checkpoint
 from rearing.models.device import choose_device
 from rearing.models.settings import Architecture, Recipe
@@ -33,10 +35,13 @@ class Training:
     gpus: int
     kept: Kept
     checkpoints: Path
+    start: Path | None = None  # the model that it continues
+    began: float = field(default_factory=time.monotonic)
 
     def complete(self, name: str, snapshots: list[int]) -> None:
         """Add to the store what it lacks."""
-        start = partial(Trainer, self.tokens, self.architecture, self.recipe, self.seed, choose_device(self.gpus))
+        device = choose_device(self.gpus)
+        start = partial(Trainer, self.tokens, self.architecture, self.recipe, self.seed, device, self.start)
         trainer = start()
         planned = trainer.steps * self.recipe.batch * self.architecture.context
         if snapshots and max(snapshots) > planned:
@@ -69,17 +74,28 @@ class Training:
 
     def _take_snapshot(self, trainer: Trainer, count: int) -> None:
         with writing(self.kept.snapshot(count), folder=True) as draft:
-            save_model(trainer, self.tokens, draft, trainer.tokens_seen, trainer.heldout_loss())
+            save_model(trainer, self.tokens, draft, trainer.tokens_seen, trainer.heldout_loss(), self.start)
 
     def _finish(self, trainer: Trainer) -> None:
         final, inputs = trainer.restore_best(), {"tokens": trainer.corpus["checksum"]}
-        write_measurement(self.kept.curve, pd.DataFrame(trainer.curve), settings=trainer.settings, inputs=inputs)
+        gpu = {"gpu": torch.cuda.get_device_name(trainer.device)} if trainer.device.type == "cuda" else {}
+        write_measurement(
+            self.kept.curve,
+            pd.DataFrame(trainer.curve),
+            settings=trainer.settings,
+            inputs=inputs,
+            heldout_loss=final["heldout_loss"],
+            # A training that was resumed gives the seconds of its last stretch.
+            made_by={**commit(), "machine": machine() | gpu, "seconds": round(time.monotonic() - self.began)},
+        )
         with writing(self.kept.model, folder=True) as draft:
-            save_model(trainer, self.tokens, draft, final["tokens"], final["heldout_loss"])
+            save_model(trainer, self.tokens, draft, final["tokens"], final["heldout_loss"], self.start)
         log.info("held-out loss %.3f nats a token, after %s tokens", final["heldout_loss"], f"{final['tokens']:,}")
 
 
-def save_model(trainer: Trainer, tokens: Path, target: Path, tokens_seen: float, heldout_loss: float) -> None:
+def save_model(
+    trainer: Trainer, tokens: Path, target: Path, tokens_seen: float, heldout_loss: float, start: Path | None = None
+) -> None:
     trainer.network.save_pretrained(target)
     copy_model_files(tokens, target)
     facts = {
@@ -91,6 +107,12 @@ def save_model(trainer: Trainer, tokens: Path, target: Path, tokens_seen: float,
         "precision": str(trainer.dtype).removeprefix("torch."),
         "versions": versions("torch", "transformers", "tokenizers"),
     }
+    if start:
+        facts["continued"] = True
+        if not start.is_dir() or "pretrained" in read_card(start):
+            # Of the architecture in its settings, only the context is its own.
+            kind = trainer.network.config.model_type
+            facts |= {"pretrained": True, "family": kind, "architecture": {"context": trainer.shape.context}}
     write_card(target, {**trainer.corpus, **trainer.settings, **facts})
 
 

@@ -13,6 +13,7 @@ from rearing.io.files import read_json
 from rearing.io.stored import read_card
 from rearing.models.architectures import build_network, final_states, use_training_attention
 from rearing.models.batches import heldout_blocks, take_blocks, timed_order, training_batch
+from rearing.models.continuing import open_to_continue
 from rearing.models.device import training_precision, without_tf32
 from rearing.models.loss import summed_loss
 from rearing.models.optimizers import build_optimizers, rate_share
@@ -24,7 +25,16 @@ CURVE_POINTS = 8
 
 
 class Trainer:
-    def __init__(self, tokens: Path, shape: Architecture, recipe: Recipe, seed: int, device: torch.device) -> None:
+    def __init__(
+        self,
+        tokens: Path,
+        shape: Architecture,
+        recipe: Recipe,
+        seed: int,
+        device: torch.device,
+        start: Path | None = None,
+    ) -> None:
+        """With `start`, it goes on from that model's weights, with a new optimizer and schedule."""
         self.corpus = read_card(tokens)
         self.shape, self.recipe, self.seed, self.device = shape, recipe, seed, device
         self.stream = open_stream(tokens)
@@ -43,11 +53,14 @@ class Trainer:
 
         torch.manual_seed(seed)
         self.dtype = training_precision(device)
-        self.network = build_network(shape, self.corpus["vocabulary"], self.corpus["start_id"], recipe.dropout)
-        if recipe.positions == "sinusoidal":
-            start_as_waves(self.network, recipe.learning_rate)
+        if start:
+            self.network = open_to_continue(start, shape, recipe.dropout, device)
+        else:
+            self.network = build_network(shape, self.corpus["vocabulary"], self.corpus["start_id"], recipe.dropout)
+            if recipe.positions == "sinusoidal":
+                start_as_waves(self.network, recipe.learning_rate)
+            use_training_attention(self.network, device)
         self.network.to(device).train()
-        use_training_attention(self.network, device)
         self.optimizers = build_optimizers(self.network, recipe, self.dtype)
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.dtype == torch.float16)
         self._states = torch.compile(final_states) if os.environ.get("REARING_COMPILE") == "1" else final_states

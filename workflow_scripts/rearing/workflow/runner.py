@@ -36,7 +36,7 @@ def run_step(description: Path, outputs: list[Path], log_file: Path, gpus: int, 
         given |= dict(zip([name for name in parameters if name not in given], outputs, strict=False))
         (record := Path(job["record"])).unlink(missing_ok=True)
         with if_out_of_memory():
-            validate_call(function)(**{name: given[name] for name in parameters})
+            validate_call(function)(**{name: given[name] for name in parameters if name in given})
         if outputs:
             write_record(record, job["key"], map(Path, job["inputs"]), outputs)
     except RearingError as error:

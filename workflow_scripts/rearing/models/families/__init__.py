@@ -7,10 +7,13 @@ class Family(NamedTuple):
     module: str  # by name, so that reading a config imports no torch
     matrices_per_layer: int  # in squares of the width, for estimates of size
     is_transformer: bool = True
+    is_rotary: bool = False
+    ties_embeddings: bool = True
 
 
 FAMILIES = {
     "gpt2": Family("rearing.models.families.gpt2", 12),
     "opt": Family("rearing.models.families.opt", 12),
+    "qwen3": Family("rearing.models.families.qwen3", 10, is_rotary=True, ties_embeddings=False),
     "lstm": Family("rearing.models.families.lstm", 8, is_transformer=False),
 }

@@ -28,8 +28,10 @@ class LstmModel(nn.Module):
         with torch.autocast(ids.device.type, enabled=False):
             return self.dropout(self.lstm(self.dropout(self.embedding(ids)))[0])
 
-    def get_output_embeddings(self) -> nn.Embedding:
+    def get_input_embeddings(self) -> nn.Embedding:
         return self.embedding
+
+    get_output_embeddings = get_input_embeddings
 
     def save_pretrained(self, folder: Path) -> None:
         weights = {name: weight.cpu().clone() for name, weight in self.state_dict().items()}
