@@ -1,11 +1,12 @@
 # The scales, and what studies share. Each study is a folder of studies/. docs/configuration.md lists each key.
 
 version: 2
-scale: demo # demo, laptop or paper
+scale: demo # demo, laptop, lean or paper
 run: [] # Some studies only, such as [aann, passives]. Empty runs them all.
 leave_out: [] # Models that you cannot get, such as [concrete_gpt]. Their claims are `not run`.
 rehearse: false # `true` runs the scale's whole DAG in miniature, into results/<scale>-rehearsal/.
 recipe: null # `fast` trains each network with that recipe's optimizer, in place of its own.
+reuse: true # A run that the archive has is not trained again.
 parser: en_core_web_sm # Any spaCy pipeline or its folder. The AANN and passives studies used en_core_web_trf.
 
 compute:
@@ -17,6 +18,11 @@ compute:
 scales:
   demo: {label: "a first run, on State of the Union addresses"}
   laptop: {label: children's books and child-directed speech}
+  lean:
+    label: the published corpora, with a factorial design, smaller networks and the fast recipe
+    caveat: The model comes from another recipe and architecture than the authors'.
+    compared_with: paper
+    benchmarks: [blimp, syntaxgym]
   paper: {label: "the published designs, for a GPU cluster", benchmarks: [blimp, syntaxgym]}
 
 corpora:
@@ -102,6 +108,7 @@ recipes:
     batch: 12
     epochs: 1
   fast_long: {<<: *fast, batch: 40} # From about 2M tokens on, as good a loss, and sooner.
+  fast_lean: {<<: *fast, batch: 128, micro_batch: 64, epochs: 4, weight_decay: 0.01, evaluate_tokens: 500_000} # Untuned.
   chang:
     optimizer: adamw
     learning_rate: 0.0005
@@ -176,6 +183,14 @@ models:
   laptop_4gram: {label: 4-gram, corpus: children, tokenizer: bpe_4k, order: 4}
   laptop_5gram: {label: 5-gram, corpus: children, tokenizer: bpe_4k, order: 5}
 
+  lean_10M:
+    <<: &lean {tokenizer: bpe_16k, architecture: qwen3_8x384, recipe: fast_lean, seeds: [1, 2, 3]}
+    label: Qwen3-10M
+    corpus: babylm_2024_10M
+  lean_100M: {<<: *lean, label: Qwen3-100M, corpus: babylm_2024_100M, snapshots: [3_000_000, 10_000_000, 30_000_000, 100_000_000]}
+  lean_owt: {<<: *lean, label: Qwen3-OWT-100M, corpus: openwebtext_100M}
+  lean_lstm: {<<: *lean, label: LSTM-100M, corpus: openwebtext_100M, architecture: lstm_2x650}
+  lean_babylm: {<<: *lean, label: Qwen3-BabyLM, corpus: babylm_2023_100M, tokenizer: misra}
   gpt2_10M:
     <<: &chang {tokenizer: chang, architecture: gpt2_small, recipe: chang, seeds: &five [1, 2, 3, 4, 5]}
     label: GPT-2-10M

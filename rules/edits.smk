@@ -54,6 +54,52 @@ rule edit_corpus:
         STEP
 
 
+rule plan_alignment:
+    """Plan the edits of a design or of aligned arms, and set aside the reserve that they share."""
+    input:
+        job(lambda w: alignment_job(w.corpus, w.tokenizer, w.alignment)),
+    output:
+        plan=directory(f"{ROOT}/alignments/{{corpus}}.{{tokenizer}}.{{alignment}}"),
+        counts=f"{ROOT}/measurements/alignments/{{corpus}}.{{tokenizer}}.{{alignment}}.parquet",
+        audit=directory(f"{ROOT}/audits/aligned/{{corpus}}.{{tokenizer}}.{{alignment}}"),
+    log:
+        f"{ROOT}/logs/plan_alignment/{{corpus}}.{{tokenizer}}.{{alignment}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/plan_alignment/{{corpus}}.{{tokenizer}}.{{alignment}}.tsv"
+    priority: 2
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=growing(lambda w: sizes.parser_mb + 100 * sizes.millions(w.corpus)),
+        runtime=cluster.minutes(
+            "plan_alignment",
+            lambda w: sum(sizes.edit_minutes(w.corpus, e) for f in experiment.alignments[w.alignment] for e in f),
+        ),
+    shell:
+        STEP
+
+
+rule assemble_corpus:
+    """Write the corpus less its reserve, with each factor at one level."""
+    input:
+        job(lambda w: assembly_job(w.corpus, w.tokenizer, w.alignment, w.levels)),
+    output:
+        sentences=directory(f"{ROOT}/edited/{{corpus}}.{{tokenizer}}.{{alignment}}+{{levels}}"),
+    log:
+        f"{ROOT}/logs/assemble_corpus/{{corpus}}.{{tokenizer}}.{{alignment}}+{{levels}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/assemble_corpus/{{corpus}}.{{tokenizer}}.{{alignment}}+{{levels}}.tsv"
+    wildcard_constraints:
+        levels="[0-9-]+",
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=growing(lambda w: 2000 + 40 * sizes.millions(w.corpus)),
+        runtime=cluster.minutes("assemble_corpus", lambda w: 10 + 0.3 * sizes.millions(w.corpus)),
+    shell:
+        STEP
+
+
 rule edit_suites:
     """Change the stimuli as the corpus is changed, for the models that are trained on it."""
     input:

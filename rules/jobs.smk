@@ -2,19 +2,22 @@
 
 
 def training_job(run):
-    recipe = experiment.recipe(run)
+    recipe, starts = experiment.recipe(run), experiment.starts(run)[:1]
     return Job(
         "train_model",
         f"models/{run.id}",
-        inputs=dict(tokens=inputs.tokens(run), rates=inputs.rates(run)),
+        inputs=dict(
+            tokens=inputs.tokens(run), rates=inputs.rates(run), **{"start": inputs.weights(one) for one in starts}
+        ),
         params=dict(
             architecture=settings.architectures[experiment.network(run.model).architecture],
             recipe=recipe.but(micro_batch=None),
             seed=run.seed,
             snapshots=experiment.snapshots(run),
             rate_rank=int(run.second_rate),
+            **{"start_at": one.snapshot for one in starts},
         ),
-        inert=dict(recipe=recipe, root=ROOT),
+        inert=dict(recipe=recipe, root=ROOT, run_key=keys.of_run(run)),
     )
 
 
@@ -36,6 +39,66 @@ def patterns_job():
         ),
         after=[f"{ROOT}/sources/spacy/parser.json"],
     )
+
+
+def alignment_job(corpus, tokenizer, name):
+    factors = experiment.alignments[name]
+    params = {edit: inputs.edit_params(edit) for factor in factors for edit in factor}
+    return Job(
+        "plan_alignment",
+        f"alignments/{corpus}.{tokenizer}.{name}",
+        inputs=dict(
+            corpus=f"{ROOT}/corpora/{corpus}", parse=inputs.parse(corpus), tokens=f"{ROOT}/tokens/{corpus}.{tokenizer}"
+        ),
+        params=dict(
+            name=name,
+            factors=factors,
+            edits={edit: own["edit"] for edit, own in params.items()},
+            detectors={key: value for own in params.values() for key, value in own["detectors"].items()},
+            pipeline=settings.parser,
+            content=[own["content"] for own in params.values()],
+        ),
+        after=[f"{ROOT}/patterns.json"],
+    )
+
+
+def assembly_job(corpus, tokenizer, name, levels):
+    chosen = zip(experiment.alignments[name], map(int, levels.split("-")))
+    return Job(
+        "assemble_corpus",
+        f"edited/{corpus}.{tokenizer}.{name}+{levels}",
+        inputs=dict(
+            alignment=f"{ROOT}/alignments/{corpus}.{tokenizer}.{name}",
+            corpus=f"{ROOT}/corpora/{corpus}",
+            tokens=f"{ROOT}/tokens/{corpus}.{tokenizer}",
+        ),
+        params=dict(edits=[factor[level - 1] for factor, level in chosen if level]),
+    )
+
+
+def scoring_job(run):
+    detailed = sorted(suite for suite, wanted in experiment.suites_read(run).items() if wanted) if run.design else None
+    return Job(
+        "score_model",
+        f"measurements/scores/{run.id}",
+        inputs=dict(model=inputs.weights(run), suites=inputs.suites(run)),
+        params=dict(name=run.id, snapshot=inputs.snapshot(run), code=code("score_model"), detailed=detailed),
+        inert=dict(cache=f"{ROOT}/cache/{run.id}"),
+    )
+
+
+def reuse_job(step, output, run):
+    return Job(step, output, params=reused[run].model_dump(), inert=dict(archive=settings.archive))
+
+
+def trial_result(run):
+    return f"{ROOT}/measurements/curves/{run.id}.parquet" if run.id in reused else inputs.weights(run)
+
+
+def plan_job():
+    other = compared_config(started, config, workflow.config_settings.overwrite_config)
+    ours = experiment.stored() | dict(archive=settings.archive, effect=settings.effect)
+    return Job("show_plan", "plan", params=dict(config=ours, other=other, reused=list(reused)))
 
 
 def overlap_job(study):
@@ -114,5 +177,5 @@ def caption_file(caption):
 def archive_job():
     # A rehearsal is refused, and need not be finished first.
     finished = [] if settings.rehearse else [*rules.paper.input, *rules.tables.input]
-    params = dict(run=ROOT, archive=settings.archive)
+    params = dict(run=ROOT, archive=settings.archive, keys=keys.for_the_archive(), reuse=settings.reuse)
     return Job("write_archive", "archive", inputs=dict(finished=finished), params=params)

@@ -96,7 +96,7 @@ rule train_model:
     benchmark:
         f"{ROOT}/benchmarks/train_model/{{run}}.tsv"
     wildcard_constraints:
-        run=one_of(run.id for run in experiment.trained),
+        run=one_of(run.id for run in experiment.trained if run.id not in reused),
     priority: 2
     retries: cluster.retries("train_model", max(map(training_minutes, experiment.trained), default=0))
     conda:
@@ -119,7 +119,7 @@ rule rank_learning_rates:
             lambda w: Job(
                 "rank_learning_rates",
                 f"learning_rates/{w.model}.json",
-                inputs=dict(models=list(map(inputs.weights, experiment.trials(w.model)))),
+                inputs=dict(models=list(map(trial_result, experiment.trials(w.model)))),
             )
         ),
     output:

@@ -8,7 +8,7 @@ RUN = f"runs/{run_name(experiment.studies)}"
 rule write_config:
     """Record the config as it was resolved."""
     input:
-        job(lambda w: Job("write_config", "config.json", params=dict(config=stored_config(experiment)))),
+        job(lambda w: Job("write_config", "config.json", params=dict(config=experiment.stored()))),
     output:
         config=f"{ROOT}/config.json",
     log:
@@ -50,7 +50,7 @@ rule write_paper:
                 inputs=dict(
                     ledger=list(rules.collect_claims.output),
                     analyses=analyses,
-                    figures=inputs.figures(*setups.values()),
+                    figures=inputs.figures(*setups.values()) + inputs.cross_tables(*experiment.studies_by_design),
                 ),
                 params=dict(
                     contents=dict(scale_label=experiment.scale.label, rehearsal=settings.rehearse, setups=setups),
@@ -86,6 +86,7 @@ rule keep_run:
                         *rules.collect_claims.output,
                         *inputs.tables(*setups.values()),
                         *inputs.figures(*setups.values()),
+                        *inputs.cross_tables(*experiment.studies_by_design),
                     ]
                 ),
             )

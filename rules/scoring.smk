@@ -1,6 +1,7 @@
 # Takes models and suites. Gives a table of region surprisals for each model on each suite.
 
 suite_files = experiment.suites.files
+to_score = [name for name in experiment.scored if name not in reused]
 
 
 rule build_suite:
@@ -38,19 +39,7 @@ rule build_suite:
 rule score_model:
     """Score one model on all suites. Only the suites that have changed are computed again."""
     input:
-        job(
-            lambda w: Job(
-                "score_model",
-                f"measurements/scores/{w.run}",
-                inputs=dict(
-                    model=inputs.weights(runs[w.run]),
-                    suites=inputs.edited_suites(experiment.edit_of(runs[w.run])) or inputs.built_suites,
-                ),
-                params=dict(name=w.run, snapshot=inputs.snapshot(runs[w.run]), code=code("score_model")),
-                inert=dict(cache=f"{ROOT}/cache/{w.run}"),
-            ),
-            on_a_gpu=True,
-        ),
+        job(lambda w: scoring_job(runs[w.run]), on_a_gpu=True),
     output:
         scores=directory(f"{ROOT}/measurements/scores/{{run}}"),
     log:
@@ -58,7 +47,7 @@ rule score_model:
     benchmark:
         f"{ROOT}/benchmarks/score_model/{{run}}.tsv"
     wildcard_constraints:
-        run=one_of(name for name in experiment.scored if not real_sizes.is_large(runs[name])),
+        run=one_of(name for name in to_score if not real_sizes.is_large(runs[name])),
     conda:
         "../envs/training.yaml"
     resources:
@@ -73,7 +62,7 @@ rule score_model:
 
 use rule score_model as score_large_model with:
     wildcard_constraints:
-        run=one_of(name for name in experiment.scored if real_sizes.is_large(runs[name])),
+        run=one_of(name for name in to_score if real_sizes.is_large(runs[name])),
     priority: 2
     threads: lambda w: 2 if sizes.is_large(runs[w.run]) else 1
     resources:

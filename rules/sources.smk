@@ -109,7 +109,7 @@ rule mirror:
 rule plan:
     """Say what a run will download, train and cost, without doing it."""
     input:
-        job(lambda w: Job("show_plan", "plan", params=dict(config=stored_config(experiment)))),
+        job(lambda w: plan_job()),
     log:
         f"{ROOT}/logs/plan.log",
     localrule: True

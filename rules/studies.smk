@@ -60,6 +60,31 @@ for study, setup in setups.items():
             inputs.overlaps(study),
 
 
+rule cross_edits_and_measures:
+    """Set each edit of a design against each measure of the studies that share it."""
+    input:
+        job(
+            lambda w: Job(
+                "cross_edits_and_measures",
+                f"tables/design_{w.alignment}.csv",
+                inputs=dict(
+                    analyses=[f"{ROOT}/analyses/{name}" for name in experiment.studies_by_design[w.alignment]]
+                ),
+            )
+        ),
+    output:
+        inputs.cross_tables("{alignment}"),
+    log:
+        f"{ROOT}/logs/cross_edits_and_measures/{{alignment}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/cross_edits_and_measures/{{alignment}}.tsv"
+    localrule: True
+    conda:
+        "../envs/analysis.yaml"
+    shell:
+        STEP
+
+
 rule measurements:
     input:
         list(map(inputs.measurements, setups.values())),
@@ -75,3 +100,4 @@ rule tables:
 rule figures:
     input:
         inputs.figures(*setups.values()),
+        inputs.cross_tables(*experiment.studies_by_design),

@@ -10,9 +10,10 @@ from rearing.workflow.cluster import Cluster, gpus_given, growing, report_ended_
 from rearing.workflow.first_release import adopt_job
 from rearing.workflow.inputs import Inputs, one_of
 from rearing.workflow.jobs import Job, describe, scratch_file
-from rearing.workflow.run_files import run_name, stored_config
+from rearing.workflow.keys import Keys
+from rearing.workflow.run_files import run_name
 from rearing.workflow.sizes import Sizes
-from rearing.workflow.start import banner, start
+from rearing.workflow.start import banner, compared_config, start
 from rearing.workflow.steps import code
 from rearing.workflow.unused import note_uses
 
@@ -27,6 +28,7 @@ started = start(config, workflow.config_settings.overwrite_config, workflow.conf
 experiment = started.experiment
 settings, runs, setups, ROOT = experiment.config, experiment.runs, study_setups(experiment), experiment.root
 inputs, sizes, real_sizes = Inputs(experiment, started.stand_ins), Sizes(experiment), Sizes(started.real)
+keys, reused = Keys(experiment, inputs), started.reuse.runs
 cluster = Cluster(profile.overwrite_resources, profile.default_resources, settings.compute.max_minutes)
 
 DOCTOR = f"{ROOT}/doctor.json"
@@ -64,6 +66,7 @@ wildcard_constraints:
     suite=one_of(experiment.suites.files),
     study=one_of(setups),
     data="[^/]+",
+    alignment=one_of(experiment.alignments),
 
 
 include: "jobs.smk"

@@ -1,6 +1,8 @@
 """The AANN study's tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,19 +13,21 @@ from rearing.stats.correlation import pearson_jackknife, pearson_test
 from rearing.stats.estimates import Estimate, arm_test, mean_test, wald
 from rearing.stats.shares import above_chance, of_two_shares, share_test
 from rearing.study.data import Measurements, Model, Results, number_name
+from rearing.study.design_tables import Designed
 from rearing.study.effects import Effects, flag_disagreement
 from rearing.study.settings import ANALYSES, Analysis
 
-from .measures import CHANCE, FOILS, Comparison, Forms, phrase_scores
+from .designed import cell, designed_tests
+from .measures import CHANCE, FOILS, UNEDITED, Comparison, Forms, phrase_scores
 from .released import RELEASED, released_tests, their_mean
 
-UNEDITED = "unedited"
 NEGLIGIBLE = 0.05  # the smallest margin of the claims
 SECOND_RATE = " at the second rate"
 ABLATIONS = ("dt_ann", "a_few", "measure", "measure_alone", "balance", "random", "random_large")
 SLOTS = ("all", "adjective", "numeral", "noun")
 EDIT_COLUMNS = ["edit", "count", "detector", "sentences", "tokens"]
 
+Mean = Callable[[np.ndarray, str], Estimate]  # of (runs, items), in a unit
 Scored = dict[tuple[str, str], Forms]  # by word order and measure
 
 
@@ -51,7 +55,8 @@ def analyse(data: Measurements) -> Results:
     effects, arms, numbers = Effects(data.claims), [], {}
     ratings, labels = data.table("ratings"), {UNEDITED: UNEDITED, **data.setup.edit_labels}
     for stimuli, suites in data.study.suites_by_stimuli.items():
-        models = [model for model in data.variants if not model.run.snapshot and model.has(suites[0])]
+        models = [model for model in data.variants if not (model.run.snapshot or model.run.number)]
+        models = [model for model in models if model.has(suites[0])]
         scored: dict[tuple[str, str], dict[str, Scored]] = {}  # by analysis and role, and then by arm
         for model in Progress(f"arms on the {stimuli} stimuli", len(models), iterable=models):
             arm, conventions = arm_of(model), {analysis: convention(model, analysis) for analysis in ANALYSES}
@@ -60,7 +65,7 @@ def analyse(data: Measurements) -> Results:
                 own = scored.setdefault((analysis, model.role), {})[arm] = forms[bos]["sound"]
                 place = {"analysis": analysis, "stimuli": stimuli, "role": model.role, "model": model.label, "arm": arm}
                 place["arm_label"] = labels[model.run.edit or UNEDITED]
-                arms += [place | row for row in _arm_rows(analysis, arm, forms[bos])]
+                arms += [place | row for row in _arm_rows(arm, forms[bos], partial(_mean, analysis))]
                 rated = ratings if stimuli == "authors" else None
                 for test, measure, deciding, result in _arm_tests(analysis, model, own, rated):
                     effects.add(analysis, stimuli, model, test, measure, result, deciding=deciding)
@@ -72,6 +77,16 @@ def analyse(data: Measurements) -> Results:
             for analysis in ANALYSES:
                 by_arm, seeded = scored.get((analysis, model.role), {}), model.is_trained_network
                 for test, measure, deciding, result in compare_arms(analysis, by_arm, seeded=seeded):
+                    effects.add(analysis, stimuli, model, test, measure, result, deciding=deciding)
+        for model in data.designed:
+            runs, by_state = Designed(data, model), _forms(phrase_scores(model.scores(suites[0], model.bos("robust"))))
+            for analysis, arm in product(ANALYSES, labels):
+                if (weights := cell(runs, arm)) is not None:
+                    place = {"analysis": analysis, "stimuli": stimuli, "role": model.role, "model": model.label}
+                    rows = _arm_rows(arm, by_state, partial(runs.mean, weights))
+                    arms += [place | {"arm": arm, "arm_label": labels[arm]} | row for row in rows]
+            for analysis in ANALYSES:
+                for test, measure, deciding, result in designed_tests(runs, analysis, by_state["sound"], COMPARISONS):
                     effects.add(analysis, stimuli, model, test, measure, result, deciding=deciding)
     for analysis in ANALYSES:
         for test, measure, result in released_tests(COMPARISONS):
@@ -103,14 +118,14 @@ def _measures(scored: Scored) -> list[str]:
     return [measure for order, measure in scored if order == "aann"]
 
 
-def _arm_rows(analysis: str, arm: str, by_state: Mapping[str, Scored]) -> Iterator[dict[str, object]]:
+def _arm_rows(arm: str, by_state: Mapping[str, Scored], mean: Mean) -> Iterator[dict[str, object]]:
     for state, scored in by_state.items():
         for (order, measure), forms in scored.items():
             theirs = {
                 "misra_mahowald_accuracy": their_mean(arm, order) if measure == "slor" else np.nan,
                 "misra_mahowald_score": their_mean(arm, "slor") if (order, measure) == ("aann", "slor") else np.nan,
             }
-            yield {"items": state, "order": order, "measure": measure, **_summary(analysis, forms), **theirs}
+            yield {"items": state, "order": order, "measure": measure, **_summary(forms, mean), **theirs}
 
 
 def _arm_tests(
@@ -134,34 +149,35 @@ def _pooled_error(values: np.ndarray) -> float:
     return float(values.std(ddof=1) / np.sqrt(values.size)) if values.size > 1 else np.nan
 
 
-def _mean(analysis: str, values: np.ndarray) -> Estimate:
+def _mean(analysis: str, values: np.ndarray, unit: str) -> Estimate:
     """As published, items and seeds are pooled as if they were independent."""
+    if unit == "accuracy":
+        return share_test(_units(analysis, values))
     return wald(values.mean(), _pooled_error(values)) if analysis == "published" else mean_test(values)
 
 
-def _summary(analysis: str, forms: Forms) -> dict[str, object]:
-    results = {"accuracy": share_test(_units(analysis, forms.correct)), "score": _mean(analysis, forms.target)}
-    results |= {f"margin_{foil}": _mean(analysis, forms.margins[..., index]) for index, foil in enumerate(FOILS)}
+def _summary(forms: Forms, mean: Mean) -> dict[str, object]:
+    results = {"accuracy": mean(forms.correct, "accuracy"), "score": mean(forms.target, "score")}
+    results |= {f"margin_{foil}": mean(forms.margins[..., index], "margin") for index, foil in enumerate(FOILS)}
     row: dict[str, object] = {"n_items": forms.target.shape[1], "n_seeds": len(forms.target)}
     for name, result in results.items():
         row[name], row[f"{name}_low"], row[f"{name}_high"], *_ = result
-    return row | {f"beats_{foil}": (forms.margins[..., index] > 1e-9).mean() for index, foil in enumerate(FOILS)}
+    beaten = {foil: (forms.margins[..., index] > 1e-9).astype(float) for index, foil in enumerate(FOILS)}
+    return row | {f"beats_{foil}": mean(values, "accuracy").estimate for foil, values in beaten.items()}
 
 
 def compare_arms(
     analysis: str, arms: Mapping[str, Scored], *, seeded: bool
 ) -> Iterator[tuple[str, str, bool, Estimate]]:
-    """Test, measure, whether it decides, and the estimate. Robustly, the margin over the foils replaces the score."""
-    for test, first, second, quantity, order in COMPARISONS:
+    """Test, measure, whether it decides, and the estimate."""
+    for comparison in COMPARISONS:
+        test, first, second, _, order = comparison
         if first not in arms or second not in arms:
             continue
-        names = (
-            ["accuracy"] if quantity == "accuracy" else ["score"] if analysis == "published" else ["margin", "score"]
-        )
-        for name in names:
+        for name in (names := comparison.quantities(analysis)):
             for measure in ("slor", "logprob"):
                 one, other = (
-                    _quantity(forms, name) for forms in (arms[first]["aann", measure], arms[second][order, measure])
+                    forms.quantity(name) for forms in (arms[first]["aann", measure], arms[second][order, measure])
                 )
                 if analysis == "published":
                     result = wald(one.mean() - other.mean(), float(np.hypot(_pooled_error(one), _pooled_error(other))))
@@ -170,10 +186,6 @@ def compare_arms(
                     result = arm_test(one, other) if seeded else mean_test(one - other)
                 result = of_two_shares(result, one.shape[1]) if name == "accuracy" else result
                 yield test, f"{name} by {measure}", (name, measure) == (names[0], "slor"), result
-
-
-def _quantity(forms: Forms, name: str) -> np.ndarray:
-    return forms.correct if name == "accuracy" else forms.target if name == "score" else forms.margins.mean(-1)
 
 
 def _rated(model: Model, analysis: Analysis, ratings: pd.DataFrame, measure: str) -> Estimate:

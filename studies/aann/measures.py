@@ -8,6 +8,7 @@ import pandas as pd
 
 FOILS = ("order_swap", "no_article", "no_modifier", "no_numeral")
 FORMS = ("target", *FOILS)
+UNEDITED = "unedited"
 CHANCE = 1 / len(FORMS)
 
 
@@ -17,6 +18,10 @@ class Comparison(NamedTuple):
     second: str
     quantity: str  # accuracy, or the target's score
     second_order: str = "aann"
+
+    def quantities(self, analysis: str) -> list[str]:
+        """The first decides. Robustly, the margin over the foils replaces the score."""
+        return [self.quantity] if self.quantity == "accuracy" or analysis == "published" else ["margin", "score"]
 
 
 def phrase_scores(scores: pd.DataFrame) -> pd.DataFrame:
@@ -59,3 +64,6 @@ class Forms(NamedTuple):
     def correct(self) -> np.ndarray:
         """The target strictly beats all four foils. An item that lacks a score is neither right nor wrong."""
         return np.where(np.isnan(self.values).any(-1), np.nan, (self.margins > 1e-9).all(-1))
+
+    def quantity(self, name: str) -> np.ndarray:
+        return self.correct if name == "accuracy" else self.target if name == "score" else self.margins.mean(-1)

@@ -21,6 +21,15 @@ scales:
     arms: *few_arms
     ngram_only: *other_ablations
     audit_only: *variability
+  lean:
+    stimuli: [authors, own]
+    models: {trained: lean_babylm, ngram: babylm_4gram, gpt2: gpt2}
+    # Whether a related construction matters once the AANNs are gone is the paper's question.
+    design:
+      runs: 32
+      edits: [[no_aann, anan, naan, low_all, high_all], dt_ann, a_few, measure_alone, random]
+      interactions: [[no_aann, dt_ann], [no_aann, a_few], [no_aann, measure_alone], [no_aann, random]]
+    ngram_only: [no_aann, no_aann_a_few, no_aann_measure, a_few, measure]
   paper:
     stimuli: [authors, own]
     models: {trained: babylm_opt, ngram: babylm_4gram, gpt2: gpt2}
@@ -58,6 +67,7 @@ edits:
   dt_ann: {label: no DT-ANN, actions: [{remove: dt_ann, sparing: [aann]}]}
   a_few: {label: "no 'a few days'", actions: [{remove: a_few, sparing: [aann]}]}
   measure: {label: "no 'a few days' or measure", actions: [{remove: a_few_or_measure, sparing: [aann]}]}
+  measure_alone: {label: no measure, actions: [{remove: measure_singular, sparing: [aann]}]}
   random: {label: random control, actions: [{remove_random: a_few, sparing: [aann]}]}
   random_large:
     label: large random control

@@ -13,6 +13,9 @@ scales:
   laptop:
     stimuli: [authors, own]
     models: {smaller: laptop_smaller, larger: laptop_larger, gpt2: gpt2}
+  lean:
+    stimuli: [authors, own]
+    models: {smaller: lean_10M, larger: lean_100M, concrete: concrete_gpt, babble: babble_gpt, gpt2: gpt2}
   paper:
     stimuli: [authors, own]
     models: {smaller: gpt2_10M, larger: gpt2_100M, concrete: concrete_gpt, babble: babble_gpt, gpt2: gpt2}

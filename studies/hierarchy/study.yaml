@@ -13,7 +13,7 @@ scales:
       layers: [0, 4, 7, 10]
       seeds: [1, 2, 3]
       sentences: 900
-  laptop:
+  laptop: &on_ewt
     models: {encoder: bert}
     probe:
       treebank: &ewt
@@ -22,6 +22,7 @@ scales:
       layers: &all_layers [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
       seeds: [1, 2, 3]
       sentences: 3000
+  lean: *on_ewt
   paper:
     models: {encoder: bert}
     probe: {treebank: *ewt, layers: *all_layers, seeds: [1, 2, 3, 4, 5], sentences: 18000}

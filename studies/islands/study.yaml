@@ -26,6 +26,9 @@ scales:
       ngram: laptop_5gram
       gpt2: gpt2
     also: [laptop_larger]
+  lean:
+    stimuli: [authors, own]
+    models: {<<: *released, lstm: lean_lstm, ngram: owt_5gram, gpt2: gpt2}
   paper:
     stimuli: [authors, own]
     models: {<<: *released, lstm: lstm_100M, ngram: owt_5gram, gpt2: gpt2}

@@ -18,6 +18,9 @@ scales:
       gpt2: gpt2
       bigram: laptop_2gram
       trigram: laptop_3gram
+  lean:
+    stimuli: [authors, own]
+    models: {<<: *released, trained: lean_owt, gpt2: gpt2, bigram: owt_2gram, trigram: owt_3gram}
   paper:
     stimuli: [authors, own]
     models: {<<: *released, trained: owt_gpt2, gpt2: gpt2, bigram: owt_2gram, trigram: owt_3gram}

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from rearing.archive.packing import read_scores, score_folder
 from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under, writing
-from rearing.io.stored import read_measurement
+from rearing.io.stored import CARD
 from rearing.layout import PACKAGE, PARTS, shipped
 from rearing.progress import log
+from rearing.scoring.job import STEPS_PER_BIT_IN_A_DESIGN
 from rearing.sources.archives import open_archive
 from rearing.sources.settings import PretrainedModel
 from rearing.suites.declaration import read_declaration
@@ -58,29 +60,30 @@ def rescore_sample(bundle: Path, archive: Path, experiment: Experiment) -> str:
     draw = random.Random(0)
     files = experiment.suites.files
     suites = [name for name, path in files.items() if path.exists() and not read_declaration(path)[0].source]
-    archived = {
-        run: [name for name in suites if (archive / "measurements" / run.scores / f"{name}.parquet").exists()]
-        for run in experiment.trained
-    }
+    folders = {run: score_folder(archive / "measurements", run.id) for run in experiment.trained}
+    archived = {run: [name for name in suites if (folders[run] / f"{name}.parquet").exists()] for run in folders}
     if not (runs := [run for run, names in archived.items() if names]):
         raise RearingError("The archive has no trained network, or no suite that is at hand, to score again.")
     worst, regions = 0.0, 0
     with open_archive(bundle) as opened, tempfile.TemporaryDirectory() as scratch:
+        # A run that was reused from an earlier archive has its weights in that one's bundle.
+        runs = [run for run in runs if f"models/{run.id}/{CARD}" in opened.namelist()] or runs
         for run in (sample := draw.sample(runs, min(SAMPLED_MODELS, len(runs)))):
             if not (members := [name for name in opened.namelist() if name.startswith(f"models/{run.id}/")]):
                 raise RearingError(f"{bundle} has no weights for {run.id}. Is it this archive's bundle?")
             opened.extractall(scratch, members)
             name = draw.choice(archived[run])
-            stored = read_measurement(archive / "measurements" / run.scores / f"{name}.parquet").query("bos")
+            stored = read_scores(folders[run] / f"{name}.parquet")[0]
+            stored = stored[stored["bos"] == (bos := bool(stored["bos"].max()))]
             items = set(stored["item"])
             sentences = [sentence for sentence in read_suite(files[name], name).sentences if sentence.item in items]
             layout = Layout(Suite(name, draw.sample(sentences, min(SAMPLED_SENTENCES, len(sentences)))))
             found = score_table(
-                run.id, load_model(PretrainedModel(folder=Path(scratch, "models", run.id))), layout, bos=True
+                run.id, load_model(PretrainedModel(folder=Path(scratch, "models", run.id))), layout, bos=bos
             )
             both = found.merge(stored, "left", ["item", "condition", "region_number"])
             gap = float(np.abs(both["surprisal_x"] - both["surprisal_y"]).max(skipna=False))
-            if not gap <= AGREEMENT_BITS:
+            if not gap <= AGREEMENT_BITS + bool(run.design) / STEPS_PER_BIT_IN_A_DESIGN / 2:
                 raise RearingError(
                     f"The weights of {run.id} in {bundle} differ from the archive on {name} by {gap:.3g} bits."
                 )

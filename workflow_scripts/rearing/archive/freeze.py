@@ -7,7 +7,10 @@ from pathlib import Path
 from rearing.archive.bundle import write_bundle
 from rearing.archive.compare import outside_rows, read_results
 from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
+from rearing.archive.merge import with_earlier_studies
+from rearing.archive.packing import PACKED, pack
 from rearing.archive.recompute import DERIVED, outside_files, recompute, stored_experiment
+from rearing.archive.runs import run_entries
 from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.setups import study_setups
@@ -31,23 +34,30 @@ def _measurements(experiment: Experiment) -> set[str]:
     for setup in study_setups(experiment).values():
         paths.update(path for some in setup.files.values() for path in some.values())
         for run in (member.run for member in setup.members if member.run.scores in setup.inputs):
-            partial = (
-                [CARD, *(f"{suite}.parquet" for suite in setup.suites.values())] if run.edit or run.snapshot else [""]
-            )
-            paths.update(f"{run.scores}/{name}" for name in partial)
+            partial = run.edit or run.snapshot
+            names = [CARD, *(f"{suite}.parquet" for suite in setup.suites.values())] if partial else [""]
+            paths.update(f"{run.scores}/{name}" for name in names)
     return {path for path in paths if not path.startswith("outside/")}
 
 
-def _freeze(run: Path, archive: Path, facts: Card, workers: int) -> None:
+def _freeze(run: Path, archive: Path, facts: Card, workers: int, keys: dict[str, Card] | None = None) -> None:
     experiment = stored_experiment(run)
+    packed = [one.scores for one in experiment.runs.values() if one.design]
+    # An older archive may lack a model's scores on a suite that has changed since.
+    plain = (path for path in _measurements(experiment) if "/".join(path.split("/")[:2]) not in packed)
     parts = [
-        # An older archive may lack a model's scores on a suite that has changed since.
-        *(f"measurements/{path}" for path in _measurements(experiment) if (run / "measurements" / path).exists()),
+        *(f"measurements/{path}" for path in plain if (run / "measurements" / path).exists()),
         *(f"analyses/{name}" for name in study_setups(experiment)),
     ]
     with writing(archive, folder=True) as draft, tempfile.TemporaryDirectory() as scratch:
-        (draft / "measurements").mkdir()
+        (measurements := draft / "measurements").mkdir()
         _copy(run, [*parts, "config.json", *DERIVED], draft)
+        for folder in (run / "measurements" / path for path in packed):
+            _copy(folder, [CARD], measurements / PACKED / folder.name)
+            for table in sorted(folder.glob("*.parquet")):
+                pack(table, measurements)
+        earlier = {name: entry for name, entry in facts.get("runs", {}).items() if name in experiment.runs}
+        facts = facts | {"runs": earlier | run_entries(measurements, keys or {})}
         write_text(draft / ".gitattributes", GIT_ATTRIBUTES)
         resting_outside = {}
         if outside_files(experiment):  # Which rows a reviewer without those files cannot recheck is found by trying.
@@ -57,7 +67,16 @@ def _freeze(run: Path, archive: Path, facts: Card, workers: int) -> None:
     log.info("%s holds %.1f MB", archive, sum(file.stat().st_size for file in files_under(archive)) / 1e6)
 
 
-def write_archive(run: Path, archive: Path, workers: int) -> None:
+def _with_earlier_facts(facts: Card, before: Card, kept: list[str]) -> Card:
+    """Each study that is kept keeps the commit and the machine that froze it."""
+    origins = before.get("kept_studies", {})
+    last = {key: before[key] for key in ("frozen_with", "hardware")}
+    joined = {key: before[key] | facts[key] for key in ("model_revisions", "seeds", "seconds")}
+    return before | facts | joined | {"kept_studies": {name: origins.get(name, last) for name in kept}}
+
+
+def write_archive(run: Path, archive: Path, keys: dict[str, Card], reuse: bool, workers: int) -> None:
+    """`keys` are those of the run's networks and of their suites."""
     if in_rehearsal() or (experiment := stored_experiment(run)).config.rehearse:
         raise RearingError(f"{run} is a rehearsal, whose numbers mean nothing. It cannot be archived.")
     if archive.exists():
@@ -69,7 +88,22 @@ def write_archive(run: Path, archive: Path, workers: int) -> None:
             raise RearingError(
                 f"{archive} holds a run at the {scale} scale. Pass --config archive=FOLDER, or delete it to replace it."
             )
-    _freeze(run, archive, provenance(run, experiment), workers)
+    before = read_json(archive / MANIFEST) if (archive / MANIFEST).exists() else {}
+    facts, trained = provenance(run, experiment), before.get("runs", {})
+    with tempfile.TemporaryDirectory() as scratch:
+        both, derived = Path(scratch, "both"), Path(scratch, "derived")
+        if reuse and before and (kept := with_earlier_studies(run, archive, experiment, set(trained), both)):
+            log.info("the archive keeps %s, which this run left out", ", ".join(kept))
+            verified_manifest(archive, "measurements/")
+            recompute(both, derived, workers, outside=True)
+            _freeze(derived, archive, _with_earlier_facts(facts, before, kept), workers, keys)
+        else:
+            _freeze(run, archive, facts, workers, keys)
+    now = {entry["key"] for entry in read_json(archive / MANIFEST)["runs"].values()}
+    if gone := [name for name, entry in trained.items() if entry["key"] not in now]:
+        log.warning(
+            "These runs are no part of the studies as they now stand, and left the archive: %s", ", ".join(gone)
+        )
     write_bundle(run, archive, experiment)
 
 

@@ -6,12 +6,14 @@ import shutil
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from rearing.archive.packing import unpack
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.loading import load_stored_config
 from rearing.experiment.setups import study_setups
 from rearing.io.files import remove
 from rearing.progress import log
 from rearing.report.analyse import analyse_study
+from rearing.report.cross_table import CROSS_TABLE, cross_edits_and_measures
 from rearing.report.ledger import collect_claims
 from rearing.report.paper import Contents, write_paper
 from rearing.report.plot import plot_study
@@ -91,7 +93,7 @@ def recompute(archive: Path, out: Path, workers: int, *, outside: bool, draw: bo
     setups = study_setups(experiment)
     for part in ("measurements", "suites", "analyses", "tables", "figures", *DERIVED):
         remove(out / part)
-    shutil.copytree(archive / "measurements", out / "measurements", copy_function=shutil.copyfile)
+    unpack(archive / "measurements", out / "measurements")
     shutil.copyfile(archive / "config.json", out / "config.json")
     # One thread a worker, as in the workflow's own jobs.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
@@ -101,6 +103,9 @@ def recompute(archive: Path, out: Path, workers: int, *, outside: bool, draw: bo
         for job in [pool.submit(_derive, setup, out, draw) for setup in setups.values()]:
             log.info("recomputed %s%s", job.result(), "" if outside else ", without outside files")
     collect_claims([out / "analyses" / name for name in setups], out / "claims.csv", out / "numbers.json")
+    for name, studies in experiment.studies_by_design.items() if draw else ():
+        files = (out / folder / f"design_{name}.{suffix}" for folder, suffix in CROSS_TABLE)
+        cross_edits_and_measures([out / "analyses" / study for study in studies], *files)
     if draw:
         contents = Contents(scale_label=experiment.scale.label, rehearsal=False, setups=setups)
         write_paper(contents, out / "paper.pdf", out / "paper.html")

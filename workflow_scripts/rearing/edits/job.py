@@ -1,7 +1,7 @@
 """The editing job: plan, write the edited corpus while it is checked, and leave an audit."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +29,19 @@ if TYPE_CHECKING:
     from datasets import Dataset
 
 
+def stored_corpus(
+    corpus: Path, parse: list[Path], tokens: Path, pipeline: str, used: Iterable[str], detectors: dict[str, Detector]
+) -> ParsedCorpus:
+    train, encode, parser = open_split(corpus), SentenceEncoder(tokens), cache(lambda: Parser(pipeline))
+    return ParsedCorpus(
+        read=lambda chosen: read_parsed(parse, train, chosen),
+        lengths=np.load(tokens / "sentence_lengths.npy"),
+        count_tokens=lambda texts: [len(ids) for ids in encode(texts)],
+        parse=lambda texts: parser()(texts),
+        detectors={name: build_detector(name, detectors) for name in used},
+    )
+
+
 def edit_corpus(
     name: str,
     edit: Edit,
@@ -42,14 +55,7 @@ def edit_corpus(
     counts: Path,
     audit: Path,
 ) -> None:
-    train, encode, parser = open_split(corpus), SentenceEncoder(tokens), cache(lambda: Parser(pipeline))
-    parsed = ParsedCorpus(
-        read=lambda chosen: read_parsed(parse, train, chosen),
-        lengths=np.load(tokens / "sentence_lengths.npy"),
-        count_tokens=lambda texts: [len(ids) for ids in encode(texts)],
-        parse=lambda texts: parser()(texts),
-        detectors={used: build_detector(used, detectors) for used in edit.detectors},
-    )
+    train, parsed = open_split(corpus), stored_corpus(corpus, parse, tokens, pipeline, edit.detectors, detectors)
     plan = plan_actions(name, edit.actions, edit.seed, parsed, strict=True)
     lengths = even_out(plan, parsed, np.random.default_rng([edit.seed, len(edit.actions)]))
     _require_room(plan, lengths, int(parsed.lengths.sum()))

@@ -9,6 +9,7 @@ import numpy as np
 from rearing.corpus.store import iter_rows, numbers, open_split
 from rearing.edits.search import WORD
 from rearing.io.spreadsheet import write_csv
+from rearing.io.stored import read_card
 from rearing.progress import Progress, log
 from rearing.suites.suite import Suite
 
@@ -48,7 +49,7 @@ def _rows(suites: list[Path], corpora: list[Path], edited: list[Path], edited_su
     for corpus in corpora:
         before = _occurrences(plain, corpus)
         for folder in (folder for folder in edited if folder.name.split(".")[0] == corpus.name):
-            origins, edit = numbers(open_split(folder), "origin"), folder.name.split(".")[-1]
+            origins, edit = numbers(open_split(folder), "origin"), read_card(folder).get("edit", "")
             if edit in own:
                 stimuli = _stimuli(own[edit] / path.name for path in suites)
                 after = set(_occurrences(stimuli, folder))

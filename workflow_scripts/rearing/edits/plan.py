@@ -179,9 +179,17 @@ def find_hits(corpus: ParsedCorpus) -> dict[str, Hits]:
     return dict(hits)
 
 
-def plan_actions(name: str, actions: Sequence[Action], seed: int, corpus: ParsedCorpus, *, strict: bool) -> Plan:
-    """If `strict`, an action that finds nothing to act on is a mistake."""
-    plan = Plan(name, seed, find_hits(corpus))
+def plan_actions(
+    name: str,
+    actions: Sequence[Action],
+    seed: int,
+    corpus: ParsedCorpus,
+    *,
+    strict: bool,
+    found: dict[str, Hits] | None = None,
+) -> Plan:
+    """If `strict`, an action that finds nothing to act on is a mistake. `found` saves a search of the corpus."""
+    plan = Plan(name, seed, find_hits(corpus) if found is None else found)
     for number, action in ((number, action) for number, action in enumerate(actions) if not action.is_idle):
         # The seed leaves out the edit's name, so arms that share an action make the same choices, and doses nest.
         random, detector, keep = np.random.default_rng([seed, number]), action.detector, action.keep

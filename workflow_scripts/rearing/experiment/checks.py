@@ -17,6 +17,7 @@ from rearing.sources.settings import PretrainedModel
 from rearing.study.checks import check_contrasts
 from rearing.study.claims import check_claims
 from rearing.study.settings import Study
+from rearing.study.setup import PILOT
 from rearing.suites.declaration import read_declaration
 
 TARGETS = (
@@ -68,6 +69,7 @@ def _check_models(experiment: Experiment, where: str, study: Study) -> None:
     armed = [config.models[study.models[role]] for role in experiment.arm_roles(study)]
     if study.edits and not armed:
         raise RearingError(f"{where}arms: they need a model that the workflow trains.")
+    _check_alignment(experiment, where, study)
     if study.second_rate and any(isinstance(model, NeuralModel) and len(model.learning_rates) < 2 for model in armed):
         raise RearingError(f"{where}second_rate: the trained model needs two or more `learning_rates`.")
     if study.probe:
@@ -79,6 +81,24 @@ def _check_models(experiment: Experiment, where: str, study: Study) -> None:
         )
         if not ours and not isinstance(encoder, PretrainedModel):
             raise RearingError(f"{where}models: the first, which is probed, must be a transformer.")
+
+
+def _check_alignment(experiment: Experiment, where: str, study: Study) -> None:
+    if not (name := experiment.alignment(study)):
+        return
+    key, models = "design" if study.design else "aligned", experiment.aligned_models(study)
+    if not models:
+        raise RearingError(f"{where}{key}: it needs a network that the workflow trains.")
+    if study.design and study.arms:
+        raise RearingError(f"{where}arms: the study has a design. Put these edits in it, or under `ngram_only`.")
+    for model in (model for model in models if models[model].edit):
+        raise RearingError(f"{where}{key}: the model {model} has an `edit` of its own, and needs the unedited corpus.")
+    for edit in (edit for factor in experiment.alignments[name] for edit in factor):
+        if experiment.config.edits[edit].also:
+            raise RearingError(
+                f"{where}{key}: the edit {edit} has `also`, and these runs must share their held-out text and stimuli. "
+                "Train it under plain `arms`."
+            )
 
 
 def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> None:
@@ -125,5 +145,15 @@ def check_contrasts_and_claims(experiment: Experiment) -> None:
         more_tests = check_contrasts(_prefix(name, study), study.contrasts, experiment.suites.of_study(name))
         if claims := study.file("claims.yaml"):
             roles = [*study.roles, *study.also, *(study.released.roles if study.released else ())]
+            roles += [PILOT.format(role) for role in roles if study.design]
+            paired = (
+                {edit for pair in experiment.designs[study.design].interactions for edit in pair}
+                if study.design
+                else ()
+            )
+            for contrast, tests in more_tests.items():
+                tests += [
+                    f"{t} {how} {e}" for t in (contrast, *tests) for how in ("with", "without", "by") for e in paired
+                ]
             arms = [f"{role}.{edit}" for role in roles for edit in experiment.config.edits]
             check_claims(claims, study, [*roles, *arms], more_tests)

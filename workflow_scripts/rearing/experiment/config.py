@@ -1,9 +1,10 @@
 """The config as a whole, with the studies of one scale."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, PositiveFloat, PositiveInt, field_validator
+from pydantic import BeforeValidator, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from rearing.corpus.settings import Corpus
 from rearing.edits.doses import with_doses
@@ -11,6 +12,7 @@ from rearing.edits.settings import Detector, Edit
 from rearing.models.settings import Architecture, Recipe, Tokenizer
 from rearing.scoring.settings import Model
 from rearing.settings import Name, Settings
+from rearing.study.design import Design
 from rearing.study.settings import Study
 
 
@@ -18,6 +20,8 @@ class Scale(Settings):
     label: str = ""
     benchmarks: list[Name] = []
     items: PositiveInt | None = None
+    caveat: str = ""  # for each verdict on a model that is trained here
+    compared_with: Name | None = None  # a scale against whose cost `plan` sets this one's
 
 
 class Compute(Settings):
@@ -39,6 +43,9 @@ class Config(Settings):
     parser: str = "en_core_web_sm"
     archive: Path = Path("results/archive")
     bundle: Path | None = None
+    reuse: bool = True
+    design_runs: list[NonNegativeInt] | None = None  # the only ones that may be trained now
+    effect: PositiveFloat | None = None  # for which `plan` gives the runs needed
     compute: Compute = Compute()
 
     scales: dict[Name, Scale]
@@ -49,6 +56,7 @@ class Config(Settings):
     architectures: dict[Name, Architecture] = {}
     recipes: dict[Name, Recipe] = {}
     models: dict[Name, Model] = {}
+    designs: dict[Name, Design] = {}
     suites: dict[Name, Path] = {}
     studies: dict[Name, Study] = {}  # each that has models at this scale
 
@@ -57,3 +65,14 @@ class Config(Settings):
     def _names_with_commas(cls, given: Any) -> Any:
         """So that `--config run=aann,passives` works."""
         return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
+
+    @field_validator("design_runs", mode="before")
+    @classmethod
+    def _ranges(cls, given: Any) -> Any:
+        """`8` is the first eight runs, and `9-16,20` those."""
+        if given is None or isinstance(given, list):
+            return given
+        if not re.fullmatch(r"\d{1,4}(-\d{1,4})?(,\d{1,4}(-\d{1,4})?)*", text := str(given).replace(" ", "")):
+            raise ValueError("give a number, such as 8 for the first eight runs, or ranges such as 9-16,20")
+        ranges = [list(map(int, part.split("-"))) for part in (f"1-{text}" if text.isdigit() else text).split(",")]
+        return [number for ends in ranges for number in range(ends[0], ends[-1] + 1)]

@@ -1,19 +1,24 @@
 """What one run of the workflow is made of: its studies, runs and suites, from the config."""
 
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import Any
 
 from rearing.edits.settings import Detector, Edit
 from rearing.experiment.config import Config
 from rearing.experiment.suites import SuiteFiles
 from rearing.models.settings import CorpusModel, NeuralModel, NgramModel, Recipe
 from rearing.scoring.settings import ImportedModel
+from rearing.settings import require
 from rearing.sources.settings import PretrainedModel
-from rearing.study.runs import Run, runs_of
+from rearing.study.design import Design
+from rearing.study.runs import Run, design_runs, runs_of
 from rearing.study.settings import Study
-from rearing.study.setup import Member
+from rearing.study.setup import PILOT, Member
 
 PRETRAINED_VOCABULARY = 50_257
+OF_THE_WORK = {"compute", "archive", "bundle", "reuse", "design_runs", "effect"}
 
 
 class Experiment:
@@ -24,7 +29,7 @@ class Experiment:
 
     @cached_property
     def suites(self) -> SuiteFiles:
-        return SuiteFiles(self.studies, self.config.suites, self.scale.benchmarks)
+        return SuiteFiles(self.studies, self.config.suites, self.scale.benchmarks, self.designs)
 
     def arm_roles(self, study: Study) -> list[str]:
         """Those whose models are trained again on each edited corpus."""
@@ -35,35 +40,132 @@ class Experiment:
         }
         return [role for role, model in models.items() if isinstance(model, CorpusModel)]
 
+    @cached_property
+    def designs(self) -> dict[str, Design]:
+        """Those that this run's studies follow, with their rows."""
+        doses, found = {name: edit.dose for name, edit in self.config.edits.items()}, {}
+        for name, study in self.studies.items():
+            require(f"The study {name}: design", study.design, self.config.designs, "design")
+            if study.design and study.design not in found:
+                found[study.design] = self.config.designs[study.design].resolved(f"designs.{study.design}", doses)
+        return found
+
+    @property
+    def studies_by_design(self) -> dict[str, list[str]]:
+        """Those that have contrasts."""
+        following = {
+            one: [n for n, s in self.studies.items() if s.design == one and s.contrasts] for one in self.designs
+        }
+        return {design: studies for design, studies in following.items() if studies}
+
+    def alignment(self, study: Study) -> str | None:
+        """The name under which the runs of the study's networks share a reserve."""
+        name = next((name for name, other in self.studies.items() if other is study), None)
+        return study.design or (f"{name}-arms" if study.aligned and study.arms and name else None)
+
+    @cached_property
+    def alignments(self) -> dict[str, list[list[str]]]:
+        """The factors of each. Aligned arms are the levels of one."""
+        return {
+            name: self.designs[study.design].edits if study.design else [study.arms]
+            for study in self.studies.values()
+            if (name := self.alignment(study))
+        }
+
+    def aligned_models(self, study: Study) -> dict[str, NeuralModel]:
+        """By name."""
+        names = (study.models[role] for role in self.arm_roles(study) if self.alignment(study))
+        return {name: model for name in names if isinstance(model := self.config.models[name], NeuralModel)}
+
+    def _runs(self, study: Study, role: str, name: str) -> list[Run]:
+        model = self.config.models[name]
+        runs = list(runs_of(name, model))
+        if role not in self.arm_roles(study):
+            return runs
+        if isinstance(model, NeuralModel) and study.design:
+            design = self.designs[study.design]
+            pilots = [run.but(pilot=study.design) for run in runs if design.pilot and not run.snapshot]
+            return [*pilots, *design_runs(name, study.design, design)]
+        edits = study.arms + (study.ngram_only if isinstance(model, NgramModel) else [])
+        runs += [run for edit in edits for run in runs_of(name, model, edit)]
+        if isinstance(model, NeuralModel) and (aligned := self.alignment(study)):
+            return [run.but(aligned=aligned, levels=([None, *edits].index(run.edit),)) for run in runs]
+        if study.second_rate and isinstance(model, NeuralModel):
+            runs += [run for edit in (None, *study.second_rate) for run in runs_of(name, model, edit, second_rate=True)]
+        return runs
+
     def members(self, study: Study) -> Iterator[Member]:
         for role, name in study.models_by_role.items():
             if name in self.config.leave_out:
                 continue
-            model = self.config.models[name]
-            runs = list(runs_of(name, model))
-            if role in self.arm_roles(study):
-                edits = study.arms + (study.ngram_only if isinstance(model, NgramModel) else [])
-                runs += [run for edit in edits for run in runs_of(name, model, edit)]
-                if study.second_rate and isinstance(model, NeuralModel):
-                    again = (None, *study.second_rate)
-                    runs += [run for edit in again for run in runs_of(name, model, edit, second_rate=True)]
-            member = Member(role=role, label=model.label or name, run=runs[0])
+            model, runs = self.config.models[name], self._runs(study, role, name)
+            label = (model.label or name) + " (continued)" * bool(getattr(model, "start_from", None))
+            about = {}
             if isinstance(model, CorpusModel):
                 stands_for = self.config.corpora[model.corpus].stands_for
-                member = member.but(corpus=self.corpus_label(model.corpus), stands_for=stands_for)
-            yield from (member.but(run=run) for run in (runs if study.suite_names else runs[:1]))
+                about = {"corpus": self.corpus_label(model.corpus), "stands_for": stands_for}
+            for run in runs if study.suite_names else runs[:1]:
+                member = Member(role=role, label=label, run=run).but(**about)
+                yield member.but(role=PILOT.format(role), label=f"{label}, pilot") if run.pilot else member
+
+    def runs_behind(self, study: Study) -> list[Run]:
+        """The study's own, and those that they rest on: trials of learning rates, and the models that are continued."""
+        runs = [member.run for member in self.members(study)]
+        for run in runs:
+            runs += [other for other in (*self.trials(run.model), *self.starts(run)) if other not in runs]
+        return runs
+
+    def pending(self, study: Study) -> list[Run]:
+        """The runs of its design that are left for later."""
+        if not study.design:
+            return []
+        design = self.designs[study.design]
+        whole = (
+            run
+            for name in self.aligned_models(study)
+            for run in design_runs(name, study.design, design.but(pending=[]))
+        )
+        return [run for run in whole if run.number in design.pending]
+
+    def starts(self, run: Run) -> list[Run]:
+        """What a run continues, if anything, and then the finished model of which that is a snapshot."""
+        model = self.config.models[run.model]
+        if not isinstance(model, NeuralModel) or not model.start_from:
+            return []
+        seeds = getattr(self.config.models[model.start_from], "seeds", [None])
+        start = Run(model=model.start_from, seed=run.seed if run.seed in seeds else seeds[0], snapshot=model.start_at)
+        return list(dict.fromkeys([start, start.final]))
+
+    def suites_read(self, run: Run) -> dict[str, bool]:
+        """Those that its studies read, and for each whether more than its plain surprisals may be needed."""
+        found: dict[str, bool] = {}
+        for name, study in self.studies.items():
+            if run in self._runs_by_study[name]:
+                slor = [contrast.suite for contrast in study.contrasts.values() if contrast.measure == "slor"]
+                for own, stored in self.suites.names[name].items():
+                    detailed = bool(study.file("analysis.py")) or any(fnmatchcase(own, one) for one in slor)
+                    found[stored] = found.get(stored, False) or detailed
+        return dict.fromkeys(self.suites.benchmarks.values() if run.id in self.scored else (), False) | found
+
+    @cached_property
+    def _runs_by_study(self) -> dict[str, set[Run]]:
+        return {name: {member.run for member in self.members(study)} for name, study in self.studies.items()}
+
+    def suites_scored(self, run: Run) -> list[str]:
+        """A design's many runs get only what is asked of them. Any other gets each suite that any such run needs."""
+        more = self.suites.of_designs[run.design] if run.design else self.suites.general
+        return sorted({*self.suites_read(run), *more})
 
     @cached_property
     def scored(self) -> dict[str, Member]:
-        """Each language model of any study, which is scored on each suite of any study."""
+        """Each language model of any study."""
         studies = [study for study in self.studies.values() if study.suite_names]
         return {member.run.id: member for study in studies for member in self.members(study)}
 
     @cached_property
     def runs(self) -> dict[str, Run]:
-        runs = [member.run for study in self.studies.values() for member in self.members(study)]
-        trials = [trial for run in runs for trial in self.trials(run.model)]
-        return {run.id: run for run in (*runs, *trials)}
+        runs = [run for study in self.studies.values() for run in self.runs_behind(study)]
+        return {run.id: run for run in sorted(runs, key=lambda run: run.trial is not None)}
 
     def trials(self, name: str) -> list[Run]:
         """The runs that choose a model's learning rate: one for each rate, at its first seed."""
@@ -98,29 +200,47 @@ class Experiment:
         return recipe.but(learning_rate=rate if run.trial is None else model.learning_rates[run.trial])
 
     def vocabulary(self, run: Run) -> int:
-        return self.config.tokenizers[self.network(run.model).tokenizer].vocabulary or PRETRAINED_VOCABULARY
+        tokenizer = self.config.tokenizers[self.network(run.model).tokenizer]
+        if tokenizer.of_model and isinstance(self.config.models[tokenizer.of_model], NeuralModel):
+            return self.vocabulary(Run(model=tokenizer.of_model))
+        return tokenizer.vocabulary or PRETRAINED_VOCABULARY
 
     def data(self, run: Run) -> str:
         """The name of the token stream that a run learns from: corpus, tokenizer and any edit."""
         model = self.config.models[run.model]
         assert isinstance(model, NeuralModel | NgramModel)
-        return ".".join(filter(None, (model.corpus, model.tokenizer, self.edit_of(run))))
+        edit = f"{run.aligned}+{'-'.join(map(str, run.levels))}" if run.aligned else self.edit_of(run)
+        return ".".join(filter(None, (model.corpus, model.tokenizer, edit)))
 
     def edit_of(self, run: Run) -> str | None:
         model = self.config.models[run.model]
         return run.edit or (model.edit if isinstance(model, CorpusModel) else None)
 
     def edited_corpora(self, study: Study) -> list[str]:
-        """The names, as `data` gives them, of those that the study trains on or only counts."""
-        runs = [member.run for member in self.members(study)]
+        """The names, as `data` gives them, of those that the study trains on or only counts.
+
+        A design's are those of each edit alone.
+        """
+        runs = [run for run in self.runs_behind(study) if not run.number]
         runs += [Run(model=study.models[role], edit=e) for role in self.arm_roles(study)[:1] for e in study.audit_only]
+        for model in self.aligned_models(study) if study.design else ():
+            design = self.designs[str(study.design)]
+            for factor, level in design.terms.levels:
+                levels = tuple(level * (index == factor) for index in range(len(design.edits)))
+                runs.append(Run(model=model, edit=design.edits[factor][level - 1], aligned=study.design, levels=levels))
         return list(dict.fromkeys(self.data(run) for run in runs if self.edit_of(run)))
 
     @cached_property
     def edits(self) -> dict[str, Edit]:
         """Those that this run makes."""
-        names = (data.split(".")[-1] for study in self.studies.values() for data in self.edited_corpora(study))
-        return {name: self.config.edits[name] for name in names}
+        names = [data.split(".")[-1] for study in self.studies.values() for data in self.edited_corpora(study)]
+        names += [edit for factors in self.alignments.values() for factor in factors for edit in factor]
+        return {name: self.config.edits[name] for name in names if "+" not in name}
+
+    def stored(self) -> dict[str, Any]:
+        """The config, with the run's studies in full, and without the keys that say how or where to work."""
+        config = self.config.but(studies=self.studies, run=list(self.studies), designs=self.designs)
+        return {"version": config.version, **config.model_dump(mode="json", exclude=OF_THE_WORK, exclude_defaults=True)}
 
     def snapshots(self, run: Run) -> list[int]:
         return [other.snapshot for other in self.runs.values() if other.snapshot and other.final == run]
@@ -154,7 +274,10 @@ class Experiment:
 
     def corpora(self, study: Study) -> list[str]:
         """Each that the study's models or treebank rest on."""
-        models = (self.config.models[member.run.model] for member in self.members(study))
+        models = [
+            *(self.config.models[run.model] for run in self.runs_behind(study)),
+            *self.aligned_models(study).values(),
+        ]
         used = [model.corpus for model in models if isinstance(model, CorpusModel)]
         used += [study.probe.treebank.silver_of] if study.probe and study.probe.treebank.silver_of else []
         return list(dict.fromkeys(name for corpus in used for name in reversed(self.lineage(corpus))))

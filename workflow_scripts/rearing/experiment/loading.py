@@ -8,8 +8,10 @@ from rearing import legacy
 from rearing.edits.doses import dosed_names
 from rearing.errors import RearingError
 from rearing.experiment.config import Config
+from rearing.experiment.starts import with_starts
 from rearing.io.files import read_json
 from rearing.settings import merged, require, validate
+from rearing.study.design import Design
 from rearing.study.folder import DEFINITIONS, StudyFolder, find_studies, read_study
 from rearing.study.settings import Study
 
@@ -34,6 +36,7 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
             if scale == config.scale and name not in legacy.REPLICATIONS:  # Their folders may have been deleted.
                 require(f"config.yaml: scales.{scale}.studies", name, {*folders, *own}, "study")
     studies, doses = {}, {name: edit.dose for name, edit in config.edits.items()}
+    designs = dict(config.designs)
     for name in dict.fromkeys([*own, *folders, *by_scale[config.scale]]):
         folder = folders.get(name)
         at_scales = {scale: _settings(name, folder, own, scale, entries) for scale, entries in by_scale.items()}
@@ -41,7 +44,12 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
             name in legacy.REPLICATIONS and not folder and name not in own
         ):
             continue
-        study = validate(Study, settings, describe_origin(name, folder.file.parent if folder else None))
+        origin = describe_origin(name, folder.file.parent if folder else None)
+        if isinstance(design := settings.get("design"), dict):  # It takes the study's name, by which others share it.
+            if name in designs:
+                raise RearingError(f"{origin}: design: there is one called {name} under `designs` too. Rename that.")
+            designs[name], settings["design"] = validate(Design, design, f"{origin}: design"), name
+        study = validate(Study, settings, origin)
         study = study.but(**{key: dosed_names(getattr(study, key), doses) for key in OF_EDITS})
         # A claim may be about a model that only a larger scale has.
         others = [*at_scales.values(), *(folder.scales.values() if folder else ())]
@@ -50,12 +58,19 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
             studies[name] = study.but(roles=study.roles or list(dict.fromkeys(map(str, roles))))
         elif not folder or not (folder.scales or study.roles):
             raise RearingError(f"{describe_origin(name, study.folder)}: it needs `models`.")
-    return config.but(studies=dict(sorted(studies.items(), key=lambda entry: entry[1].order)))
+    return with_starts(config.but(studies=in_order(studies), designs=designs))
 
 
-def load_stored_config(path: Path) -> Config:
-    """A run's config.json."""
+def in_order(studies: Mapping[str, Study]) -> dict[str, Study]:
+    return dict(sorted(studies.items(), key=lambda entry: entry[1].order))
+
+
+def load_stored_config(path: Path, *, only_at_hand: bool = False) -> Config:
+    """A run's config.json. With `only_at_hand`, a study whose folder has gone is left out."""
     stored = read_json(path)
+    for name, study in list(stored.get("studies", {}).items()) if only_at_hand else ():
+        if study.get("folder") and not Path(study["folder"], "study.yaml").exists():
+            del stored["studies"][name]
     if "version" not in stored:
         config = load_config(stored | {"run": legacy.studies_run(stored)})
         for name in set(config.run) - config.studies.keys():

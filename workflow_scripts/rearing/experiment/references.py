@@ -29,14 +29,16 @@ def check_references(config: Config, unused: Collection[str] = ()) -> None:
         require("run", name, config.studies, f"study at the {config.scale} scale called")
     _check_corpora(config)
     check_edit_references(config)
-    _check_models(config.but(models={name: model for name, model in config.models.items() if name not in unused}))
+    require(f"scales.{config.scale}.compared_with", config.scales[config.scale].compared_with, config.scales, "scale")
+    used = {name: model for name, model in config.models.items() if name not in unused}
+    _check_models(config.but(models=used), unused)
 
 
 def _check_corpora(config: Config) -> None:
     for name, corpus in config.corpora.items():
         require(f"corpora.{name}.sample_of", corpus.sample_of, config.corpora, "corpus")
         require(f"corpora.{name}.keep", corpus.keep, {*built_in_detectors(), *config.detectors}, "detector")
-    _refuse_circles("corpora", {name: [c.sample_of] if c.sample_of else [] for name, c in config.corpora.items()})
+    refuse_circles("corpora", {name: [c.sample_of] if c.sample_of else [] for name, c in config.corpora.items()})
 
 
 def check_edit_references(config: Config) -> None:
@@ -48,7 +50,7 @@ def check_edit_references(config: Config) -> None:
             re.compile(detector.search or "")
         except re.error as error:
             raise mistake(f"detectors.{name}.search", f"not a regular expression: {error}.") from error
-    _refuse_circles("detectors", {name: [*d.union, *d.difference] for name, d in config.detectors.items()})
+    refuse_circles("detectors", {name: [*d.union, *d.difference] for name, d in config.detectors.items()})
     for name, detector in config.detectors.items():
         for key, named in (("where", detector.where), ("without", detector.without)):
             for slot in named:
@@ -73,17 +75,18 @@ def _slots(config: Config, name: str) -> set[str]:
     }
 
 
-def _refuse_circles(key: str, needs: Mapping[str, list[str]]) -> None:
+def refuse_circles(key: str, needs: Mapping[str, list[str]]) -> list[str]:
+    """Gives the names, each after those that it needs."""
     try:
-        TopologicalSorter(needs).prepare()
+        return list(TopologicalSorter(needs).static_order())
     except CycleError as error:
         raise mistake(key, f"these are defined by one another: {' -> '.join(error.args[1])}.") from error
 
 
-def _check_models(config: Config) -> None:
-    pretrained = [name for name, model in config.models.items() if isinstance(model, PretrainedModel)]
+def _check_models(config: Config, unused: Collection[str]) -> None:
+    lenders = [name for name, model in config.models.items() if isinstance(model, PretrainedModel | NeuralModel)]
     for name, tokenizer in config.tokenizers.items():
-        require(f"tokenizers.{name}.of_model", tokenizer.of_model, pretrained, "pretrained model")
+        require(f"tokenizers.{name}.of_model", tokenizer.of_model, [*lenders, *unused], "pretrained or trained model")
     for name, model in config.models.items():
         if isinstance(model, CorpusModel):
             require(f"models.{name}.corpus", model.corpus, config.corpora, "corpus")

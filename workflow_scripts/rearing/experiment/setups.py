@@ -1,5 +1,6 @@
 """What each study's analysis is told."""
 
+from rearing.edits.actions.remove_random import RemoveRandom
 from rearing.experiment.experiment import Experiment
 from rearing.legacy import probe_place
 from rearing.models.settings import CorpusModel
@@ -21,13 +22,18 @@ def _setup(experiment: Experiment, name: str) -> Setup:
     files: dict[str, dict[str, str]] = {}
     if study.human_data:
         files["ratings"] = {name: f"outside/ratings/{name}.parquet"}
-    counted = next((config.models[member.run.model] for member in members if member.role == study.count_voices), None)
-    if isinstance(counted, CorpusModel):
+    counted = config.models[name_of_it] if (name_of_it := study.models.get(study.count_voices or "")) else None
+    if isinstance(counted, CorpusModel) and name_of_it not in config.leave_out:
         files["voices"] = {counted.corpus: f"voices/{counted.corpus}.parquet"}
-    if study.edits:
+    design = experiment.designs[study.design] if study.design else None
+    if refilled := [edit for edit in study.edits if not (study.aligned and edit in study.arms)]:
         model = config.models[study.models[experiment.arm_roles(study)[0]]]
         assert isinstance(model, CorpusModel)
-        files["edits"] = {edit: f"edits/{model.corpus}.{model.tokenizer}.{edit}.parquet" for edit in study.edits}
+        files["edits"] = {edit: f"edits/{model.corpus}.{model.tokenizer}.{edit}.parquet" for edit in refilled}
+    for network in list(experiment.aligned_models(study).values())[:1]:
+        files["alignments"] = {
+            name: f"alignments/{network.corpus}.{network.tokenizer}.{experiment.alignment(study)}.parquet"
+        }
     if study.released:
         files["released"] = {name: f"outside/released/{name}.parquet"}
     if study.probe:
@@ -35,6 +41,7 @@ def _setup(experiment: Experiment, name: str) -> Setup:
         files["stimuli"] = {name: f"probed_stimuli{probe_place(name)}"}
     benchmarks = {suite: stored for suite, stored in experiment.suites.benchmarks.items() if suite in study.benchmarks}
     aimed = [edit for contrast in study.contrasts.values() for edit in contrast.targets]
+    edits = [*study.edits, *(design.names if design else ())]
     return Setup(
         name=name,
         scale=config.scale,
@@ -42,8 +49,11 @@ def _setup(experiment: Experiment, name: str) -> Setup:
         members=members,
         suites=experiment.suites.names[name] | benchmarks,
         files=files,
-        edit_labels={edit: config.edits[edit].label or edit for edit in (*study.edits, *aimed)},
-        doses={edit: dose for edit in study.edits if (dose := config.edits[edit].dose)},
+        edit_labels={edit: config.edits[edit].label or edit for edit in (*edits, *aimed)},
+        doses={edit: dose for edit in edits if (dose := config.edits[edit].dose)},
+        design=design,
+        controls=[edit for edit in edits if all(isinstance(one, RemoveRandom) for one in config.edits[edit].actions)],
+        caveat=experiment.scale.caveat,
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from rearing.io.files import sha256
 from rearing.layout import resource
 from rearing.settings import require
+from rearing.study.design import Design
 from rearing.study.folder import STUDIES, own_suites
 from rearing.study.settings import Study
 from rearing.suites.declaration import read_declaration
@@ -15,7 +16,13 @@ from rearing.suites.declaration import read_declaration
 class SuiteFiles:
     """A name is sought in the config's `suites`, the study's folder, resources/suites, and other studies' folders."""
 
-    def __init__(self, studies: Mapping[str, Study], configured: Mapping[str, Path], benchmarks: Sequence[str]) -> None:
+    def __init__(
+        self,
+        studies: Mapping[str, Study],
+        configured: Mapping[str, Path],
+        benchmarks: Sequence[str],
+        designs: Mapping[str, Design],
+    ) -> None:
         self.files: dict[str, Path] = {}  # by each suite's name among the scores
         self.names: dict[str, dict[str, str]] = {}  # for each study, that name by its own
         shared = {
@@ -36,6 +43,12 @@ class SuiteFiles:
         for name in benchmarks:
             require("config.yaml: the scale's benchmarks", name, known, "suite")
         self.benchmarks = {name: self._add(name, known[name], "benchmark") for name in benchmarks}
+        self.of_designs: dict[str, list[str]] = {}  # those that each keeps for later questions
+        for owner, design in designs.items():
+            for name in design.suites:
+                require(f"designs.{owner}.suites", name, known, "suite")
+            self.of_designs[owner] = [self._add(name, known[name], owner) for name in design.suites]
+        self.general = [name for owner in studies if not studies[owner].design for name in self.names[owner].values()]
 
     def _add(self, name: str, path: Path, owner: str) -> str:
         """Two studies may each have a suite called `items`. The second is scored under a longer name."""

@@ -46,8 +46,8 @@ def _pretrained(start: Path, context: int, dropout: float) -> Network:
         gaps = [ours - logits if ours.shape == logits.shape else logits, logits[0, 1] - logits[1, 1]]
     if any(gap.abs().max() > AGREEMENT * logits.abs().max() for gap in gaps):
         raise RearingError(
-            f"{name} cannot be continued here. It must be causal, and its logits a plain product of its last states and "
-            "one matrix, with no bias, scale or cap."
+            f"{name} cannot be continued here. It must be causal, and its logits a plain product of its last states "
+            "and one matrix, with no bias, scale or cap."
         )
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):

@@ -13,6 +13,7 @@ from rearing.report.tables import write_table_csv, write_table_latex
 from rearing.study import contrast_tables, overview
 from rearing.study.claims import load_claims, require_tests
 from rearing.study.data import Measurements, Results
+from rearing.study.findings import NOT_RUN
 from rearing.study.setup import OVERVIEW, Setup
 from rearing.study.verdicts import judge_claims
 
@@ -41,14 +42,17 @@ def judge(setup: Setup, path: Path, tables: dict[str, pd.DataFrame]) -> pd.DataF
     if study.file("analysis.py") and not study.tests:
         require_tests(path, claims, set(tables["effects"]["test"]))
     stimuli = list(study.suites_by_stimuli)
-    return judge_claims(setup.name, claims, tables["effects"], study.analyses, stimuli, tables.get("choices"))
+    judged = judge_claims(setup.name, claims, tables["effects"], study.analyses, stimuli, tables.get("choices"))
+    if setup.caveat:
+        judged.loc[(judged["evidence"] == "reared") & (judged["verdict"] != NOT_RUN), "note"] += f" {setup.caveat}"
+    return judged
 
 
 def analyse_study(setup: Setup, root: Path) -> None:
     """From ROOT/measurements into ROOT/analyses and ROOT/tables."""
     data = Measurements(root / "measurements", setup)
     tables, numbers, trained_on = analyse(data)
-    trained_on = trained_on or {model.label: model.trained_on for model in data.models}
+    trained_on = trained_on or {model.label: model.trained_on for model in (*data.models, *data.designed)}
     of_arms = {model.label: model.trained_on for model in data.arms} if setup.study.contrasts else {}
     inputs = {path: checksum(data.root / path) for path in setup.inputs if (data.root / path).exists()}
     settings = setup.study.model_dump(mode="json", exclude_defaults=True, exclude={"tests", "tables", "figures"})

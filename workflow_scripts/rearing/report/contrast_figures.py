@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rearing.report.cross_table import draw_effects
 from rearing.report.style import (
     Tables,
     hide_unused,
@@ -32,7 +33,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     if len(effects):
         yield "contrasts", _contrasts(effects[~effects["role"].str.contains(" vs ")])
         yield "regions", _regions(tables["means"])
-    for name, figure in (("doses", _doses), ("targets", _targets)):
+    for name, figure in (("design", draw_effects), ("doses", _doses), ("targets", _targets)):
         if name in tables and len(tables[name]):
             yield name, figure(tables[name])
     if len(tables["learning"]):

@@ -6,12 +6,11 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from rearing.errors import RearingError
-from rearing.io.files import writing
 from rearing.io.python import load_function
 from rearing.io.stored import read_card, read_measurement
 from rearing.report import contrast_figures, overview_figures
 from rearing.report.choice_figure import draw_choices
-from rearing.report.style import GREY, Tables, nothing_to_draw, wrap
+from rearing.report.style import GREY, Tables, nothing_to_draw, save, wrap
 from rearing.study.setup import OVERVIEW, Setup
 
 
@@ -20,7 +19,10 @@ def _draw(setup: Setup, tables: Tables) -> Iterator[tuple[str, Figure]]:
         yield from overview_figures.draw(tables)
     if setup.study.contrasts:
         own = {name: tables[setup.contrast_output(name)] for name in setup.contrast_tables}
-        own["effects"] = own["effects"][own["effects"]["test"].isin(own["accuracy"]["contrast"])]
+        effects, described = own["effects"], own["accuracy"]
+        own["effects"] = effects[
+            effects["test"].isin(described["contrast"]) & effects["model"].isin(described["model"])
+        ]
         yield from ((setup.contrast_output(name), figure) for name, figure in contrast_figures.draw(own))
     if setup.has_choices:
         yield "choices", draw_choices(tables["effects"], tables["choices"])
@@ -44,6 +46,4 @@ def plot_study(setup: Setup, analysis: Path) -> None:
     for name in setup.figures:
         figure = drawn.get(name) or nothing_to_draw("This run gives this figure nothing to show.")
         figure.supxlabel(footer, x=0.005, ha="left", fontsize=6, color=GREY)
-        for suffix, metadata in (("pdf", {"CreationDate": None}), ("png", {})):
-            with writing(analysis.parents[1] / "figures" / f"{card['study']}_{name}.{suffix}") as draft:
-                figure.savefig(draft, format=suffix, metadata=metadata)
+        save(figure, *(analysis.parents[1] / "figures" / f"{card['study']}_{name}.{kind}" for kind in ("pdf", "png")))

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -10,6 +11,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+
+from rearing.io.files import writing
 
 WIDTH = 7.0  # inches
 # Okabe & Ito's palette, which people with any common colour blindness can tell apart.
@@ -131,3 +134,11 @@ def short(count: float) -> str:
 def hide_unused(grid: np.ndarray, used: int) -> None:
     for axes in grid.flat[used:]:
         axes.set_visible(False)
+
+
+def save(figure: Figure, *files: Path) -> None:
+    for file in files:
+        with writing(file) as draft:
+            figure.savefig(
+                draft, format=file.suffix[1:], metadata={"CreationDate": None} if file.suffix == ".pdf" else {}
+            )

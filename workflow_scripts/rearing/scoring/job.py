@@ -11,24 +11,47 @@ from rearing.io.stored import versions, write_card, write_measurement
 from rearing.progress import log
 from rearing.scoring.loading import load_model, load_unigram
 from rearing.scoring.regions import Layout, score_table
+from rearing.scoring.token_model import TokenModel
 from rearing.sources.hub import read_receipt
 from rearing.sources.settings import PretrainedModel
 from rearing.suites.suite import Suite
 
-STEPS_PER_BIT = 2**16
+STEPS_PER_BIT = 2**16  # Digits past these are fp32's noise, and would be half of the file.
+STEPS_PER_BIT_IN_A_DESIGN = 2**8  # Two runs differ by a hundred times as much, and an archive holds many.
+DETAILS = ["first_word_surprisal", "unigram_surprisal"]
 
 
-def _rounded(table: pd.DataFrame) -> pd.DataFrame:
-    """Digits past the fifth decimal are fp32's noise, and would be half of the file."""
-    return table.assign(
-        **((table.filter(like="surprisal").select_dtypes(float) * STEPS_PER_BIT).round() / STEPS_PER_BIT)
+def _rounded(table: pd.DataFrame, steps: int) -> pd.DataFrame:
+    return table.assign(**((table.filter(like="surprisal").select_dtypes(float) * steps).round() / steps))
+
+
+def _scored(name: str, model: TokenModel, folder: Path | None, layout: Layout, detailed: bool | None) -> pd.DataFrame:
+    conventions = [False] if model.start_id is None else [False, True]
+    conventions = conventions if detailed is None else [model.card["trained_with_bos"]]
+    unigram = None if detailed is False else load_unigram(model, folder)
+    table = pd.concat(
+        [score_table(name, model, layout, bos=b, unigram=unigram) for b in conventions], ignore_index=True
     )
+    table = table.drop(columns=DETAILS, errors="ignore") if detailed is False else table
+    return _rounded(table, STEPS_PER_BIT if detailed is None else STEPS_PER_BIT_IN_A_DESIGN)
 
 
 def score_model(
-    name: str, model: Path, snapshot: int | None, suites: list[Path], code: str, gpus: int, cache: Path, out: Path
+    name: str,
+    model: Path,
+    snapshot: int | None,
+    suites: list[Path],
+    code: str,
+    gpus: int,
+    cache: Path,
+    out: Path,
+    *,
+    detailed: list[str] | None = None,
 ) -> None:
     """`model` is a trained model's folder or a fetched one's receipt. A folder among `suites` holds edited ones.
+
+    `detailed` is given for a run of a design, which is scored only as it was trained. It names the suites whose tables
+    get the columns of `DETAILS`.
 
     Snakemake deletes a job's outputs before it runs again, so finished tables also stay in `cache`. Only a suite
     that has changed is scored again.
@@ -54,18 +77,18 @@ def score_model(
             path for given in suites for path in (sorted(given.glob("*.json")) if given.is_dir() else [given])
         ):
             inputs = {"model": version, "suite": sha256(path)}
-            table = kept / f"{path.stem}.{digest(inputs)}.parquet"
+            in_detail = None if detailed is None else path.stem in detailed
+            table = kept / f"{path.stem}.{digest(inputs, in_detail)}.parquet"
             if not table.exists():
                 for stale in kept.glob(f"{path.stem}.*"):
                     stale.unlink()
                 layout = Layout(Suite.load(path))
                 log.info("scoring %s (%s sentences)", path.stem, f"{len(layout.texts):,}")
-                unigram = load_unigram(load(), settings.folder)
-                conventions = [False] if load().start_id is None else [False, True]
-                tables = [score_table(name, load(), layout, bos=bos, unigram=unigram) for bos in conventions]
+                scores = _scored(name, load(), settings.folder, layout, in_detail)
+                conventions = scores["bos"].unique().tolist()
                 write_measurement(
                     table,
-                    _rounded(pd.concat(tables, ignore_index=True)),
+                    scores,
                     settings={"bos": conventions, "whitespace_correction": False, "unit": "bits"},
                     inputs=inputs,
                     predictions=layout.suite.predictions,

@@ -52,7 +52,7 @@ def welch(samples: Sequence[Component]) -> Component:
     return variance, 1 / sum((part / variance) ** 2 / freedom for part, freedom in samples)
 
 
-def from_components(estimate: float, components: Sequence[Component]) -> Estimate:
+def from_components(estimate: float, components: Sequence[Component], alpha: float = ALPHA) -> Estimate:
     """A t test. With one component it is Student's."""
     estimate = float(estimate)
     if math.isnan(estimate):
@@ -65,7 +65,7 @@ def from_components(estimate: float, components: Sequence[Component]) -> Estimat
         return Estimate(exact, exact, exact, float(exact == 0))
     freedom = joint_freedom(components)
     p = 2 * stdtr(freedom, -abs(estimate) / math.sqrt(variance))
-    reach = float(stdtrit(freedom, 1 - ALPHA / 2)) * math.sqrt(variance)
+    reach = float(stdtrit(freedom, 1 - alpha / 2)) * math.sqrt(variance)
     return Estimate(estimate, estimate - reach, estimate + reach, float(p))
 
 

@@ -14,7 +14,8 @@ from rearing.study.settings import Analysis, Study
 
 PEOPLE = "people"  # a role that any study has
 HUMAN = "human"  # the test of people's responses on surprisal
-Evidence = Literal["reproduced", "reanalysed", "conceptual", "reared"]
+Evidence = Literal["reproduced", "reanalysed", "conceptual", "reared", "continued"]
+CONTINUED: Evidence = "continued"  # Such a model decides only a claim that names this as its `evidence`.
 
 
 class Role(Settings):
@@ -77,6 +78,17 @@ class Claims(Settings):
             and any(fnmatchcase(test, pattern) for pattern in check.tests)
         )
         return list(dict.fromkeys(numbers))
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The models that some claim compares."""
+        named = [
+            player
+            for _, check in self.checks
+            for r in check.roles
+            for player in (*self.players(r), *self.role(r).beside)
+        ]
+        return [(one, other) for one, _, other in (role.partition(" vs ") for role in dict.fromkeys(named)) if other]
 
     @property
     def checks(self) -> Iterator[tuple[int, Check]]:

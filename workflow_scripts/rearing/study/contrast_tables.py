@@ -12,14 +12,15 @@ from rearing.progress import log
 from rearing.stats.estimates import ROUNDING, Estimate, mean_test
 from rearing.stats.shares import of_two_shares, share_test
 from rearing.study.claims import HUMAN
-from rearing.study.contrasts import Outcome, by_level, can_measure, outcome, selected_rows, suites_of
+from rearing.study.contrasts import Outcome, by_level, can_measure, outcome, selected_rows, suites_of, values_by_level
 from rearing.study.data import Measurements, Model, Results
+from rearing.study.design_tables import Designed
 from rearing.study.effects import Effects, Subject, compare_models, subject_of
 from rearing.study.human import regress, with_surprisal
 from rearing.study.released import released_families
 from rearing.study.responses import attentive
 from rearing.study.settings import Contrast, HumanData
-from rearing.study.targets import Family, Targets
+from rearing.study.targets import Family, Targets, aimed_at
 
 FIT_COLUMNS = ["term", "estimate", "se", "low", "high", "p", "observations", "status", "df"]
 INTERVAL = ["estimate", "low", "high"]
@@ -32,6 +33,10 @@ COLUMNS = {
     "doses": ["contrast", "model", "edit", "unit", "dose", "measure", *INTERVAL],
     "targets": ["contrast", "model", "edit", "label", "level", "targeted", "measure", "unedited", "edited", *INTERVAL],
     "edits": ["edit", "label", "count", "detector", "sentences", "tokens", "share"],
+    "design": ["contrast", "title", "model", "edit", "label", "claimed", "control", "measure", *INTERVAL, "p", "flag"],
+    "runs": ["contrast", "model", "run", "seed", "edits", "measure", "estimate"],
+    "aliases": ["edit", "interaction_of", "interaction_with", "share"],
+    "variances": ["contrast", "model", "model_name", "definition", "measure", "run_sd", "df"],
 }
 
 
@@ -76,11 +81,17 @@ class _Tables:
                     outcomes.setdefault(test, []).append((model, found := outcome(test, variant, model, some)))
                     if not choice:
                         self.describe(test, model, found)
+                        self.add_variance(
+                            test, contrast.definition + test.removeprefix(name), model, found.values, contrast
+                        )
                 if not choice:
                     self.describe_whole(name, model, outcomes[name][-1][1], rows)
             for test, of_test in outcomes.items():
                 for subject, result in _tests(of_test):
                     self.effects.add("robust", contrast.suite, subject, test, contrast.unit, result, choice=choice)
+            for model, rows in self.selected(name, variant, self.data.designed):
+                for table, row in Designed(self.data, model).add(name, variant, choice, rows, self.effects):
+                    self.rows[table].append(row)
         for model, rows in self.selected(name, contrast, self.data.learning_curves()):
             found = outcome(name, contrast, model, rows)
             self.rows["learning"].append((name, model.label, found.measure, model.words_seen, *_test(found)[:3]))
@@ -101,6 +112,14 @@ class _Tables:
         for dose, amount in points:
             self.rows["doses"].append((test, label, dose.label, dose.unit, amount, found.measure, *result[:3]))
 
+    def add_variance(self, test: str, definition: str, model: Model, values: pd.DataFrame, contrast: Contrast) -> None:
+        """How much a model's runs differ, from which `plan` tells a design's power."""
+        if model.is_trained_network and not model.run.edit and len(values) > 1:
+            spread = values.mean(axis=1).std()
+            self.rows["variances"].append(
+                (test, model.label, model.run.model, definition, contrast.unit, spread, len(values) - 1)
+            )
+
     def describe_whole(self, name: str, model: Model, found: Outcome, rows: pd.DataFrame) -> None:
         if fit := found.fit():
             self.rows["fits"] += fit.rows(contrast=name, model=model.label)
@@ -113,10 +132,12 @@ class _Tables:
         for model, rows in self.selected(name, contrast, [*self.data.models, *self.data.arms]):
             if not model.run.edit:
                 families[model.role] = Family(subject_of(model, contrast.suite), {})
-            means = {
-                level: outcome(name, contrast, model, some).values.mean(axis=1)
-                for level, some in by_level(name, contrast, rows)
-            }
+            levels = values_by_level(name, contrast, model, rows)[1]
+            means, names = {level: values.mean(1) for level, values in levels.items()}, pd.Index(list(levels))
+            for edit in contrast.targets if model.is_trained_network and not model.run.edit else ():
+                own = np.hstack([levels[level] for level in names[aimed_at(name, contrast, edit, names)]])
+                part = f" on targets of {edit}"
+                self.add_variance(name + part, contrast.definition + part, model, pd.DataFrame(own), contrast)
             families[model.role.partition(".")[0]].means[model.run.edit or ""] = pd.DataFrame(means)
         released = self.data.study.released
         if released and released.contrast == name and (table := self.data.table("released")) is not None:
@@ -146,6 +167,10 @@ class _Tables:
             shares = counts["tokens"] / counts["tokens"].iloc[0]
             label = self.data.setup.edit_labels[edit]
             self.rows["edits"] += ((edit, label, *row) for row in counts.assign(share=shares).itertuples(index=False))
+        for counts in map(read_measurement, self.data.files("alignments").values()):
+            shares, labels = counts["tokens"] / counts["tokens"].iloc[0], self.data.setup.edit_labels
+            rows = counts.assign(share=shares).itertuples(index=False)
+            self.rows["edits"] += ((edit, labels.get(edit, ""), *row) for edit, *row in rows)
 
 
 def analyse(data: Measurements) -> Results:
@@ -157,6 +182,11 @@ def analyse(data: Measurements) -> Results:
     if (human := study.human_data) and not human.read and (trials := data.table("ratings")) is not None:
         made.add_people(human, trials)
     made.add_edits()
+    made.rows["aliases"] += data.setup.design.aliases() if data.setup.design else ()
+    designed = {model.role for model in data.designed}
+    for row in made.effects.rows:
+        if row["role"].partition(".")[0] in designed and " vs " not in row["role"] and not row["choice"]:
+            made.numbers[f"{row['role']}.{row['test']}"] = row["estimate"]
     tables = {
         data.setup.contrast_output(name): pd.DataFrame(some, columns=COLUMNS[name]) for name, some in made.rows.items()
     }

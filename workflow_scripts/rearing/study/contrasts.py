@@ -135,3 +135,16 @@ def outcome(name: str, contrast: Contrast, model: Model, rows: pd.DataFrame) -> 
     return Outcome(
         contrast.unit, signed.groupby([cells["seed"], cells["item"]]).sum().unstack("item"), cells, tuple(factors)
     )
+
+
+def values_by_level(
+    name: str, contrast: Contrast, model: Model, rows: pd.DataFrame
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """(seeds, items): of all of these rows, and at each level of the contrast's `by`."""
+    whole = outcome(name, contrast, model, rows).values
+    items = {level: some["item"].unique() for level, some in by_level(name, contrast, rows[rows["seed"] == 0])}
+    if sum(map(len, items.values())) == rows["item"].nunique():  # Each item has one level, so its value is known.
+        levels = {level: whole.loc[:, whole.columns.isin(some)] for level, some in items.items()}
+    else:
+        levels = {level: outcome(name, contrast, model, some).values for level, some in by_level(name, contrast, rows)}
+    return whole.to_numpy(), {level: values.to_numpy() for level, values in levels.items()}

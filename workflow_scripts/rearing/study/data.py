@@ -49,6 +49,10 @@ class Model:
         return self.corpus is not None and "recipe" in self.card
 
     @property
+    def is_continued(self) -> bool:
+        return "continued" in self.card
+
+    @property
     def words_seen(self) -> float | None:
         seen = [card.get("words_seen") or card.get("words") for card in self.cards]
         return sum(map(float, filter(None, seen))) / len(seen) if all(seen) else None
@@ -56,7 +60,7 @@ class Model:
     @property
     def trained_on(self) -> str:
         if self.corpus:
-            return f"{self.corpus}, {self.card['words']:,} words"
+            return f"{'continued on ' * self.is_continued}{self.corpus}, {self.card['words']:,} words"
         return "released scores" if self.run.imported else "pretrained"
 
     def bos(self, analysis: Analysis) -> bool:
@@ -98,7 +102,7 @@ class Measurements:
         groups: dict[tuple[str, Run], list[Member]] = {}
         for member in self.setup.members:
             if self._exists(member.run.scores) and "unavailable" not in read_card(self.root / member.run.scores):
-                groups.setdefault((member.role, member.run.model_copy(update={"seed": None})), []).append(member)
+                groups.setdefault((member.role, member.run.kind), []).append(member)
         models = []
         for members in groups.values():
             first, runs = members[0], tuple(member.run for member in members)
@@ -110,7 +114,13 @@ class Measurements:
 
     @property
     def models(self) -> list[Model]:
-        return [model for model in self.variants if not (model.run.snapshot or model.run.edit or model.run.second_rate)]
+        plain = (model for model in self.variants if not model.run.number)
+        return [model for model in plain if not (model.run.snapshot or model.run.edit or model.run.second_rate)]
+
+    @property
+    def designed(self) -> list[Model]:
+        """Each model of the study's design, with the design's finished runs in the place of seeds."""
+        return [model for model in self.variants if model.run.number]
 
     @property
     def arms(self) -> list[Model]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.stats.estimates import ALPHA, Estimate, arm_test, holm, model_test
-from rearing.study.claims import Claims, Evidence
+from rearing.study.claims import CONTINUED, Claims, Evidence
 from rearing.study.data import Model
 
 COLUMNS = [
@@ -79,6 +79,7 @@ class Effects:
 def subject_of(model: Model, stimuli: str) -> Subject:
     evidence: Evidence = "reproduced" if stimuli == "authors" else "conceptual"
     evidence = "reanalysed" if model.run.imported else "reared" if model.corpus else evidence
+    evidence = CONTINUED if model.is_continued else evidence
     return Subject(model.role, model.label, evidence, model.stands_for or model.card.get("words"))
 
 
@@ -93,6 +94,7 @@ def compare_models(one: Model, ones: np.ndarray, other: Model, others: np.ndarra
         result = result.flagged("one seed an arm")
     evidence: Evidence = "reanalysed" if one.run.imported and other.run.imported else "conceptual"
     evidence = "reared" if one.corpus or other.corpus else evidence
+    evidence = CONTINUED if one.is_continued or other.is_continued else evidence
     return Subject(f"{one.role} vs {other.role}", f"{one.label} less {other.label}", evidence), result
 
 

@@ -9,7 +9,7 @@ from rearing.suites.declaration import YAML_SUFFIXES
 
 STUDIES = Path("studies")
 # What a study defines here joins the config's own, for any study to use.
-DEFINITIONS = ("corpora", "detectors", "edits", "tokenizers", "architectures", "recipes")
+DEFINITIONS = ("corpora", "detectors", "edits", "tokenizers", "architectures", "recipes", "designs")
 # The settings that name a file. In a study.yaml they start from its folder.
 PATHS = (
     *("corpora.*.texts.*.path", "corpora.*.heldout_texts.*.path", "models.*.folder", "models.*.imported.*.path"),

@@ -40,7 +40,7 @@ def analyse(data: Measurements) -> Results:
                 | {"missing_suites": " ".join(card.get("missing_suites", []))}
             )
             if run.id in curves:
-                parts["training"].append(read_measurement(curves[run.id]).assign(**labels, edit=run.edit or ""))
+                parts["training"].append(read_measurement(curves[run.id]).assign(**labels, edit=card.get("edit", "")))
         for suite in filter(model.has, data.setup.suites):
             for seed, scores in model.scores(suite, model.bos("robust")).groupby("seed"):
                 items = judge_suite(scores, model.predictions(suite)).groupby("paradigm")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rearing.models.settings import NeuralModel, NgramModel
 from rearing.scoring.settings import ImportedModel, Model
 from rearing.settings import Settings
+from rearing.study.design import Design
 
 
 class Run(Settings):
@@ -16,15 +17,21 @@ class Run(Settings):
     second_rate: bool = False
     trial: int | None = None  # which of the learning rates that are tried
     imported: bool = False
+    aligned: str | None = None  # the design, or the study's arms, whose reserve it shares
+    levels: tuple[int, ...] = ()  # of those factors
+    number: int | None = None  # in a design
+    pilot: str | None = None  # the design that it is an unedited trial for
 
     @property
     def id(self) -> str:
         parts = (
             self.model,
             self.edit,
+            self.aligned,
+            self.pilot and f"{self.pilot}.pilot",
             self.second_rate and "second_rate",
             self.trial is not None and f"trial{self.trial}",
-            self.seed is not None and f"seed{self.seed}",
+            f"run{self.number}" if self.number else self.seed is not None and f"seed{self.seed}",
             self.snapshot and f"at{self.snapshot}",
         )
         return ".".join(str(part) for part in parts if part)
@@ -32,6 +39,16 @@ class Run(Settings):
     @property
     def final(self) -> "Run":
         return self.but(snapshot=None, revision=None)
+
+    @property
+    def design(self) -> str | None:
+        """That of which it is a run, or a pilot."""
+        return self.aligned if self.number else self.pilot
+
+    @property
+    def kind(self) -> "Run":
+        """What the runs that are analysed together have in common."""
+        return self.but(seed=None, **({"number": 1, "levels": ()} if self.number else {}))
 
     @property
     def scores(self) -> str:
@@ -54,3 +71,9 @@ def runs_of(name: str, model: Model, edit: str | None = None, *, second_rate: bo
     else:
         yield Run(model=name)
         yield from (Run(model=name, snapshot=words, revision=revision) for revision, words in model.revisions.items())
+
+
+def design_runs(name: str, design_name: str, design: Design) -> Iterator[Run]:
+    for number in design.numbers:
+        seed, levels = design.first_seed + number - 1, tuple(design.rows[number - 1])
+        yield Run(model=name, seed=seed, aligned=design_name, levels=levels, number=number)

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
 from rearing.errors import suggest
+from rearing.io.files import digest
 from rearing.probe.settings import Probing
 from rearing.settings import Encoding, Name, Settings
 
 Analysis = Literal["published", "robust"]
 ANALYSES: tuple[Analysis, ...] = ("published", "robust")
-ON_TARGETS, ELSEWHERE = "loss on targets", "loss elsewhere"
+ON_TARGETS, ELSEWHERE, BEYOND = "loss on targets", "loss elsewhere", "loss beyond the rest"
 
 
 class Choice(Settings):
@@ -30,6 +31,7 @@ Several = Annotated[list[str], BeforeValidator(_one_or_several)]
 
 
 class Contrast(Settings):
+    label: str = ""
     suite: str  # a name, or a pattern such as wilcox_*
     # For each factor, two levels: the baseline, then the one whose effect is wanted.
     interaction: dict[str, tuple[str, str]] = {}
@@ -70,6 +72,11 @@ class Contrast(Settings):
         return "accuracy" if self.formula or self.predictions else self.measure
 
     @property
+    def definition(self) -> str:
+        """The same for two studies that measure the same thing."""
+        return digest(self.model_dump(exclude_defaults=True, exclude={"label", "choices", "learned_above", "targets"}))
+
+    @property
     def has_several_suites(self) -> bool:
         return any(mark in self.suite for mark in "*?[")
 
@@ -81,7 +88,7 @@ class Contrast(Settings):
         """Each follows the contrast's name."""
         if not self.targets:
             return levels if self.groups else []
-        return [ON_TARGETS, ELSEWHERE, f"over {self.by[0]}", *["left on *"] * (self.learned_above is not None)]
+        return [ON_TARGETS, ELSEWHERE, BEYOND, f"over {self.by[0]}", *["left on *"] * (self.learned_above is not None)]
 
     @property
     def narrowed_to(self) -> dict[str, tuple[str, ...]]:
@@ -164,6 +171,8 @@ class Study(Settings):
     ngram_only: list[Name] = []
     audit_only: list[Name] = []
     second_rate: list[Name] = []
+    aligned: bool = False  # whether a sentence that an arm removes is replaced in place, from a reserve
+    design: Name | None = None  # which the networks among `arms_of` follow, in place of `arms`
 
     # What is measured
     suites: dict[Name, Path] = {}
@@ -196,6 +205,8 @@ class Study(Settings):
         targeted = [name for name, contrast in self.contrasts.items() if contrast.targets]
         if self.released and self.released.contrast not in targeted:
             raise ValueError(f"released: its contrast must have `targets`. {suggest(self.released.contrast, targeted)}")
+        if self.second_rate and (self.design or self.aligned):
+            raise ValueError("second_rate: it goes with neither `design` nor `aligned`")
         for edit in set(self.second_rate) - set(self.arms):
             raise ValueError(f"second_rate: there is no trained arm {edit!r}. {suggest(edit, self.arms)}")
         return self

@@ -4,9 +4,12 @@ from fnmatch import fnmatchcase
 
 from rearing.edits.doses import Dose
 from rearing.settings import Settings
+from rearing.study.design import Design
 from rearing.study.runs import Run
 from rearing.study.settings import Figure, Study
 
+PILOT = "{}_pilot"  # the role of a design's unedited runs
+DESIGN_TABLES = ("design", "runs", "aliases")
 OVERVIEW = "overview"  # the corpora and models of all studies together
 CONTRAST_TABLES = ("effects", "fits", "means", "accuracy", "learning", "human")
 CONTRAST_FIGURES = {
@@ -15,6 +18,10 @@ CONTRAST_FIGURES = {
     "learning": Figure(caption="Each contrast against the words seen in training.", needs_snapshots=True),
     "choices": Figure(caption="Each contrast under each reasonable choice of analysis, with 95% intervals."),
     "doses": Figure(caption="Each contrast against the dose of an edit, with 95% intervals over items{seeds}."),
+    "design": Figure(
+        caption="What each edit changes in each measure, on average over the other edits, with 95% intervals over runs "
+        "and items. Filled marks are the cells that a claim is about."
+    ),
     "targets": Figure(
         caption="What each edit changes on its own targets and on the rest, with 95% intervals over runs."
     ),
@@ -39,6 +46,9 @@ class Setup(Settings):
     files: dict[str, dict[str, str]] = {}
     edit_labels: dict[str, str] = {}
     doses: dict[str, Dose] = {}  # by edit
+    design: Design | None = None
+    controls: list[str] = []  # the edits that only remove text at random
+    caveat: str = ""  # for each verdict on a model that is trained here
 
     def contrast_output(self, name: str) -> str:
         """What a table or figure of the contrasts is called, where the study's own code has one of that name."""
@@ -53,10 +63,13 @@ class Setup(Settings):
     @property
     def contrast_tables(self) -> list[str]:
         contrasts, trained = self.study.contrasts.values(), {member.run.edit for member in self.members}
+        trained |= set(self.design.names if self.design else ())
         wanted = {
             "doses": bool(self.doses.keys() & trained) and not all(contrast.targets for contrast in contrasts),
             "targets": any(contrast.targets for contrast in contrasts),
-            "edits": "edits" in self.files,
+            "edits": "edits" in self.files or "alignments" in self.files,
+            **dict.fromkeys(DESIGN_TABLES, bool(self.design)),
+            "variances": bool(self.design) or any(len(seeds) > 1 for seeds in self._seeds(trained_here=True)),
         }
         return [*CONTRAST_TABLES, *(name for name, has in wanted.items() if has)] if contrasts else []
 
@@ -64,13 +77,16 @@ class Setup(Settings):
     def has_choices(self) -> bool:
         return any(contrast.choices for contrast in self.study.contrasts.values())
 
+    def _seeds(self, *, trained_here: bool = False) -> list[set[int | None]]:
+        seeds: dict[str, set[int | None]] = {}
+        for member in (member for member in self.members if member.corpus or not trained_here):
+            seeds.setdefault(member.role, set()).add(member.run.seed)
+        return list(seeds.values())
+
     @property
     def and_seeds(self) -> str:
         """What `{seeds}` stands for in a caption, as in "intervals over items{seeds}"."""
-        seeds: dict[str, set[int | None]] = {}
-        for member in self.members:
-            seeds.setdefault(member.role, set()).add(member.run.seed)
-        several = [len(some) > 1 for some in seeds.values()]
+        several = [len(some) > 1 for some in self._seeds()]
         return (
             "" if not any(several) else " and seeds" if all(several) else ", and over seeds where a model has several"
         )
@@ -78,21 +94,20 @@ class Setup(Settings):
     @property
     def figures(self) -> dict[str, str]:
         """Those that have something to show, with their captions."""
-        drawn = {"choices": self.has_choices} | dict.fromkeys(("contrasts", "regions"), bool(self.members))
+        plain = any(not member.run.number for member in self.members)
+        drawn = {"choices": self.has_choices} | dict.fromkeys(("contrasts", "regions"), plain)
         of_contrasts = {
             self.contrast_output(name): one
             for name, one in CONTRAST_FIGURES.items()
             if drawn.get(name, name in self.contrast_tables)
         }
         runs = [member.run for member in self.members]
+        arms = [*(str(run.edit) for run in runs), *(self.design.names if self.design else ())]
         return {
             name: figure.caption.replace("{seeds}", self.and_seeds)
             for name, figure in ((of_contrasts if self.study.contrasts else {}) | self.study.figures).items()
             if (not figure.needs_snapshots or any(run.snapshot for run in runs))
-            and (
-                not figure.needs_arms
-                or any(fnmatchcase(str(run.edit), arm) for run in runs for arm in figure.needs_arms)
-            )
+            and (not figure.needs_arms or any(fnmatchcase(arm, one) for arm in arms for one in figure.needs_arms))
         }
 
     @property

@@ -11,7 +11,7 @@ import pandas as pd
 from rearing.errors import RearingError, suggest
 from rearing.stats.estimates import Estimate, clustered_test, mean_test, model_test, welch_test
 from rearing.study.effects import Subject
-from rearing.study.settings import ELSEWHERE, ON_TARGETS, Contrast
+from rearing.study.settings import BEYOND, ELSEWHERE, ON_TARGETS, Contrast
 
 ALL_TARGETS, ALL_OTHERS = "(its targets)", "(the rest)"
 
@@ -23,24 +23,26 @@ class Family(NamedTuple):
     means: dict[str, pd.DataFrame]  # seeds by levels, for each edit, and under "" for none
 
 
+def aimed_at(name: str, contrast: Contrast, edit: str, levels: pd.Index) -> np.ndarray:
+    chosen = np.zeros(len(levels), bool)
+    for pattern in contrast.targets.get(edit, ()):
+        if not any(fitting := [fnmatchcase(level, pattern) for level in levels]):
+            where = f"The contrast {name}, under targets.{edit},"
+            raise RearingError(f"{where} finds no {contrast.by[0]} {pattern!r}. {suggest(pattern, levels)}")
+        chosen |= fitting
+    return chosen
+
+
 class Targets:
     def __init__(self, name: str, contrast: Contrast, labels: Mapping[str, str]) -> None:
         self.name, self.contrast, self.labels = name, contrast, labels
-
-    def _aimed_at(self, edit: str, levels: pd.Index) -> np.ndarray:
-        chosen = np.zeros(len(levels), bool)
-        for pattern in self.contrast.targets.get(edit, ()):
-            if not any(fitting := [fnmatchcase(level, pattern) for level in levels]):
-                where = f"The contrast {self.name}, under targets.{edit},"
-                raise RearingError(f"{where} finds no {self.contrast.by[0]} {pattern!r}. {suggest(pattern, levels)}")
-            chosen |= fitting
-        return chosen
 
     def _arms(self, family: Family) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
         """Each edit, the (seeds, levels) without it and with it, and which levels are its targets."""
         unedited = family.means[""]
         for edit, edited in ((edit, table) for edit, table in family.means.items() if edit):
-            yield edit, unedited.to_numpy(), edited[unedited.columns].to_numpy(), self._aimed_at(edit, unedited.columns)
+            aimed = aimed_at(self.name, self.contrast, edit, unedited.columns)
+            yield edit, unedited.to_numpy(), edited[unedited.columns].to_numpy(), aimed
 
     def tests(self, families: list[Family]) -> Iterator[tuple[Subject, str, Estimate]]:
         for family in families:
@@ -63,6 +65,10 @@ class Targets:
             if losses:
                 pooled = clustered_test(losses)
                 yield who, f"{self.name} {test}", pooled if len(losses[0]) > 1 else pooled.flagged("one seed an arm")
+        for edit, before, after, aimed in (arm for arm in arms if arm[3].any() and not arm[3].all()):
+            one, other = (runs[:, aimed].mean(1) - runs[:, ~aimed].mean(1) for runs in (before, after))
+            pair = who._replace(role=f"{who.role} vs {who.role}.{edit}", label=f"{who.label}, {self._label(edit)}")
+            yield pair, f"{self.name} {BEYOND}", welch_test(one, other)
         for edit, before, after, aimed in arms if (bar := self.contrast.learned_above) is not None else ():
             for place in np.flatnonzero(aimed & (before.mean(0) > bar)):
                 yield who, f"{self.name} left on {levels[place]} by {edit}", mean_test(after[:, place])

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rearing.study.claims import Check, Claim, Claims
+from rearing.study.claims import CONTINUED, Check, Claim, Claims
 from rearing.study.findings import INCONCLUSIVE, NOT_RUN, REPLICATED, Finding, consulted, decisive, describe, findings
 
 SUPPORTED = "supported"  # what `replicated` is called for a study's own prediction
+ONLY_CONTINUED = "The model was continued from trained weights, which says nothing of rearing from scratch."
 WANTED = {
     "present": "significantly above {:g}",
     "reversed": "significantly below 0",
@@ -62,6 +63,8 @@ class Judge:
                     note += "" if rest.too_small else f" The rest is {self.word(claim, rest.verdict)}."
                     note += f" {describe(rest, self.claims.margins)}"
                 judgement = Judgement(finding.verdict, note, rest.row.evidence, finding.row)
+                if rest.row.evidence == CONTINUED and claim.evidence != CONTINUED:
+                    return judgement._replace(verdict=NOT_RUN, note=f"{ONLY_CONTINUED} {note}")
                 own = consulted(checks, [row for row in alternatives if row.role == rest.row.role])
                 return self._across(claim, judgement, self._under_choices(role, checks, tests, own))
         parts = [self.claims.role(part) for part in role.split(" vs ")]

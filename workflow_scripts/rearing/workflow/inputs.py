@@ -92,7 +92,11 @@ class Inputs:
         return f"{self.root}/heldout_parses/{self.experiment.lineage(corpus)[-1]}.parquet" if wanted else None
 
     def edited_suites(self, *edits: str | None) -> list[str]:
-        return [f"{self.root}/edited_suites/{e}" for e in edits if e and "suites" in self.config.edits[e].also]
+        return [
+            f"{self.root}/edited_suites/{e}"
+            for e in edits
+            if e in self.config.edits and "suites" in self.config.edits[e].also
+        ]
 
     def overlaps(self, *studies: str) -> list[str]:
         """The audits of those among these studies that have edits and suites."""
@@ -125,6 +129,8 @@ class Inputs:
 
     def tokenizer_model(self, tokenizer: str) -> str | None:
         lender = self.config.tokenizers[tokenizer].of_model
+        if lender and isinstance(model := self.config.models[lender], NeuralModel):
+            return self.tokenizer(f"{model.corpus}.{model.tokenizer}")
         return lender and f"{self.root}/sources/models/{lender}.json"
 
     def tokens(self, run: Run) -> str:
@@ -151,6 +157,10 @@ class Inputs:
     def built_suites(self) -> list[str]:
         return [f"{self.root}/suites/{name}.json" for name in sorted(self.experiment.suites.files)]
 
+    def suites(self, run: Run) -> list[str]:
+        edited = self.edited_suites(self.experiment.edit_of(run))
+        return edited or [f"{self.root}/suites/{name}.json" for name in self.experiment.suites_scored(run)]
+
     def of_responses(self, study: str) -> list[Origin]:
         human = self.experiment.studies[study].human
         assert human
@@ -175,10 +185,12 @@ class Inputs:
             origins += [study.human_data.source] if study.human_data else []
             origins += [study.released.source] if study.released else []
             origins += study.probe.treebank.sources if study.probe else []
-            parses |= bool(study.edits or study.count_voices or (study.probe and study.probe.treebank.silver_of))
-            for run in (member.run for member in experiment.members(study)):
+            parses |= bool(
+                study.design or study.edits or study.count_voices or (study.probe and study.probe.treebank.silver_of)
+            )
+            for run in experiment.runs_behind(study):
                 if isinstance(model := self.config.models[run.model], CorpusModel):
-                    needed.append(self.tokenizer_model(model.tokenizer))
+                    needed += [one for one in [self.tokenizer_model(model.tokenizer)] if one and one.endswith(".json")]
                     parses |= bool(model.edit)
                 elif run.imported:
                     origins += experiment.imported(run).origins
@@ -202,3 +214,7 @@ class Inputs:
     def figures(self, *setups: Setup, suffixes: Iterable[str] = ("pdf", "png")) -> list[str]:
         names = [f"{setup.name}_{figure}" for setup in setups for figure in setup.figures]
         return [f"{self.root}/figures/{name}.{suffix}" for name in names for suffix in suffixes]
+
+    def cross_tables(self, *designs: str) -> list[str]:
+        kinds = (("tables", "csv"), ("figures", "pdf"), ("figures", "png"))
+        return [f"{self.root}/{folder}/design_{name}.{suffix}" for name in designs for folder, suffix in kinds]

@@ -8,10 +8,13 @@ from rich.table import Table
 
 from rearing.experiment.config import Config
 from rearing.experiment.experiment import Experiment
+from rearing.io.files import write_json
 from rearing.sources.download import is_at_hand
 from rearing.sources.registry import find_sources
 from rearing.study.runs import Run
 from rearing.workflow.inputs import Inputs
+from rearing.workflow.power import describe_power, design_facts, power_rows
+from rearing.workflow.savings import describe_savings, savings
 from rearing.workflow.sizes import GPU_OPERATIONS_PER_SECOND, TOKENS_PER_WORD, Sizes
 
 STREAM_BYTES_PER_WORD = 15  # the sentences, and their token ids
@@ -27,22 +30,29 @@ ASSUMPTIONS = f"""Assumptions
 - What studies share stands in each of their rows, and once in the total."""
 
 
-def show_plan(config: Config) -> None:
-    experiment = Experiment(config)
+def show_plan(config: Config, other: Config | None, reused: list[str]) -> None:
+    """`other` is the config at the scale that this one is compared with."""
+    experiment, by_study = Experiment(config), {}
     sizes, inputs = Sizes(experiment), Inputs(experiment)
     costs = Table(
         "study", "networks", "n-gram models", "training tokens", "disk, GB", "of it checkpoints", "GPU hours", box=None
     )
     everything = list(experiment.runs.values())
-    groups = {name: [member.run for member in experiment.members(study)] for name, study in experiment.studies.items()}
+    groups = {name: experiment.runs_behind(study) for name, study in experiment.studies.items()}
     for name, runs in (*groups.items(), ("total", everything)):
-        used = {*runs, *(trial for run in runs for trial in experiment.trials(run.model))}
+        used = set(runs)
         networks, ngrams = ([run for run in kind if run in used] for kind in (experiment.trained, experiment.ngrams))
         checkpoints = sum(_checkpoints(sizes, run) for run in networks)
         disk = _disk(sizes, networks, ngrams) + checkpoints
         probes = [study.probe for key, study in experiment.studies.items() if study.probe and name in (key, "total")]
         disk += sum(PROBE_BYTES_PER_LAYER * len(probe.layers) for probe in probes if not probe.treebank.silver_of)
         tokens, hours = (sum(map(measure, networks)) for measure in (sizes.training_tokens, sizes.gpu_hours))
+        by_study[name] = {
+            "networks": len(networks),
+            "training_tokens": tokens,
+            "disk_gb": disk / 1e9,
+            "gpu_hours": hours,
+        }
         figures = (f"{figure:,.1f}" for figure in (disk / 1e9, checkpoints / 1e9, hours))
         costs.add_row(name, str(len(networks)), str(len(ngrams)), f"{tokens:,.0f}", *figures)
 
@@ -51,17 +61,30 @@ def show_plan(config: Config) -> None:
     for name, runs in groups.items():
         for model in dict.fromkeys(run.model for run in runs):
             label = experiment.config.models[model].label
-            models.add_row(name, f"{model}: {label}" if label else model, str(sum(run.model == model for run in runs)))
+            models.add_row(
+                name,
+                f"{model}: {label}" if label else model,
+                str(sum(run.model == model and run.trial is None for run in runs)),
+            )
         for receipt in map(Path, inputs.receipts(name)):
             downloads.add_row(name, *_download(experiment, receipt))
+    left = [run for run in experiment.trained if run.id not in reused]
+    plan = {
+        "scale": config.scale,
+        **by_study.pop("total"),
+        "networks_reused": len(experiment.trained) - len(left),
+        "gpu_hours_left": sum(map(sizes.gpu_hours, left)),
+        "studies": by_study,
+        "compared_with": savings(sizes, Sizes(Experiment(other))) if other else {},
+        "designs": {name: design_facts(design) for name, design in experiment.designs.items()},
+        "power": list(power_rows(experiment)),
+    }
+    write_json(file := Path(experiment.root, "plan.json"), plan)
     console = Console(width=120, markup=False, highlight=False)
     for part in (
-        f"The {experiment.config.scale} scale",
-        downloads,
-        models,
-        costs,
-        "\n".join(_speeds(sizes)),
-        ASSUMPTIONS,
+        *(f"The {config.scale} scale", downloads, models, costs, *describe_savings(plan)),
+        *describe_power(plan, experiment),
+        *("\n".join(_speeds(sizes)), ASSUMPTIONS, f"{file} has these figures."),
     ):
         console.print(part)
         console.print()

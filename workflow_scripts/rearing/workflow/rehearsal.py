@@ -89,11 +89,15 @@ class Rehearsal:
         model = model.but(label=f"{model.label or name} (stand-in)")
         if not isinstance(model, NeuralModel):
             return model
-        # Each snapshot comes as far into training as the real one does, or a little sooner.
-        share = (
-            self.words[model.corpus] / self.sizes.words(model.corpus) / max(self.real.recipes[model.recipe].epochs, 1)
-        )
-        return model.but(snapshots=sorted({max(round(0.7 * share * tokens), 1) for tokens in model.snapshots}))
+        start_at = model.start_at and self._scaled(self.real.models[str(model.start_from)], model.start_at)
+        return model.but(snapshots=sorted({self._scaled(model, at) for at in model.snapshots}), start_at=start_at)
+
+    def _scaled(self, model: Model, tokens: int) -> int:
+        """A snapshot comes as far into training as the real one does, or a little sooner."""
+        assert isinstance(model, NeuralModel)
+        epochs = max(self.real.recipes[model.recipe].epochs, 1)
+        share = self.words.get(model.corpus, 0) / self.sizes.words(model.corpus) / epochs
+        return max(round(0.7 * share * tokens), 1)
 
 
 def _has_stand_in(text: Text) -> bool:
@@ -109,7 +113,8 @@ def _study(study: Study) -> Study:
 
 
 def _architecture(shape: Architecture) -> Architecture:
-    return shape.but(layers=min(shape.layers, 2), width=32, heads=2, context=min(shape.context, CONTEXT))
+    heads = {"heads": 2, "key_value_heads": shape.key_value_heads and 1}
+    return shape.but(layers=min(shape.layers, 2), width=32, context=min(shape.context, CONTEXT), **heads)
 
 
 def _recipe(recipe: Recipe) -> Recipe:

@@ -5,17 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from rearing.experiment.experiment import Experiment
 from rearing.io.files import digest, write_json, writing
 
 LONGEST_NAME = 100
-
-
-def stored_config(experiment: Experiment) -> dict[str, Any]:
-    """With the run's studies in full, and without the keys that say how or where to work."""
-    config = experiment.config.but(studies=experiment.studies, run=list(experiment.studies))
-    stored = config.model_dump(mode="json", exclude={"compute", "archive", "bundle"}, exclude_defaults=True)
-    return {"version": config.version, **stored}
 
 
 def write_config(config: dict[str, Any], out: Path) -> None:

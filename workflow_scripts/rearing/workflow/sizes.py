@@ -62,10 +62,14 @@ class Sizes:
             trials.setdefault(self.experiment.network(run.model).architecture, self.trial(run))
         return trials
 
-    def parameters(self, run: Run) -> float:
+    def parameters(self, run: Run, *, multiplied: bool = False) -> float:
+        """An input embedding of its own is only looked up, and is not among those that are `multiplied`."""
         shape = self.config.architectures[self.experiment.network(run.model).architecture]
-        matrices = FAMILIES[shape.family].matrices_per_layer * shape.layers
-        return matrices * shape.width**2 + self.experiment.vocabulary(run) * shape.width
+        family = FAMILIES[shape.family]
+        shared = 2 * (1 - (shape.key_value_heads or shape.heads) / shape.heads)
+        embeddings = 1 if multiplied or family.ties_embeddings else 2
+        layers = (family.matrices_per_layer - shared) * shape.layers * shape.width**2
+        return layers + embeddings * self.experiment.vocabulary(run) * shape.width
 
     def training_tokens(self, run: Run) -> float:
         """At most: early stopping may end a run sooner."""
@@ -88,10 +92,12 @@ class Sizes:
         wanted = self.trial(run)
         return next(((rate, where) for tried, rate, where in self._rates if tried.is_as_fast_as(wanted)), None)
 
+    def assumed_gpu_hours(self, run: Run) -> float:
+        return 6 * self.parameters(run, multiplied=True) * self.training_tokens(run) / GPU_OPERATIONS_PER_SECOND / 3600
+
     def gpu_hours(self, run: Run) -> float:
         measured = self.measured_rate(run)
-        rate = measured[0] if measured else GPU_OPERATIONS_PER_SECOND / (6 * self.parameters(run))
-        return self.training_tokens(run) / rate / 3600
+        return self.training_tokens(run) / measured[0] / 3600 if measured else self.assumed_gpu_hours(run)
 
     def is_large(self, run: Run) -> bool:
         model = self.config.models[run.model]

@@ -12,11 +12,14 @@ from rearing.experiment.checks import check_contrasts_and_claims, check_files, c
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.loading import folder_definitions, inherited_keys, load_config
 from rearing.experiment.references import check_references
+from rearing.experiment.starts import ancestors
 from rearing.layout import PACKAGE, shipped
 from rearing.settings import merged, read_yaml
 from rearing.study.folder import find_studies
+from rearing.workflow.inputs import Inputs
 from rearing.workflow.jobs import Records
 from rearing.workflow.rehearsal import Rehearsal, StandIn
+from rearing.workflow.reuse import Reuse, decide
 from rearing.workflow.unused import adopt_models
 
 
@@ -25,6 +28,7 @@ class Start(NamedTuple):
     real: Experiment  # in a rehearsal, the one that is rehearsed
     stand_ins: dict[str, StandIn]
     inherited: dict[str, list[str]]
+    reuse: Reuse = Reuse()
 
 
 @contextmanager
@@ -51,6 +55,7 @@ def prepare(config: Mapping[str, Any], changes: Mapping[str, Any] | None = None)
     config, folders = _with_replacements(dict(config), dict(changes or {})), find_studies()
     real = experiment = Experiment(load_config(config, folders))
     defined, named = folder_definitions(folders), {m for s in real.studies.values() for m in s.models_by_role.values()}
+    named |= {parent for name in named for parent in ancestors(real.config, name)}
     check_references(real.config, unused=defined["models"].keys() - named - config.get("models", {}).keys())
     check_studies(real)
     stand_ins = {}
@@ -71,6 +76,11 @@ def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence
         started = prepare(config, changes)
         if is_main:
             check_contrasts_and_claims(started.experiment)
+        reuse = decide(started.experiment, Inputs(started.experiment, started.stand_ins), is_main=is_main)
+        started = started._replace(experiment=reuse.applied_to(started.experiment), reuse=reuse)
+        if is_main:
+            for line in reuse.announcement(started.experiment):
+                print(line, file=sys.stderr)
             adopt_models(Path(started.experiment.root))
             Records(started.experiment.root).restore_dates()
             for entry, keys in started.inherited.items():
@@ -93,6 +103,14 @@ def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence
 def shipped_experiment(scale: str) -> Experiment:
     config = read_yaml(shipped() / "config.yaml") | {"scale": scale}
     return Experiment(load_config(config, find_studies(shipped() / "studies")))
+
+
+def compared_config(started: Start, config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The same studies, at the scale that `plan` compares this one with."""
+    if not (scale := started.experiment.scale.compared_with) or started.experiment.config.rehearse:
+        return None
+    other = load_config(_with_replacements(dict(config), dict(changes)) | {"scale": scale})
+    return Experiment(other.but(run=[name for name in started.experiment.studies if name in other.studies])).stored()
 
 
 def banner(started: Start) -> str:

@@ -20,8 +20,7 @@ class Unused(NamedTuple):
 def note_uses(experiment: Experiment) -> None:
     """Each study's runs, as of the last time that it ran. It may come from a --configfile that is not at hand later."""
     for name, study in experiment.studies.items():
-        runs = [member.run for member in experiment.members(study)]
-        runs += [trial for run in runs for trial in experiment.trials(run.model)]
+        runs = [*experiment.runs_behind(study), *experiment.pending(study)]
         uses = {"folder": study.folder and str(study.folder), "runs": sorted({run.final.id for run in runs})}
         write_json(Path(experiment.root, "store", "used_by", f"{name}.json"), uses)
 
@@ -60,7 +59,8 @@ def _describe(card: dict) -> str:
     if "order" in card:
         return f"{card['order']}-gram {data}"
     shape, rate = card["architecture"], card["recipe"]["learning_rate"]
-    return f"{card['family']} {shape['layers']}x{shape['width']} {data}, rate {rate:g}, seed {card['seed']}"
+    size = "continued" if "continued" in card else f"{shape['layers']}x{shape['width']}"
+    return f"{card['family']} {size} {data}, rate {rate:g}, seed {card['seed']}"
 
 
 def remove_model(model: Unused) -> bool:

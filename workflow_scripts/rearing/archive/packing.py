@@ -1,0 +1,69 @@
+"""A design's many runs differ only in their surprisals. An archive holds the rest of each score table once."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rearing.io.files import writing
+from rearing.io.stored import CARD, Card, read_measurement, read_metadata, with_metadata, write_measurement
+from rearing.scoring.job import STEPS_PER_BIT_IN_A_DESIGN
+
+PACKED, LAYOUTS = "packed_scores", "score_layouts"  # under measurements/
+
+
+def pack(table: Path, measurements: Path) -> None:
+    """`table` is scores/RUN/SUITE.parquet of a run. Nothing of it is lost."""
+    scores, facts = read_measurement(table), read_metadata(table)
+    steps = scores.filter(like="surprisal").select_dtypes(float) * STEPS_PER_BIT_IN_A_DESIGN
+    assert (steps == steps.round()).all(axis=None)
+    layout, predictions = scores.drop(columns=["model", *steps]), facts.pop("predictions")
+    content = hashlib.sha256(
+        pd.util.hash_pandas_object(layout).to_numpy().tobytes() + facts["inputs"]["suite"].encode()
+    )
+    if not (shared := measurements / LAYOUTS / f"{table.stem}.{content.hexdigest()[:16]}.parquet").exists():
+        write_measurement(shared, layout, settings={}, inputs={}, predictions=predictions)
+    facts |= {"layout": shared.name, "columns": list(scores), "steps_per_bit": STEPS_PER_BIT_IN_A_DESIGN}
+    arrow = pa.Table.from_pandas(steps.astype("int32"), preserve_index=False)
+    with writing(measurements / PACKED / table.parent.name / table.name) as draft:
+        pq.write_table(
+            arrow.cast(with_metadata(arrow.schema, facts)),
+            draft,
+            compression="zstd",
+            compression_level=19,
+            use_dictionary=False,
+            use_byte_stream_split=True,
+            write_statistics=False,
+        )
+
+
+def score_folder(measurements: Path, run: str) -> Path:
+    return packed if (packed := measurements / PACKED / run).is_dir() else measurements / "scores" / run
+
+
+def read_scores(table: Path, name: str | None = None) -> tuple[pd.DataFrame, Card]:
+    """Packed or not, with its metadata. `name` replaces the run's."""
+    scores, facts = read_measurement(table), read_metadata(table)
+    if "layout" not in facts:
+        return scores.assign(model=name) if name else scores, facts
+    shared = table.parents[2] / LAYOUTS / facts.pop("layout")
+    scores = read_measurement(shared).assign(model=name or table.parent.name, **scores / facts.pop("steps_per_bit"))
+    return scores[facts.pop("columns")], facts | {"predictions": read_metadata(shared)["predictions"]}
+
+
+def unpack_run(folder: Path, suites: list[str], out: Path) -> None:
+    with writing(out, folder=True) as draft:
+        shutil.copyfile(folder / CARD, draft / CARD)
+        for suite in suites:
+            scores, facts = read_scores(folder / f"{suite}.parquet", out.name)
+            write_measurement(draft / f"{suite}.parquet", scores, **facts)
+
+
+def unpack(measurements: Path, out: Path) -> None:
+    """A copy of an archive's measurements, as a run has them."""
+    shutil.copytree(measurements, out, ignore=shutil.ignore_patterns(PACKED, LAYOUTS), copy_function=shutil.copyfile)
+    for folder in measurements.glob(f"{PACKED}/*/"):
+        unpack_run(folder, [table.stem for table in folder.glob("*.parquet")], out / "scores" / folder.name)
