@@ -1,9 +1,12 @@
-"""The trainer against Hugging Face's Trainer: a GPT-2 of 4 layers by 128 on ChiLit, to the same held-out loss."""
+"""The trainer against Hugging Face's Trainer: to the held-out loss that it gives a small GPT-2 on ChiLit."""
 
+import multiprocessing
 import statistics
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -15,6 +18,7 @@ from rearing.io.stored import read_card
 from rearing.models.architectures import build_network
 from rearing.models.batches import training_batch
 from rearing.models.device import choose_device, training_precision
+from rearing.models.settings import Architecture
 from rearing.models.tokenizer import tokenize_corpus, train_tokenizer
 from rearing.models.trainer import Trainer
 
@@ -22,15 +26,17 @@ PEER_TOKENS = 2_000_000
 PEER_RATES = (0.001, 0.002, 0.004, 0.008)
 PEER_BATCH = 8
 # Our schedule ends in a decay, so each budget is a run of its own. The first that reaches the peer's loss counts.
-BUDGETS = (600_000, 700_000, 800_000, 1_000_000, 1_400_000, 2_000_000)
+BUDGETS = (350_000, 400_000, 450_000, 500_000, 600_000, 800_000, 1_400_000, 2_000_000)
 SEEDS = (1, 2, 3)
 CONFIG = experiment("laptop").config
-SHAPE = CONFIG.architectures["gpt2_4x128"]
+SHAPE, OUR_SHAPE = CONFIG.architectures["gpt2_4x128"], CONFIG.architectures["qwen3_2x128"]
+TIMED_STEPS, PROFILED_STEPS = 100, 20
+PRODUCTS = ("aten::mm", "aten::bmm", "aten::addmm", "aten::baddbmm")
 
 
-def our_trainer(tokens: Path, budget: int, seed: int) -> Trainer:
+def our_trainer(tokens: Path, budget: int, seed: int, shape: Architecture = OUR_SHAPE) -> Trainer:
     changes = {"epochs": budget / read_card(tokens)["tokens"], "evaluate_every": 10**9}
-    return Trainer(tokens, SHAPE, CONFIG.recipes["fast"].model_copy(update=changes), seed, choose_device(0))
+    return Trainer(tokens, shape, CONFIG.recipes["fast"].model_copy(update=changes), seed, choose_device(0))
 
 
 def run_ours(tokens: Path, budget: int, seed: int) -> tuple[float, float]:
@@ -43,7 +49,7 @@ def run_ours(tokens: Path, budget: int, seed: int) -> tuple[float, float]:
 
 def run_peer(tokens: Path, rate: float, seed: int) -> tuple[float, float]:
     """With all that helps it on a CPU: bf16, no dropout, eager attention, fused AdamW and our memory settings."""
-    judge = our_trainer(tokens, PEER_TOKENS, seed)
+    judge = our_trainer(tokens, PEER_TOKENS, seed, SHAPE)
     blocks = training_batch(judge.stream, judge.blocks, SHAPE.context, PEER_TOKENS // SHAPE.context, seed, 0)[:, :-1]
     torch.manual_seed(seed)
     network = build_network(SHAPE, judge.corpus["vocabulary"], judge.corpus["start_id"], dropout=0)
@@ -68,6 +74,40 @@ def run_peer(tokens: Path, rate: float, seed: int) -> tuple[float, float]:
     taken = seconds(peer.train)
     judge.network.load_state_dict(network.state_dict())
     return judge.heldout_loss(), taken
+
+
+def steady_rate(tokens: Path, threads: int, together: Any = None) -> float:
+    """Tokens a second, after a few steps to warm up."""
+    torch.set_num_threads(threads)
+    trainer = our_trainer(tokens, PEER_TOKENS, 1)
+    for _ in range(5):
+        trainer.take_step()
+    if together:
+        together.wait()
+    taken = seconds(lambda: [trainer.take_step() for _ in range(TIMED_STEPS)])
+    return TIMED_STEPS * trainer.recipe.batch * OUR_SHAPE.context / taken
+
+
+def profile(tokens: Path) -> None:
+    """The model's own products count, at six operations a weight and token. Those of attention and Muon do not."""
+    threads, trainer = torch.get_num_threads(), our_trainer(tokens, PEER_TOKENS, 1)
+    weights = sum(one.weight.numel() for one in trainer.network.modules() if isinstance(one, torch.nn.Linear))
+    square = torch.randn(2048, 2048, dtype=trainer.dtype)
+    peak = 2 * 2048**3 / min(seconds(lambda: square @ square) for _ in range(20))
+    rates = {f"One run on {threads} cores": steady_rate(tokens, threads)}
+    with (context := multiprocessing.get_context("spawn")).Manager() as shared, context.Pool(threads) as pool:
+        each = pool.starmap(steady_rate, [(tokens, 1, shared.Barrier(threads))] * threads, 1)
+    rates[f"{threads} runs side by side"] = sum(each)
+    for how, rate in rates.items():
+        print(f"{how}: {rate:,.0f} tokens a second, {6 * weights * rate / peak:.0%} of {peak / 1e9:.0f} GFLOP/s")
+    trainer.take_step()
+    with torch.profiler.profile() as steps:
+        for _ in range(PROFILED_STEPS):
+            trainer.take_step()
+    spent: Counter[str] = Counter()
+    for event in steps.key_averages():
+        spent["matrix products" if event.key in PRODUCTS else event.key] += event.self_cpu_time_total
+    print("Profile:", ", ".join(f"{name} {time / spent.total():.0%}" for name, time in spent.most_common(7)))
 
 
 def main() -> None:
@@ -96,3 +136,4 @@ def main() -> None:
                 flush=True,
             )
         print(f"Median share of Trainer's wall time: {statistics.median(shares):.2f}")
+        profile(tokens)
