@@ -17,7 +17,9 @@ compute:
 # A scale only chooses data and sizes. Each study.yaml names its models at each.
 scales:
   demo: {label: "a first run, on State of the Union addresses"}
-  laptop: {label: children's books and child-directed speech}
+  laptop:
+    label: children's books and child-directed speech
+    also_run: [wh_exposure, passive_exposure, aann_exposure, fict]
   lean:
     label: the published corpora, with a factorial design, smaller networks and the fast recipe
     caveat: The model comes from another recipe and architecture than the authors'.
@@ -178,6 +180,8 @@ models:
   laptop_larger: {<<: *small_gpt2, label: small GPT-2, corpus: children, snapshots: [200_000, 700_000, 2_000_000]}
   laptop_smaller: {<<: *small_gpt2, label: "small GPT-2, a tenth", corpus: children_tenth}
   laptop_lstm: {<<: *small_gpt2, label: small LSTM, corpus: children, architecture: lstm_2x128}
+  laptop_reared:
+    {label: small Qwen3, corpus: children, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast_long, seeds: [1, 2, 3, 4]}
   laptop_2gram: {label: bigram, corpus: children, tokenizer: bpe_4k, order: 2}
   laptop_3gram: {label: trigram, corpus: children, tokenizer: bpe_4k, order: 3}
   laptop_4gram: {label: 4-gram, corpus: children, tokenizer: bpe_4k, order: 4}
@@ -277,6 +281,26 @@ models:
       - {<<: *leong_scores, source: leong2023/scores/followup_40817.csv, seed: 40817}
   leong_2gram: {label: released bigram, bos: true, imported: [{<<: *leong_scores, source: leong2023/scores/bigram.csv, unit: log10}]}
   leong_3gram: {label: released trigram, bos: true, imported: [{<<: *leong_scores, source: leong2023/scores/trigram.csv, unit: log10}]}
+
+# One batch of runs that several studies share. Their folders define the edits.
+designs:
+  exposure:
+    runs: 24
+    looks: 2 # It is doubled once if a claim is left undecided.
+    edits:
+      - embedded_wh
+      - no_first_passives
+      - no_second_passives
+      - fict-det-noun
+      - fict-det-adj-noun
+      - fict-quantifier-existential-there
+      - fict-npi-sent-neg
+      - no_aann
+      - a_few
+      - random_removal
+    interactions: [[no_aann, a_few], [fict-det-noun, fict-det-adj-noun]] # Each is indirect evidence for the other.
+    pilot: true
+    suites: [gap_distance, double_gaps, wh_islands, adjunct_islands, subject_gap, complex_np_islands, subject_islands, passives, aann]
 
 # Suites for any study, by name. Those in resources/suites, or in a study's own suites/, need no entry.
 suites: {}

@@ -1,26 +1,25 @@
-# Off until it is named: snakemake --config run=fict
+# Outside the laptop scale it is off until it is named: snakemake --config run=fict
 # The filters are written from descriptions of the authors'. Where the parser misreads BLiMP's sentences, a pattern of
 # tags stands beside the pattern of dependencies.
 label: Filtered-corpus training (Patil et al. 2024)
-order: 6
+order: 9
 by_default: false
-roles: [transformer, lstm, ngram]
+roles: [transformer, lstm, small]
 
 scales:
   demo: {} # The authors' released accuracies alone, in seconds.
-  laptop: # The same, and what each filter removes from this corpus.
-    models: {ngram: laptop_3gram}
-    audit_only: &filters [
+  laptop: {models: {small: laptop_reared}, design: exposure} # Four of the filters.
+  paper:
+    models: {transformer: owt_gpt2, lstm: lstm_100M}
+    arms: [
         fict-agr-pp-mod, fict-agr-rel-cl, fict-agr-re-irr-sv, fict-npi-only, fict-npi-sent-neg, fict-npi-sim-ques,
         fict-quantifier-superlative, fict-quantifier-existential-there, fict-det-adj-noun, fict-det-noun, fict-passive,
         fict-binding-c-command, fict-binding-case, fict-binding-domain, fict-binding-reconstruction, fict-random,
       ]
-  paper:
-    models: {transformer: owt_gpt2, lstm: lstm_100M}
-    arms: *filters
 
 contrasts:
   accuracy:
+    label: BLiMP accuracy
     suite: blimp
     predictions: true
     by: paradigm
@@ -42,7 +41,7 @@ contrasts:
       fict-binding-domain: principle_A_domain_?
       fict-binding-reconstruction: principle_A_reconstruction
   # An accuracy hides the size of a preference.
-  preference: {suite: blimp, pair: [good, bad], by: paradigm, targets: *targets}
+  preference: {label: BLiMP preference, suite: blimp, pair: [good, bad], by: paradigm, targets: *targets}
 
 released:
   source: fict/tidy_results.csv

@@ -53,4 +53,4 @@ claims:
     listed_under: *follow_up
     evidence: reared
     published: thinning a verb's passives raises its drop by 1.7 to 3.8 nats (recomputed)
-    not_run: The follow-up's interventions are not replicated. The optional study thin_passives is one of the first kind.
+    not_run: The follow-up's interventions are not replicated. The study passive_exposure is one of the first kind.

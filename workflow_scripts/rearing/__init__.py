@@ -7,11 +7,18 @@ from rearing.errors import RearingError
 from rearing.version import __version__
 
 if TYPE_CHECKING:
+    from rearing.archive.results import load
     from rearing.scoring.api import score
+    from rearing.scoring.scorer import Scorer
     from rearing.stats.api import lmer
 
-__all__ = ["RearingError", "__version__", "lmer", "score"]
-_MODULES = {"score": "rearing.scoring.api", "lmer": "rearing.stats.api"}
+__all__ = ["RearingError", "Scorer", "__version__", "lmer", "load", "score"]
+_MODULES = {
+    "score": "rearing.scoring.api",
+    "lmer": "rearing.stats.api",
+    "Scorer": "rearing.scoring.scorer",
+    "load": "rearing.archive.results",
+}
 
 
 def __getattr__(name: str) -> Any:

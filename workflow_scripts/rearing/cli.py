@@ -22,14 +22,27 @@ app = typer.Typer(
 @app.command()
 def score(
     suite: Annotated[
-        Path, typer.Argument(help="A table (CSV, TSV, xlsx), its YAML, SyntaxGym JSON or BLiMP JSON Lines.")
+        Path,
+        typer.Argument(help="A text file of sentences, a table, a suite's YAML, SyntaxGym or BLiMP files, or `blimp`."),
     ],
     model: Annotated[str, typer.Option(help="A hub id, or a model's folder.")],
-    out: Annotated[Path, typer.Option(help="The Parquet file to write.")],
+    out: Annotated[Path | None, typer.Option(help="A .parquet, .csv or .tsv file. By default, the terminal.")] = None,
+    text: Annotated[str | None, typer.Option(metavar="COLUMN", help="Score this column of any table.")] = None,
+    prefix: Annotated[str | None, typer.Option(metavar="COLUMN", help="With --text: what each text follows.")] = None,
+    critical: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="With --text: each row's critical word, or its number from 1.")
+    ] = None,
     bos: Annotated[
         bool, typer.Option(help="Put one start token first. Without it, the first token counts 0 bits.")
     ] = True,
     words: Annotated[bool, typer.Option("--words", help="Write a row for each word, not each region.")] = False,
+    tokens: Annotated[bool, typer.Option("--tokens", help="Write a row for each token.")] = False,
+    entropy: Annotated[bool, typer.Option("--entropy", help="Add the entropy before each row's first token.")] = False,
+    stride: Annotated[int | None, typer.Option(min=1, help="Score long texts in windows that advance by this.")] = None,
+    pll: Annotated[str | None, typer.Option(help="For a masked model: within_word (the default) or original.")] = None,
+    leading_space: Annotated[
+        bool, typer.Option("--leading-space", help="Put a space before each text, as lm-evaluation-harness does.")
+    ] = False,
     whitespace_correction: Annotated[
         bool, typer.Option("--whitespace-correction", help="Apply the correction of Pimentel & Meister 2024.")
     ] = False,
@@ -40,30 +53,32 @@ def score(
     trust_remote_code: Annotated[bool, typer.Option("--trust-remote-code", help="Run the model's own code.")] = False,
     allow_pickle: Annotated[bool, typer.Option("--allow-pickle", help="Load pickled weights.")] = False,
 ) -> None:
-    """Score one model on one suite, in bits."""
-    from rearing.io.stored import write_measurement
-    from rearing.scoring import api
+    """Score sentences, a table or a suite with one model, in bits."""
+    from rearing.scoring import command
     from rearing.stats.accuracy import summarise
 
-    if out.suffix.lower() != ".parquet" or out.is_dir():
-        raise RearingError(f"--out is {out}, but it must be a file whose name ends in .parquet.")
-    table = api.score(
-        suite,
-        model,
-        bos=bos,
-        words=words,
-        whitespace_correction=whitespace_correction,
-        sheet=sheet,
-        encoding=encoding,
-        revision=revision,
-        batch_tokens=batch_tokens,
-        trust_remote_code=trust_remote_code,
-        allow_pickle=allow_pickle,
-    )
-    write_measurement(out, table, **table.attrs)
-    print(f"Wrote {len(table):,} rows to {out}.")
-    for line in summarise(table, table.attrs["predictions"]):
-        print(line)
+    command.check_output(out, suite)
+    if (words and tokens) or ((prefix or critical) and not text):
+        raise RearingError("Give only one of --words and --tokens. --prefix and --critical go with --text.")
+    by, reading = "token" if tokens else "word" if words else None, {"sheet": sheet, "encoding": encoding}
+    options = {
+        "model": model,
+        "bos": bos,
+        "stride": stride,
+        "pll": pll,
+        "leading_space": leading_space,
+        "whitespace_correction": whitespace_correction,
+        "revision": revision,
+        "batch_tokens": batch_tokens,
+        "trust_remote_code": trust_remote_code,
+        "allow_pickle": allow_pickle,
+    }
+    if text:
+        columns = {role: name for role, name in (("text", text), ("prefixes", prefix), ("critical", critical)) if name}
+        table = command.score_column(suite, columns, by or "sentence", reading, options, entropy=entropy)
+    else:
+        table = command.score_file(suite, by or "region", reading, options, entropy=entropy, with_text=not out)
+    print(*command.report(table, out), *summarise(table, table.attrs.get("predictions", {})), sep="\n")
 
 
 @app.command()

@@ -3,6 +3,7 @@
 import random
 import tempfile
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,6 @@ from rearing.sources.archives import open_archive
 from rearing.sources.settings import PretrainedModel
 from rearing.suites.declaration import read_declaration
 from rearing.suites.reader import read_suite
-from rearing.suites.suite import Suite
 
 BESIDE_THE_WORKFLOW = ("README.md", "LICENSE", "CITATION.cff", "pyproject.toml", "run", "check", "docs")
 SAMPLED_MODELS, SAMPLED_SENTENCES = 3, 100
@@ -76,10 +76,12 @@ def rescore_sample(bundle: Path, archive: Path, experiment: Experiment) -> str:
             stored = read_scores(folders[run] / f"{name}.parquet")[0]
             stored = stored[stored["bos"] == (bos := bool(stored["bos"].max()))]
             items = set(stored["item"])
-            sentences = [sentence for sentence in read_suite(files[name], name).sentences if sentence.item in items]
-            layout = Layout(Suite(name, draw.sample(sentences, min(SAMPLED_SENTENCES, len(sentences)))))
+            suite = read_suite(files[name], name)
+            sentences = [sentence for sentence in suite.sentences if sentence.item in items]
+            layout = Layout(replace(suite, sentences=draw.sample(sentences, min(SAMPLED_SENTENCES, len(sentences)))))
+            model = load_model(PretrainedModel(folder=Path(scratch, "models", run.id)))
             found = score_table(
-                run.id, load_model(PretrainedModel(folder=Path(scratch, "models", run.id))), layout, bos=bos
+                run.id, model.for_suite(suite.stride, leading_space=suite.leading_space), layout, bos=bos
             )
             both = found.merge(stored, "left", ["item", "condition", "region_number"])
             gap = float(np.abs(both["surprisal_x"] - both["surprisal_y"]).max(skipna=False))

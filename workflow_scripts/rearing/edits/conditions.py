@@ -17,6 +17,11 @@ FIELD_OF = {"DEP": "deps", "TAG": "tags", "LEMMA": "lemmas", "POS": "pos", "MORP
 OF_THE_PLACE = frozenset({"IS_SENT_START", "SENT_START", "SPACY"})
 
 
+def _has_a_truth_value(part: Any) -> bool:
+    inner = part.values() if isinstance(part, Mapping) else part if isinstance(part, list) else ()
+    return isinstance(part, bool) or any(map(_has_a_truth_value, inner))
+
+
 def matcher(kind: str, where: str, pattern: list[Any], **options: str) -> Any:
     import spacy.matcher
 
@@ -25,6 +30,8 @@ def matcher(kind: str, where: str, pattern: list[Any], **options: str) -> Any:
         made.add("pattern", [pattern], **options)
     except Exception as error:  # spaCy passes on those of `re` and pydantic, and its own of several types.
         cause = f"a node has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        if "valid string" in cause and _has_a_truth_value(pattern):
+            cause += ". YAML reads on, off, yes and no as true or false: put such a word in quotes."
         raise RearingError(f"{where} is not a valid spaCy pattern: {cause}") from error
     return made
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
@@ -94,7 +95,7 @@ def edit_suite(
         one if text == one.text else one._replace(regions=_regions(one.regions, text, own))
         for one, text, own in zip(suite.sentences, texts, owners, strict=True)
     ]
-    return Suite(suite.name, sentences, suite.predictions, suite.dropped), ["; ".join(some) for some in notes]
+    return replace(suite, sentences=sentences), ["; ".join(some) for some in notes]
 
 
 def edit_suites(edit: Edit, detectors: dict[str, Detector], pipeline: str, suites: list[Path], out: Path) -> None:

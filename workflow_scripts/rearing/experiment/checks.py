@@ -42,7 +42,7 @@ def check_studies(experiment: Experiment) -> None:
         check_name(name, study.folder or describe_origin(name, None))
         where = _prefix(name, study)
         _check_models(experiment, where, study)
-        if not study.contrasts and not study.file("analysis.py"):
+        if not study.is_declared and not study.file("analysis.py"):
             raise RearingError(f"{where}contrasts: a study needs at least one, or an analysis.py in its folder.")
         for key, code in (("tables", "analysis.py"), ("figures", "figures.py")):
             if getattr(study, key) and not study.file(code):

@@ -20,6 +20,7 @@ class Scale(Settings):
     label: str = ""
     benchmarks: list[Name] = []
     items: PositiveInt | None = None
+    also_run: list[Name] = []  # studies that run by default here alone
     caveat: str = ""  # for each verdict on a model that is trained here
     compared_with: Name | None = None  # a scale against whose cost `plan` sets this one's
 

@@ -24,7 +24,9 @@ OF_THE_WORK = {"compute", "archive", "bundle", "reuse", "design_runs", "effect"}
 class Experiment:
     def __init__(self, config: Config) -> None:
         self.config, self.scale, self.root = config, config.scales[config.scale], f"results/{config.scale}"
-        chosen = config.run or [name for name, study in config.studies.items() if study.by_default]
+        chosen = config.run or [
+            name for name, study in config.studies.items() if study.by_default or name in self.scale.also_run
+        ]
         self.studies = {name: study for name, study in config.studies.items() if name in chosen}
 
     @cached_property

@@ -58,7 +58,9 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
             studies[name] = study.but(roles=study.roles or list(dict.fromkeys(map(str, roles))))
         elif not folder or not (folder.scales or study.roles):
             raise RearingError(f"{describe_origin(name, study.folder)}: it needs `models`.")
-    return with_starts(config.but(studies=in_order(studies), designs=designs))
+    renamed = {old: name for name, study in studies.items() for old in study.formerly if old not in studies}
+    run = list(dict.fromkeys(renamed.get(name, name) for name in config.run))
+    return with_starts(config.but(studies=in_order(studies), designs=designs, run=run))
 
 
 def in_order(studies: Mapping[str, Study]) -> dict[str, Study]:

@@ -1,7 +1,7 @@
 """What the scorer asks of a model of any kind."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -15,6 +15,8 @@ class TokenScores(NamedTuple):
     start: np.ndarray  # the token's first character in that text
     bits: np.ndarray
     unknown: np.ndarray  # whether it stands for a word outside the vocabulary
+    id: np.ndarray | None = None  # in the vocabulary
+    entropy: np.ndarray | None = None  # in bits, of the distribution that it was scored by
 
 
 class LanguageModel(Protocol):
@@ -28,6 +30,11 @@ class SequenceScores(NamedTuple):
 
     bits: np.ndarray  # of this id after those before it; 0 for a sequence's first
     boundary_bits: np.ndarray | None = None  # -log2 of the probability that the id after this one is in `boundary`
+    entropy: np.ndarray | None = None  # of the distribution that gave `bits`
+
+
+Sequences = Sequence[Sequence[int]]
+Scores = TypeVar("Scores", TokenScores, SequenceScores)
 
 
 class Predictor(Protocol):
@@ -36,9 +43,27 @@ class Predictor(Protocol):
     def predict(self, sequences: Sequence[Sequence[int]], boundary: np.ndarray | None = None) -> SequenceScores: ...
 
 
+@runtime_checkable
+class NetworkPredictor(Predictor, Protocol):
+    """One that gives whole distributions."""
+
+    def predict_plainly(
+        self, sequences: Sequences, boundary: np.ndarray | None = None, *, entropy: bool = False
+    ) -> SequenceScores:
+        """Each sequence in one pass, which suits those that are long and share nothing."""
+
+    def next_bits(self, sequence: Sequence[int]) -> np.ndarray:
+        """Of each id of the vocabulary."""
+
+
 class Unscorable(Exception):
     """A text that the model cannot take. The scorer turns its index into the item's name."""
 
     def __init__(self, index: int, cause: str) -> None:
         super().__init__(cause)
         self.index = index
+
+
+def joined(parts: Sequence[Scores]) -> Scores:
+    """End to end. A field that the parts lack stays empty."""
+    return type(parts[0])(*(None if some[0] is None else np.concatenate(some) for some in zip(*parts, strict=True)))  # type: ignore[arg-type]

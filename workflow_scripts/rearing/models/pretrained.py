@@ -50,13 +50,13 @@ def open_pretrained(folder: Path, settings: PretrainedModel, auto_class: Any) ->
     return network.eval(), tokenizer
 
 
-def plain_backend(folder: Path, tokenizer: Any) -> Tokenizer:
+def plain_backend(folder: Path | None, tokenizer: Any) -> Tokenizer:
     """The tokenizer as it was saved, except that it neither pads nor cuts, and reads a special token in a text as text.
 
     transformers rebuilds many tokenizers from their vocabulary alone, and so loses a normalizer that lower-cases.
     """
     backend = rebuilt = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-    if (folder / "tokenizer.json").is_file():
+    if folder and (folder / "tokenizer.json").is_file():
         backend = Tokenizer.from_file(str(folder / "tokenizer.json"))
         # tokenizer_config.json may add tokens, and a start token, that the file does not have.
         known = backend.get_vocab()

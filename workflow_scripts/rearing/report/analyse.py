@@ -22,7 +22,7 @@ def analyse(data: Measurements) -> Results:
     """The declared contrasts, and then the study's own code. The tests of both go into one table."""
     if data.setup.name == OVERVIEW:
         return overview.analyse(data)
-    parts = [contrast_tables.analyse(data)] if data.study.contrasts else []
+    parts = [contrast_tables.analyse(data)] if data.study.is_declared else []
     if code := data.study.file("analysis.py"):
         parts.append(own := Results(*load_function(f"{code}:analyse")(data)))
         if odd := set(own.tables) ^ set(data.study.tables):
@@ -53,7 +53,7 @@ def analyse_study(setup: Setup, root: Path) -> None:
     data = Measurements(root / "measurements", setup)
     tables, numbers, trained_on = analyse(data)
     trained_on = trained_on or {model.label: model.trained_on for model in (*data.models, *data.designed)}
-    of_arms = {model.label: model.trained_on for model in data.arms} if setup.study.contrasts else {}
+    of_arms = {model.label: model.trained_on for model in data.arms} if setup.study.is_declared else {}
     inputs = {path: checksum(data.root / path) for path in setup.inputs if (data.root / path).exists()}
     settings = setup.study.model_dump(mode="json", exclude_defaults=True, exclude={"tests", "tables", "figures"})
     with writing(root / "analyses" / setup.name, folder=True) as draft:

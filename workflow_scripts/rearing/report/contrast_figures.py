@@ -18,9 +18,11 @@ from rearing.report.style import (
     reach,
     wrap,
 )
+from rearing.study.reading_times import FULL, GAIN, SURPRISALS, TOTAL
 from rearing.study.targets import ALL_OTHERS, ALL_TARGETS
 
 MOST_PANELS = 12
+LAGS = dict(zip([*SURPRISALS, TOTAL], ["this one", "one back", "two back", "all three"], strict=True))
 UNITS = {
     "bits": "Contrast (bits)",
     "slor": "SLOR (nats a token)",
@@ -33,7 +35,12 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     if len(effects):
         yield "contrasts", _contrasts(effects[~effects["role"].str.contains(" vs ")])
         yield "regions", _regions(tables["means"])
-    for name, figure in (("design", draw_effects), ("doses", _doses), ("targets", _targets)):
+    for name, figure in (
+        ("design", draw_effects),
+        ("doses", _doses),
+        ("targets", _targets),
+        ("reading_times", _reading_times),
+    ):
         if name in tables and len(tables[name]):
             yield name, figure(tables[name])
     if len(tables["learning"]):
@@ -64,7 +71,9 @@ def _regions(means: pd.DataFrame) -> Figure:
             axes.errorbar(some["region_number"] + shift, some["estimate"], yerr=reach(some), **look(index))
         names = own.drop_duplicates("region_number").sort_values("region_number")
         axes.set_xticks(names["region_number"], [wrap(name, 12) for name in names["region"]])
-        axes.set(title=f"{contrast}: {model}", ylabel="Surprisal (bits)")
+        axes.set(
+            title=f"{contrast}: {model}", ylabel="Masked score (bits)" if "pseudo-log" in model else "Surprisal (bits)"
+        )
     legend(figure, conditions)
     return figure
 
@@ -97,5 +106,28 @@ def _targets(changes: pd.DataFrame) -> Figure:
             intervals(axes, own[own["level"] == level], "label", "model", models, categories=edits, across=True)
             unit = {"accuracy": "share of items", "slor": "nats a token"}.get(own["measure"].iloc[0], "bits")
             axes.set(title=title, xlabel=f"Change in {contrast} ({unit})")
+    legend(figure, models)
+    return figure
+
+
+def _reading_times(fits: pd.DataFrame) -> Figure:
+    """The gain is drawn against the words seen if any model has snapshots."""
+    full = fits[fits["fit"] == FULL]
+    final, gains, models = full[~full["snapshot"]], full[full["term"] == GAIN], levels(fits["model"])
+    figure, ((slopes, gain),) = panels(1, 2)
+    named = final.assign(term=final["term"].map(LAGS))
+    intervals(slopes, named, "term", "model", models, categories=list(LAGS.values()))
+    slopes.set(xlabel="Surprisal of", ylabel="Change in reading time for each bit")
+    if gains["snapshot"].any():
+        for index, model in enumerate(models):
+            own = gains[gains["model"] == model].sort_values("words_seen")
+            if own["words_seen"].notna().any():
+                gain.errorbar(own["words_seen"], own["estimate"], yerr=reach(own), **look(index))
+            else:  # How much it has read is not known.
+                gain.axhline(own["estimate"].mean(), color=look(index)["color"], linestyle="--")
+        gain.set(xscale="log", xlabel="Words seen in training")
+    else:
+        intervals(gain, gains.assign(term=""), "term", "model", models, categories=[""])
+    gain.set_ylabel("Gain in held-out log-likelihood\n(nats a word or region)")
     legend(figure, models)
     return figure

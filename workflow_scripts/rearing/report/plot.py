@@ -17,7 +17,7 @@ from rearing.study.setup import OVERVIEW, Setup
 def _draw(setup: Setup, tables: Tables) -> Iterator[tuple[str, Figure]]:
     if setup.name == OVERVIEW:
         yield from overview_figures.draw(tables)
-    if setup.study.contrasts:
+    if setup.study.is_declared:
         own = {name: tables[setup.contrast_output(name)] for name in setup.contrast_tables}
         effects, described = own["effects"], own["accuracy"]
         own["effects"] = effects[

@@ -14,6 +14,7 @@ from rearing.scoring.prefix_tree import PrefixTree
 
 # On a CPU a slice of logits should stay in cache.
 SLICE = {"cpu": 1024, "cuda": 32768}
+ROWS_OF_LOGITS = 128
 
 
 class Head:
@@ -67,3 +68,20 @@ class Head:
 def fit_mask(mask: np.ndarray, size: int) -> Tensor:
     """A model's vocabulary may be padded past its tokenizer's."""
     return torch.from_numpy(np.pad(mask[:size], (0, max(size - len(mask), 0))))
+
+
+def read_logits(ids: Tensor, logits: Iterable[Tensor], boundary: np.ndarray | None, *, entropy: bool) -> SequenceScores:
+    """Of one sequence, from its logits in slices of `ROWS_OF_LOGITS`."""
+    parts = []
+    for some, wanted in zip(logits, ids.roll(-1).split(ROWS_OF_LOGITS), strict=True):
+        inside = None if boundary is None else fit_mask(boundary, some.shape[1]).to(some.device)
+        log_p = some.log_softmax(1, dtype=torch.promote_types(some.dtype, torch.float32))
+        own = -log_p.gather(1, wanted[:, None])[:, 0]
+        mass = own if inside is None else -log_p[:, inside].logsumexp(1)
+        parts.append(torch.stack([own, mass, torch.special.entr(log_p.exp()).sum(1) if entropy else own]))
+    bits, boundary_bits, entropies = torch.cat(parts, 1).cpu().double().numpy() / math.log(2)
+    return SequenceScores(
+        np.append(0.0, bits[:-1]),
+        None if boundary is None else boundary_bits,
+        np.append(np.nan, entropies[:-1]) if entropy else None,
+    )

@@ -27,13 +27,21 @@ def _rounded(table: pd.DataFrame, steps: int) -> pd.DataFrame:
 
 def _scored(name: str, model: TokenModel, folder: Path | None, layout: Layout, detailed: bool | None) -> pd.DataFrame:
     conventions = [False] if model.start_id is None else [False, True]
-    conventions = conventions if detailed is None else [model.card["trained_with_bos"]]
+    model = model.for_suite(layout.suite.stride, leading_space=layout.suite.leading_space)
+    conventions = conventions if detailed is None and "pll" not in model.card else [model.card["trained_with_bos"]]
     unigram = None if detailed is False else load_unigram(model, folder)
     table = pd.concat(
         [score_table(name, model, layout, bos=b, unigram=unigram) for b in conventions], ignore_index=True
     )
     table = table.drop(columns=DETAILS, errors="ignore") if detailed is False else table
     return _rounded(table, STEPS_PER_BIT if detailed is None else STEPS_PER_BIT_IN_A_DESIGN)
+
+
+def _conventions(model: TokenModel, suite: Suite) -> dict[str, object]:
+    """Those that are not the usual ones."""
+    stride = model.for_suite(suite.stride, leading_space=False).stride
+    found = {"pll": model.card.get("pll"), "stride": stride, "leading_space": suite.leading_space}
+    return {name: value for name, value in found.items() if value}
 
 
 def score_model(
@@ -89,7 +97,8 @@ def score_model(
                 write_measurement(
                     table,
                     scores,
-                    settings={"bos": conventions, "whitespace_correction": False, "unit": "bits"},
+                    settings={"bos": conventions, "whitespace_correction": False, "unit": "bits"}
+                    | _conventions(load(), layout.suite),
                     inputs=inputs,
                     predictions=layout.suite.predictions,
                     versions=versions("torch", "transformers", "tokenizers"),

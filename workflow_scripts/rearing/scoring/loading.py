@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from rearing.errors import RearingError
 from rearing.io.stored import CARD, Card, read_card
 from rearing.models.interface import Predictor
 from rearing.models.ngram import KneserNey, Unigram
@@ -28,6 +30,7 @@ def load_model(settings: PretrainedModel, gpus: int | None = None, batch_tokens:
         predictor = LstmPredictor(LstmModel.from_pretrained(folder).to(choose_device(gpus)), batch_tokens)
     else:
         return _load_transformer(folder, settings, card, gpus, batch_tokens)
+    _refuse_pll(settings.pll)
     return TokenModel(load_tokenizer(folder), predictor, card["start_id"], card["start_id"], card=card)
 
 
@@ -35,31 +38,50 @@ def load_unigram(model: TokenModel, folder: Path | None) -> TokenModel | None:
     """The unigram model of the corpus that a model was trained on, if the workflow trained it."""
     if folder is None or not (folder / "unigram.npy").exists():
         return None
-    return replace(model, predictor=Unigram(np.load(folder / "unigram.npy")), context=None)
+    return replace(model, predictor=Unigram(np.load(folder / "unigram.npy")), context=None, with_entropy=False)
 
 
 def _load_transformer(
     folder: Path, settings: PretrainedModel, card: Card, gpus: int | None, batch_tokens: int | None
 ) -> TokenModel:
-    from rearing.models.pretrained import context_length, plain_backend
-    from rearing.scoring.causal import open_causal
+    from rearing.scoring.networks import open_network
 
-    predictor, tokenizer, vocabulary = open_causal(folder, settings, gpus, batch_tokens)
-    network = predictor.network
-    backend = plain_backend(folder, tokenizer)
+    origin = {"hub": settings.hub, "revision": folder.name} if settings.hub else {}
+    given = settings.model_dump(include={"trained_with_bos", "words"}, exclude_none=True)
+    predictor, tokenizer, vocabulary = open_network(folder, settings, gpus, batch_tokens)
+    return with_tokenizer(predictor, vocabulary, tokenizer, folder, settings.pll, card | origin | given)
+
+
+def with_tokenizer(
+    predictor: Any, vocabulary: int, tokenizer: Any, folder: Path | None, pll: str | None, card: Card
+) -> TokenModel:
+    """`tokenizer` is one of transformers'."""
+    from rearing.models.pretrained import context_length, plain_backend
+    from rearing.scoring.masked import MaskedModel, MaskedPredictor
+
+    network, backend = predictor.network, plain_backend(folder, tokenizer)
     marked = backend.encode("a")
     own_start = marked.ids[0] if marked.special_tokens_mask[:1] == [1] else None
     candidates = (own_start, tokenizer.bos_token_id, tokenizer.eos_token_id)
     start_id = next((candidate for candidate in candidates if candidate is not None and candidate < vocabulary), None)
     unknown = getattr(backend.model, "unk_token", None)
     unknown_id = backend.token_to_id(unknown) if unknown else tokenizer.unk_token_id
-    origin = {"hub": settings.hub, "revision": folder.name} if settings.hub else {}
-    given = settings.model_dump(include={"trained_with_bos", "words"}, exclude_none=True)
     defaults = {
         "family": network.config.model_type,
         "trained_with_bos": start_id is not None,
         "tokenizer_adds_bos": own_start is not None,
     }
-    card = {**defaults, **card, **origin, **given}
     end_id = tokenizer.eos_token_id if (tokenizer.eos_token_id or 0) < vocabulary else None
-    return TokenModel(backend, predictor, start_id, end_id, unknown_id, context_length(network), card, vocabulary)
+    parts = (backend, predictor, start_id, end_id, unknown_id, context_length(network))
+    if not isinstance(predictor, MaskedPredictor):
+        _refuse_pll(pll)
+        return TokenModel(*parts, defaults | card, vocabulary)
+    if tokenizer.mask_token_id is None:
+        raise RearingError("This is a masked model, but its tokenizer has no mask token.")
+    facts = {"pll": pll or "within_word", "trained_with_bos": True, "tokenizer_adds_bos": True}
+    return MaskedModel(*parts, defaults | card | facts, vocabulary, mask_id=tokenizer.mask_token_id)
+
+
+def _refuse_pll(pll: str | None) -> None:
+    if pll:
+        raise RearingError("`pll` is for masked models such as BERT, and this one reads from left to right.")

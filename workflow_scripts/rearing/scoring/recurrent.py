@@ -1,5 +1,6 @@
 """Score with an LSTM: the prefix tree is run one depth at a time, each node from its parent's state."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,8 +9,8 @@ from torch import Tensor
 
 from rearing.models.device import without_tf32
 from rearing.models.families.lstm import LstmModel
-from rearing.models.interface import SequenceScores
-from rearing.scoring.head import Head
+from rearing.models.interface import Sequences, SequenceScores, joined
+from rearing.scoring.head import ROWS_OF_LOGITS, Head, read_logits
 from rearing.scoring.prefix_tree import PrefixTree
 
 BATCH_TOKENS = 2048
@@ -27,6 +28,24 @@ class LstmPredictor:
         nodes = tree.continued if boundary is None else np.arange(len(tree.token))
         with without_tf32():
             return self.head.read_out(tree, self._states(tree, nodes), boundary)
+
+    def _logits(self, sequence: Sequence[int]) -> tuple[Tensor, Iterator[Tensor]]:
+        """The ids, and their logits in slices."""
+        weight = self.network.embedding.weight
+        ids = torch.tensor(sequence, device=weight.device)
+        with without_tf32():
+            return ids, (some @ weight.T for some in self.network(ids[None])[0].split(ROWS_OF_LOGITS))
+
+    @torch.inference_mode()
+    def predict_plainly(
+        self, sequences: Sequences, boundary: np.ndarray | None = None, *, entropy: bool = False
+    ) -> SequenceScores:
+        return joined([read_logits(*self._logits(sequence), boundary, entropy=entropy) for sequence in sequences])
+
+    @torch.inference_mode()
+    def next_bits(self, sequence: Sequence[int]) -> np.ndarray:
+        *_, logits = self._logits(sequence)[1]
+        return -logits[-1].double().log_softmax(0).cpu().numpy() / math.log(2)
 
     def _states(self, tree: PrefixTree, nodes: np.ndarray) -> Iterator[tuple[np.ndarray, Tensor]]:
         embedding, lstm = self.network.embedding, self.network.lstm

@@ -1,18 +1,22 @@
 """Give tokens to words and regions by their character offsets, and build the score table."""
 
 import re
+from collections.abc import Callable
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rearing.errors import RearingError
-from rearing.models.interface import LanguageModel, TokenScores, Unscorable
+from rearing.models.interface import LanguageModel, TokenScores, Unscorable, joined
+from rearing.progress import Progress
 from rearing.suites.suite import Suite
 
 UNIT = re.compile(r"\w+|[^\w\s]")
 # Bounds the memory of one prefix tree. Neighbours in a suite share the most, so little is lost.
-SENTENCES_AT_ONCE = 40_000
+SENTENCES_AT_ONCE, CHARACTERS_AT_ONCE = 40_000, 4_000_000
+Refusal = Callable[[int, str], RearingError]  # of a text's index, and a cause
 LEADING = ["model", "suite", "item", "condition", "region_number", "region", "n_tokens", "surprisal", "bos"]
 SUMMED = ("n_tokens", "n_unknown", "n_words", "n_units", "n_characters", "surprisal", "unigram_surprisal")
 
@@ -75,21 +79,41 @@ class Layout:
         )
 
 
-def score_tokens(model: LanguageModel, layout: Layout, *, bos: bool, whitespace_correction: bool) -> TokenScores:
-    parts = []
-    for start in range(0, len(layout.texts), SENTENCES_AT_ONCE):
-        texts = layout.texts[start : start + SENTENCES_AT_ONCE]
+def score_tokens(
+    model: LanguageModel, texts: list[str], refuse: Refusal, *, bos: bool, whitespace_correction: bool
+) -> TokenScores:
+    parts, sizes = [], np.cumsum([0, *map(len, texts)])
+    progress, start = Progress("sentences in all", len(texts)), 0
+    while start < len(texts):
+        fitting = int(np.searchsorted(sizes, sizes[start] + CHARACTERS_AT_ONCE, side="right")) - 1
+        end = min(max(fitting, start + 1), start + SENTENCES_AT_ONCE)
         try:
-            part = model.score(texts, bos=bos, whitespace_correction=whitespace_correction)
+            part = model.score(texts[start:end], bos=bos, whitespace_correction=whitespace_correction)
         except Unscorable as error:
-            raise layout.refuse(start + error.index, str(error)) from error
+            raise refuse(start + error.index, str(error)) from error
         parts.append(part._replace(sentence=part.sentence + start))
-    tokens = TokenScores(*map(np.concatenate, zip(*parts, strict=True)))
+        progress.update(end - start if end < len(texts) else 0)
+        start = end
+    tokens = joined(parts)
     if not (finite := np.isfinite(tokens.bits)).all():
-        raise layout.refuse(
-            tokens.sentence[finite.argmin()], f"the model gave a surprisal of {tokens.bits[~finite][0]}"
-        )
+        raise refuse(tokens.sentence[finite.argmin()], f"the model gave a surprisal of {tokens.bits[~finite][0]}")
     return tokens
+
+
+def token_columns(model: Any, tokens: TokenScores) -> dict[str, Any]:
+    """For a table with a row for each token."""
+    assert tokens.id is not None
+    number = pd.Series(tokens.sentence).groupby(tokens.sentence).cumcount().to_numpy() + 1
+    return {"token_number": number, "token": list(map(cache(model.tokenizer.id_to_token), tokens.id.tolist()))}
+
+
+def entropy_column(tokens: TokenScores, row: np.ndarray, rows: int) -> dict[str, Any]:
+    """Where a row has several tokens, that before its first."""
+    if tokens.entropy is None:
+        return {}
+    entropy = np.full(rows, np.nan)
+    entropy[row[::-1]] = tokens.entropy[::-1]
+    return {"entropy": entropy}
 
 
 def in_order(table: pd.DataFrame) -> pd.DataFrame:
@@ -105,15 +129,19 @@ def score_table(
     unigram: LanguageModel | None = None,
     whitespace_correction: bool = False,
     by_word: bool = False,
+    by_token: bool = False,
 ) -> pd.DataFrame:
-    tokens = score_tokens(model, layout, bos=bos, whitespace_correction=whitespace_correction)
+    tokens = score_tokens(model, layout.texts, layout.refuse, bos=bos, whitespace_correction=whitespace_correction)
     word = layout.word_of(tokens)
     row, rows = (word, len(layout.words)) if by_word else (layout.region_of_word[word], len(layout.regions))
     table = layout.frame
-    if by_word:
+    if by_word or by_token:
         table = table.drop(columns=["n_words", "n_units", "n_characters"]).iloc[layout.region_of_word]
         numbers = pd.Series(layout.sentence_of_word).groupby(layout.sentence_of_word).cumcount().to_numpy() + 1
         table = table.reset_index(drop=True).assign(word_number=numbers, word=layout.words)
+        if by_token:
+            table = table.iloc[word].reset_index(drop=True).assign(**token_columns(model, tokens))
+            row, rows = np.arange(len(word)), len(word)
     else:
         opening = np.where(word == layout.first_word[row], tokens.bits, 0)
         table = table.assign(first_word_surprisal=np.bincount(row, opening, rows))
@@ -123,8 +151,10 @@ def score_table(
         n_tokens=np.bincount(row, minlength=rows),
         surprisal=np.bincount(row, tokens.bits, rows),
         n_unknown=np.bincount(row[tokens.unknown], minlength=rows),
+        **entropy_column(tokens, row, rows),
+        **({"pll": model.card["pll"]} if "pll" in model.card else {}),
     )
     if unigram is not None:
-        bits = score_tokens(unigram, layout, bos=bos, whitespace_correction=False).bits
+        bits = score_tokens(unigram, layout.texts, layout.refuse, bos=bos, whitespace_correction=False).bits
         table = table.assign(unigram_surprisal=np.bincount(row, bits, rows))
-    return in_order(layout.rejoined(table) if layout.is_edited and not by_word else table)
+    return in_order(layout.rejoined(table) if layout.is_edited and not (by_word or by_token) else table)

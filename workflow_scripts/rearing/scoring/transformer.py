@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from rearing.errors import exhausted_memory, if_out_of_memory
-from rearing.models.interface import SequenceScores, Unscorable
+from rearing.models.interface import Sequences, SequenceScores, Unscorable, joined
 from rearing.progress import Progress, log
-from rearing.scoring.head import Head, fit_mask
+from rearing.scoring.head import ROWS_OF_LOGITS, Head, read_logits
 from rearing.scoring.prefix_tree import PrefixTree
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
@@ -20,7 +20,6 @@ ROW_WIDTH = 128
 AGREEMENT_BITS = 1e-3
 SAMPLED_SEQUENCES = 3
 WINDOWS = ("sliding_window", "attention_chunk_size", "attention_window_size", "keep_window_size")
-Sequences = Sequence[Sequence[int]]
 
 
 class TransformerPredictor:
@@ -65,6 +64,17 @@ class TransformerPredictor:
             log.info("this model cannot share prefixes (%s), so it is scored the plain way", cause)
             self.shares_prefixes = False
         return self._plainly(sequences, boundary)
+
+    @torch.inference_mode()
+    def predict_plainly(
+        self, sequences: Sequences, boundary: np.ndarray | None = None, *, entropy: bool = False
+    ) -> SequenceScores:
+        with if_out_of_memory("Lower `batch_tokens`, or score shorter texts."):
+            return self._plainly(sequences, boundary, entropy=entropy)
+
+    @torch.inference_mode()
+    def next_bits(self, sequence: Sequence[int]) -> np.ndarray:
+        return -self._logits([sequence], [0])[1][0, -1].double().log_softmax(0).cpu().numpy() / math.log(2)
 
     def _fits_the_window(self, longest: int) -> bool:
         """A tree mask replaces most models' windows. GPT-Neo keeps its own, and counts it in places of a row."""
@@ -132,10 +142,12 @@ class TransformerPredictor:
                 batch[0], f"the model fails on its {width} tokens ({type(error).__name__}: {cause})"
             ) from error
 
-    def _plainly(self, sequences: Sequences, boundary: np.ndarray | None, *, check: bool = True) -> SequenceScores:
+    def _plainly(
+        self, sequences: Sequences, boundary: np.ndarray | None, *, check: bool = True, entropy: bool = False
+    ) -> SequenceScores:
         """Whole passes over sequences of like length."""
         order = sorted(range(len(sequences)), key=lambda index: -len(sequences[index]))
-        bits, boundary_bits = ([np.empty(0)] * len(sequences) for _ in range(2))
+        found = {}
         progress = Progress("sentences", len(order))
         while progress.n < len(order):
             size = self.batch_tokens // len(sequences[order[progress.n]]) if self._pads_safely else 1
@@ -148,16 +160,10 @@ class TransformerPredictor:
                 if not torch.allclose(padded, alone, rtol=0, atol=AGREEMENT_BITS / 2):
                     log.info("padding changes this model's scores, so each sentence is scored alone")
                     self._pads_safely = False
-                    return self._plainly(sequences, boundary)
-            normaliser = logits.logsumexp(2)
-            following = (normaliser[:, :-1] - logits[:, :-1].gather(2, ids[:, 1:, None])[..., 0]).cpu().numpy()
-            if boundary is not None:
-                inside = fit_mask(boundary, logits.shape[2]).to(logits.device)
-                mass = (normaliser - logits[..., inside].logsumexp(2)).cpu().numpy()
+                    return self._plainly(sequences, boundary, entropy=entropy)
             for row, index in enumerate(batch):
                 length = len(sequences[index])
-                bits[index] = np.append(0.0, following[row, : length - 1]) / math.log(2)
-                if boundary is not None:
-                    boundary_bits[index] = mass[row, :length].astype(float) / math.log(2)
+                slices = logits[row, :length].split(ROWS_OF_LOGITS)
+                found[index] = read_logits(ids[row, :length], slices, boundary, entropy=entropy)
             progress.update(len(batch))
-        return SequenceScores(np.concatenate(bits), None if boundary is None else np.concatenate(boundary_bits))
+        return joined([found[index] for index in range(len(sequences))])

@@ -1,11 +1,11 @@
 """A model that someone else trained."""
 
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
-from rearing.settings import Settings
+from rearing.settings import Settings, later
 
 
 class PretrainedModel(Settings):
@@ -18,6 +18,7 @@ class PretrainedModel(Settings):
     trained_with_bos: bool | None = None
     trust_remote_code: bool = False
     allow_pickle: bool = False
+    pll: Literal["within_word", "original"] | None = later(None)  # for a masked model; by default, the first
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

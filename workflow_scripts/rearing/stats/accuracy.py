@@ -54,7 +54,10 @@ def judge_suite(scores: pd.DataFrame, predictions: Mapping[str, Sequence[str]]) 
 
 
 def summarise(scores: pd.DataFrame, predictions: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    for paradigm, items in judge_suite(scores, predictions).groupby(PARADIGM, sort=False):
+    judged = judge_suite(scores, predictions)
+    for paradigm, items in judged.groupby(PARADIGM, sort=False):
         correct, ties = items["correct"].sum(), items["tie"].sum()
         tied = f", {ties} tied" if list(predictions[paradigm]) == [MINIMAL_PAIR] else ""
         yield f"{paradigm}: accuracy {correct / len(items):.3f} ({correct} of {len(items)} items correct{tied})"
+    if len(means := judged.groupby(PARADIGM)["correct"].mean()) > 1:
+        yield f"The mean accuracy of the {len(means)} paradigms is {means.mean():.3f}."

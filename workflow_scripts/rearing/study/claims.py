@@ -107,7 +107,7 @@ def declared_tests(study: Study) -> list[str]:
             return [name]
         return [test for word in choice[1].split(",") for test in expanded(name.replace(choice[0], word.strip(), 1))]
 
-    human = [HUMAN] if study.contrasts and study.human and not study.human.read else []
+    human = [HUMAN] if study.is_declared and study.human and not study.human.read else []
     return [*study.contrasts, *human, *(test for name in study.tests for test in expanded(name))]
 
 

@@ -17,6 +17,7 @@ from rearing.study.data import Measurements, Model, Results
 from rearing.study.design_tables import Designed
 from rearing.study.effects import Effects, Subject, compare_models, subject_of
 from rearing.study.human import regress, with_surprisal
+from rearing.study.reading_times import by_region, reading_time_fits
 from rearing.study.released import released_families
 from rearing.study.responses import attentive
 from rearing.study.settings import Contrast, HumanData
@@ -33,6 +34,7 @@ COLUMNS = {
     "doses": ["contrast", "model", "edit", "unit", "dose", "measure", *INTERVAL],
     "targets": ["contrast", "model", "edit", "label", "level", "targeted", "measure", "unedited", "edited", *INTERVAL],
     "edits": ["edit", "label", "count", "detector", "sentences", "tokens", "share"],
+    "reading_times": ["measure", "model", "words_seen", "snapshot", "observations", "fit", "term", *INTERVAL, "p"],
     "design": ["contrast", "title", "model", "edit", "label", "claimed", "control", "measure", *INTERVAL, "p", "flag"],
     "runs": ["contrast", "model", "run", "seed", "edits", "measure", "estimate"],
     "aliases": ["edit", "interaction_of", "interaction_with", "share"],
@@ -50,6 +52,8 @@ def _tests(outcomes: list[tuple[Model, Outcome]]) -> Iterator[tuple[Model | Subj
     for (other, second), (one, first) in combinations(outcomes, 2):
         if (one.run.edit or other.run.edit) and one.run.model != other.run.model:
             continue  # An arm is compared only within its own model.
+        if one.is_masked != other.is_masked and first.measure != "accuracy":
+            continue  # Their bits are not the same quantity.
         items = first.values.columns.intersection(second.values.columns, sort=False)
         pair, result = compare_models(one, first.values[items].to_numpy(), other, second.values[items].to_numpy())
         yield pair, of_two_shares(result, len(items)) if first.measure == "accuracy" else result
@@ -155,11 +159,25 @@ class _Tables:
     def add_people(self, human: HumanData, trials: pd.DataFrame) -> None:
         data, responses = self.data, attentive(trials, human)
         for model in (*data.models, *data.arms):
-            if all(map(model.has, responses["suite"].unique())):
-                fit = regress(with_surprisal(responses, model, by_region=human.by_region))
+            if model.is_masked:
+                log.warning(
+                    "%s gives no left-to-right surprisals, so people's responses are not fitted to it.", model.label
+                )
+            elif all(map(model.has, responses["suite"].unique())):
+                trials = with_surprisal(responses, model, by_region=human.by_region)
+                fit = regress(trials[trials["position"] > human.skip_first] if human.skip_first else trials)
                 self.rows["human"] += fit.rows(measure=human.measure, model=model.label)
                 if data.claims and data.claims.served_by(model.role, HUMAN) and HUMAN not in data.study.contrasts:
                     self.effects.add("robust", human.suite or "", model, HUMAN, human.measure, fit["surprisal"])
+        snapshots = [model for model in data.learning_curves() if model.run.snapshot]
+        for model in (*data.models, *data.arms, *snapshots) if human.by_region else ():
+            if not model.is_masked and all(map(model.has, responses["suite"].unique())):
+                regions = by_region(with_surprisal(responses, model, by_region=True), human.skip_first)
+                about = (human.measure, model.label, model.words_seen, bool(model.run.snapshot), len(regions))
+                for terms, term, result in reading_time_fits(regions):
+                    self.rows["reading_times"].append((*about, terms, term, *result[:4]))
+                    if not model.run.snapshot:
+                        self.numbers[f"{model.role}.reading_times.{terms}.{term}"] = result.estimate
 
     def add_edits(self) -> None:
         for edit, path in self.data.files("edits").items():

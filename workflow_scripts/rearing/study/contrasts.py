@@ -49,7 +49,7 @@ def suites_of(contrast: Contrast, model: Model) -> list[str]:
 
 
 def selected_rows(name: str, contrast: Contrast, model: Model) -> pd.DataFrame:
-    tables = {suite: model.scores(suite, model.bos("robust")) for suite in suites_of(contrast, model)}
+    tables = {suite: model.scores(suite, model.bos("robust"), or_pll=True) for suite in suites_of(contrast, model)}
     if contrast.has_several_suites:  # Each numbers its items afresh.
         tables = {suite: rows.assign(suite=suite, item=f"{suite}/" + rows["item"]) for suite, rows in tables.items()}
     rows = pd.concat(tables.values(), ignore_index=True)

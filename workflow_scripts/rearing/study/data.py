@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from rearing.errors import RearingError
 from rearing.io.stored import Card, read_card, read_measurement, read_metadata
 from rearing.study.claims import Claims, load_claims
 from rearing.study.runs import Run
@@ -49,6 +50,10 @@ class Model:
         return self.corpus is not None and "recipe" in self.card
 
     @property
+    def is_masked(self) -> bool:
+        return "pll" in self.card
+
+    @property
     def is_continued(self) -> bool:
         return "continued" in self.card
 
@@ -75,8 +80,13 @@ class Model:
     def has(self, suite: str) -> bool:
         return all(path.exists() for path in self._tables(suite))
 
-    def scores(self, suite: str, bos: bool) -> pd.DataFrame:
-        """The score table, with a column `seed` that counts from 0."""
+    def scores(self, suite: str, bos: bool, *, or_pll: bool = False) -> pd.DataFrame:
+        """The score table, with a column `seed` that counts from 0. A masked model's is given only with `or_pll`."""
+        if self.is_masked and not or_pll:
+            raise RearingError(
+                f"{self.label} sees both sides of a word, and this analysis needs left-to-right surprisals. "
+                "Use it in a study's `contrasts`."
+            )
         tables = map(read_measurement, self._tables(suite))
         return pd.concat([t[t["bos"] == bos].assign(seed=seed) for seed, t in enumerate(tables)], ignore_index=True)
 
@@ -109,6 +119,8 @@ class Measurements:
             shared = any(other.label == first.label and other.role != first.role for other in self.setup.members)
             label = f"{first.label} ({first.role})" if shared else first.label
             folders = tuple(self.root / run.scores for run in runs)
+            if pll := read_card(folders[0]).get("pll"):
+                label += f" (pseudo-log-likelihood, {pll.replace('_', ' ')})"
             models.append(Model(first.role, label, first.corpus, runs, folders, first.stands_for, self.setup.suites))
         return models
 

@@ -73,6 +73,14 @@ def with_surprisal(responses: pd.DataFrame, model: Model, *, by_region: bool) ->
     return responses.merge(cells.drop(columns="n_words"))
 
 
+def with_openings(trials: pd.DataFrame) -> pd.DataFrame:
+    """The first two regions lack some spillover, so each gets a level of its own."""
+    return trials.assign(
+        is_first=(trials["length_back_1"] == 0).astype(float),
+        is_second=((trials["length_back_1"] > 0) & (trials["length_back_2"] == 0)).astype(float),
+    )
+
+
 def regress(trials: pd.DataFrame) -> Fit:
     """Participants and items have uncorrelated intercepts and slopes, and each stretch of text has an intercept.
 
@@ -80,13 +88,10 @@ def regress(trials: pd.DataFrame) -> Fit:
     """
     if trials.empty:
         return Fit(NOT_IDENTIFIED, 0)
-    trials = trials.assign(
+    trials = with_openings(trials).assign(
         item=trials.groupby(["suite", "item"]).ngroup(),
         cell=trials.groupby(CELL).ngroup(),
         centred=trials["surprisal"] - trials["surprisal"].mean(),
-        # The first two regions lack some spillover, so each gets a level of its own.
-        is_first=(trials["length_back_1"] == 0).astype(float),
-        is_second=((trials["length_back_1"] > 0) & (trials["length_back_2"] == 0)).astype(float),
     )
     known = [name for name in COVARIATES if trials[name].notna().all()]
     random = [

@@ -42,7 +42,7 @@ def analyse(data: Measurements) -> Results:
             if run.id in curves:
                 parts["training"].append(read_measurement(curves[run.id]).assign(**labels, edit=card.get("edit", "")))
         for suite in filter(model.has, data.setup.suites):
-            for seed, scores in model.scores(suite, model.bos("robust")).groupby("seed"):
+            for seed, scores in model.scores(suite, model.bos("robust"), or_pll=True).groupby("seed"):
                 items = judge_suite(scores, model.predictions(suite)).groupby("paradigm")
                 summary = items.agg(items=("correct", "size"), accuracy=("correct", "mean"), ties=("tie", "sum"))
                 parts["benchmarks"].append(

@@ -26,7 +26,11 @@ COLUMNS = ["participant", "suite", "item", "condition", "region", "attention", "
 def read_trials(human: HumanData, path: Path, suites: Mapping[str, Suite]) -> pd.DataFrame:
     """A trial with no response is left out. A filler has no item, and a whole sentence no region."""
     keys = [*(["item", "condition"] if human.suite else ["sentence"]), *["region"] * human.by_region]
-    table = read_table(path, ["participant", *keys, human.measure], sheet=human.sheet, encoding=human.encoding)
+    conditions = {sentence.condition for suite in suites.values() for sentence in suite.sentences}
+    implied = {"participant": "all"} if human.means else {}
+    implied |= {"condition": conditions.pop()} if len(conditions) == 1 else {}
+    named = {key: column_key(human.columns.get(key, key)) for key in ("participant", *keys) if key not in implied}  # type: ignore[call-overload]
+    table = read_table(path, [*named.values(), human.measure], sheet=human.sheet, encoding=human.encoding)
     regions: dict[str, Any] = {name: {} for name in suites}
     by_text = {}
     for name, suite in suites.items():
@@ -35,7 +39,8 @@ def read_trials(human: HumanData, path: Path, suites: Mapping[str, Suite]) -> pd
             regions[name].setdefault(sentence.item, {})[sentence.condition] = names
             by_text[sentence.text.lower()] = (name, sentence.item, sentence.condition)
     rows = []
-    for number, row in table.rows.items():
+    for number, cells in table.rows.items():
+        row = cells | implied | {key: cells[column] for key, column in named.items()}
         if not row["participant"]:
             raise table.error(number, "the participant is empty.")
         if math.isnan(value := table.number(number, column_key(human.measure))):
@@ -57,7 +62,12 @@ def read_trials(human: HumanData, path: Path, suites: Mapping[str, Suite]) -> pd
         region = [column_key(row["region"])] if human.by_region else []
         _require_place(table, number, place[0], regions[place[0]], [*place[1:], *region])
         rows.append((row["participant"], *place, "".join(region), "", value))
-    return pd.DataFrame(rows, columns=COLUMNS)
+    trials = pd.DataFrame(rows, columns=COLUMNS)
+    if human.means and (twice := trials[trials["attention"] == ""].duplicated(COLUMNS[:5])).any():
+        raise RearingError(
+            f"{path} has several rows for item {trials['item'][twice.idxmax()]}, so they are no `means`."
+        )
+    return trials
 
 
 def _require_place(table: Table, number: int, suite: str, known: Any, keys: list[str]) -> None:

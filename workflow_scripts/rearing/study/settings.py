@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from rearing.errors import suggest
 from rearing.io.files import digest
@@ -55,7 +55,8 @@ class Contrast(Settings):
         if self.learned_above is not None and not self.targets:
             raise ValueError("`learned_above` goes with `targets`")
         for variant in self.variants.values():
-            if variant.regions and (variant.formula or variant.predictions):
+            # SLOR divides by the tokens of the regions that are named.
+            if variant.regions and (variant.predictions or (variant.formula and variant.measure != "slor")):
                 raise ValueError("a formula names its own regions")
             if bool(variant.formula) != bool(self.formula):
                 raise ValueError("a choice can have a `formula` only where its contrast has one")
@@ -134,6 +135,9 @@ class HumanData(Settings):
     suite: Name | None = None
     measure: str = "rating"
     by_region: bool = False
+    columns: dict[Literal["participant", "item", "condition", "region"], str] = {}  # the file's own names for them
+    means: bool = False  # whether a row is already a mean over participants
+    skip_first: NonNegativeInt = 0  # words of each text that are not analysed
     language: str = "en"  # for word frequencies
     midpoint: float = 50
     max_errors: PositiveInt = 15
@@ -160,6 +164,7 @@ class Study(Settings):
     label: str = ""
     order: int = 100  # in the paper
     by_default: bool = True
+    formerly: list[Name] = []  # names that still run it
     folder: Path | None = None
 
     # Models
@@ -222,6 +227,11 @@ class Study(Settings):
     @property
     def human_data(self) -> HumanData | None:
         return self.human if self.human and self.human.stimuli in (None, *self.suites_by_stimuli) else None
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether it has an analysis that needs no code: contrasts, or people's responses alone."""
+        return bool(self.contrasts or (self.human and not self.human.read and not self.file("analysis.py")))
 
     @property
     def suite_names(self) -> list[str]:

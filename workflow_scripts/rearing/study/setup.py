@@ -18,6 +18,10 @@ CONTRAST_FIGURES = {
     "learning": Figure(caption="Each contrast against the words seen in training.", needs_snapshots=True),
     "choices": Figure(caption="Each contrast under each reasonable choice of analysis, with 95% intervals."),
     "doses": Figure(caption="Each contrast against the dose of an edit, with 95% intervals over items{seeds}."),
+    "reading_times": Figure(
+        caption="What a bit of surprisal costs a reader, and how much it improves the prediction of held-out items, "
+        "beside length, frequency and position. With 95% intervals over items."
+    ),
     "design": Figure(
         caption="What each edit changes in each measure, on average over the other edits, with 95% intervals over runs "
         "and items. Filled marks are the cells that a claim is about."
@@ -69,9 +73,10 @@ class Setup(Settings):
             "targets": any(contrast.targets for contrast in contrasts),
             "edits": "edits" in self.files or "alignments" in self.files,
             **dict.fromkeys(DESIGN_TABLES, bool(self.design)),
+            "reading_times": bool((human := self.study.human_data) and human.by_region and not human.read),
             "variances": bool(self.design) or any(len(seeds) > 1 for seeds in self._seeds(trained_here=True)),
         }
-        return [*CONTRAST_TABLES, *(name for name, has in wanted.items() if has)] if contrasts else []
+        return [*CONTRAST_TABLES, *(name for name, has in wanted.items() if has)] if self.study.is_declared else []
 
     @property
     def has_choices(self) -> bool:
@@ -94,8 +99,10 @@ class Setup(Settings):
     @property
     def figures(self) -> dict[str, str]:
         """Those that have something to show, with their captions."""
-        plain = any(not member.run.number for member in self.members)
-        drawn = {"choices": self.has_choices} | dict.fromkeys(("contrasts", "regions"), plain)
+        plain = bool(self.study.contrasts) and any(not member.run.number for member in self.members)
+        drawn = {"choices": self.has_choices, "learning": bool(self.study.contrasts)} | dict.fromkeys(
+            ("contrasts", "regions"), plain
+        )
         of_contrasts = {
             self.contrast_output(name): one
             for name, one in CONTRAST_FIGURES.items()
@@ -105,7 +112,7 @@ class Setup(Settings):
         arms = [*(str(run.edit) for run in runs), *(self.design.names if self.design else ())]
         return {
             name: figure.caption.replace("{seeds}", self.and_seeds)
-            for name, figure in ((of_contrasts if self.study.contrasts else {}) | self.study.figures).items()
+            for name, figure in ((of_contrasts if self.study.is_declared else {}) | self.study.figures).items()
             if (not figure.needs_snapshots or any(run.snapshot for run in runs))
             and (not figure.needs_arms or any(fnmatchcase(arm, one) for arm in arms for one in figure.needs_arms))
         }

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import field_validator, model_validator
+from pydantic import PositiveInt, field_validator, model_validator
 
 from rearing.errors import RearingError
 from rearing.io.python import function_files
@@ -50,6 +50,8 @@ class Declaration(Settings):
     roles: dict[str, Cases] = {}
     attach: list[str] = []
     final_stop: Literal["attached", "spaced"] | None = None
+    stride: PositiveInt | None = None
+    leading_space: bool = False
 
     @field_validator("factors", "regions", mode="before")
     @classmethod
@@ -70,12 +72,16 @@ class Declaration(Settings):
 
     @property
     def is_of_a_table(self) -> bool:
-        return bool(self.model_fields_set - {"table", "source", "format", "encoding", "final_stop"})
+        return bool(
+            self.model_fields_set - {"table", "source", "format", "encoding", "final_stop", "stride", "leading_space"}
+        )
 
     @property
     def tables(self) -> list[Path]:
         if not self.table:
             return []
+        if self.table.is_dir():
+            return sorted(path for path in self.table.iterdir() if path.suffix in (".jsonl", ".json")) or [self.table]
         matching = [] if self.table.exists() else sorted(map(Path, glob(str(self.table), recursive=True)))  # noqa: PTH207
         return [path for path in matching if path.is_file() and path.suffix not in YAML_SUFFIXES] or [self.table]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rearing.io.spreadsheet import write_csv
 from rearing.io.text import require_file
+from rearing.layout import resource
 from rearing.progress import log
 from rearing.settings import validate
 from rearing.sources.download import fetch_matching
@@ -14,7 +15,13 @@ from rearing.suites.formats import FORMATS
 from rearing.suites.suite import PARADIGM, Paradigm, Sentence, Suite
 
 
-def read_suite(path: Path, name: str | None = None, **settings: str | None) -> Suite:
+def find_suite(path: Path) -> Path:
+    """A bare name that is no file here, such as `blimp`, is one of resources/suites."""
+    shipped = resource(f"suites/{path.name}.yaml") if str(path).isidentifier() and not path.exists() else path
+    return shipped if shipped.exists() else path
+
+
+def read_suite(path: Path, name: str | None = None, *, long_texts: bool = False, **settings: str | None) -> Suite:
     """`settings`, such as `sheet`, go before those of the suite's YAML."""
     declaration = read_declaration(path)[0]
     if changes := {key: value for key, value in settings.items() if value}:
@@ -31,7 +38,8 @@ def read_suite(path: Path, name: str | None = None, **settings: str | None) -> S
     if len(predictions) > 1:  # Each paradigm numbers its items afresh.
         sentences = [s._replace(item=f"{s.factors[PARADIGM]}/{s.item}") for s in sentences]
     default = path.stem if path.exists() else path.resolve().parent.name
-    return Suite(name or default, sentences, predictions, sorted(dropped)).check()
+    scoring = (declaration.stride, declaration.leading_space)
+    return Suite(name or default, sentences, predictions, sorted(dropped), *scoring).check(long_texts=long_texts)
 
 
 def _read_file(file: Path, declaration: Declaration) -> Paradigm:

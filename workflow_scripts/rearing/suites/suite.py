@@ -14,6 +14,7 @@ MAX_SENTENCES = 1_000_000
 # The factor that tells apart the files of a suite such as BLiMP, each with its own conditions and predictions.
 PARADIGM = "paradigm"
 PAIR = ("good", "bad")  # the conditions of a minimal pair
+OPTIONAL = ("dropped", "stride", "leading_space")
 
 
 class Region(NamedTuple):
@@ -50,6 +51,8 @@ class Suite:
     # By paradigm. An item is correct if all of its formulas hold.
     predictions: dict[str, list[str]] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)  # markers such as <eos>, which are not scored
+    stride: int | None = None  # for texts that may be longer than a model's context
+    leading_space: bool = False
 
     @property
     def first_sentence(self) -> str:
@@ -62,7 +65,16 @@ class Suite:
         kept = {names[index * len(names) // items] for index in range(items)}
         return replace(self, sentences=[sentence for sentence in self.sentences if sentence.item in kept])
 
-    def check(self) -> "Suite":
+    def as_whole_sentences(self) -> "Suite":
+        """With one region each. Predictions about other regions no longer apply."""
+        whole = [sentence._replace(regions=[Region("sentence", sentence.text)]) for sentence in self.sentences]
+        return replace(
+            self,
+            sentences=whole,
+            predictions=self.predictions if all(len(one.regions) == 1 for one in self.sentences) else {},
+        )
+
+    def check(self, *, long_texts: bool = False) -> "Suite":
         if len(self.sentences) > MAX_SENTENCES:
             raise RearingError(f"The suite {self.name} has more than the limit of {MAX_SENTENCES:,} sentences.")
         cells: dict[str, dict[str, Sentence]] = defaultdict(dict)
@@ -73,8 +85,9 @@ class Suite:
                 raise RearingError(f"{where}: the {'condition' if item else 'item'} is empty.")
             if not (length := len(sentence.text)):
                 raise RearingError(f"{where}: item {item}, condition {condition} has no text.")
-            if length > MAX_SENTENCE_CHARACTERS:
-                raise RearingError(f"{where}: item {item} is past the limit of {MAX_SENTENCE_CHARACTERS:,} characters.")
+            if length > MAX_SENTENCE_CHARACTERS and not (long_texts or self.stride):
+                limit = f"the limit of {MAX_SENTENCE_CHARACTERS:,} characters"
+                raise RearingError(f"{where}: item {item} is past {limit}. A long text needs --stride, or `stride`.")
             if earlier := cells[item].get(condition):
                 raise RearingError(f"{where}: item {item}, condition {condition} is already at {earlier.origin}.")
             cells[item][condition] = sentence
@@ -91,7 +104,7 @@ class Suite:
             for sentence in self.sentences
         ]
         stored = {"name": self.name, "predictions": self.predictions, "sentences": sentences}
-        write_text(path, json.dumps(stored | ({"dropped": self.dropped} if self.dropped else {})))
+        write_text(path, json.dumps(stored | {key: getattr(self, key) for key in OPTIONAL if getattr(self, key)}))
 
     @classmethod
     def load(cls, path: Path) -> "Suite":
@@ -100,4 +113,6 @@ class Suite:
             Sentence(item, condition, factors, [Region(*region) for region in regions])
             for item, condition, factors, regions in stored["sentences"]
         ]
-        return cls(stored["name"], sentences, stored["predictions"], stored.get("dropped", []))
+        return cls(
+            stored["name"], sentences, stored["predictions"], **{key: stored[key] for key in OPTIONAL if key in stored}
+        )

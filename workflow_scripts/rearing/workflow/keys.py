@@ -83,7 +83,9 @@ class Keys:
             code = [file for file in files if file.suffix == ".py"]
             return digest(_plain(declaration.but(selection=None)), self.inputs.content([*code, declaration.source]))
         suite = read_suite(path, name)
-        return digest([sentence[:4] for sentence in suite.sentences], suite.predictions)
+        return digest(
+            [sentence[:4] for sentence in suite.sentences], suite.predictions, suite.stride, suite.leading_space
+        )
 
     def of_scores(self, run: Run, suite: str, *, detailed: bool) -> str:
         kind = ("detailed" if detailed else "plain") if run.design else "whole"

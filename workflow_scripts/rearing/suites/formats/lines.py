@@ -21,7 +21,7 @@ def read(path: Path, declaration: Declaration) -> Paradigm:
     lines = {number: tidy(line) for number, line in enumerate(raw, 1) if tidy(line)}
     if not lines:
         raise RearingError(f"{path} is empty.")
-    if not declaration.lines and _come_in_pairs(list(lines.values())):
+    if not declaration.lines and len(lines) >= SAMPLE and _come_in_pairs(list(lines.values())):
         cause = (
             "looks like minimal pairs. Name each line of a pair, or write `lines: [sentence]` if they are not pairs."
         )

@@ -1,0 +1,131 @@
+"""Pseudo-log-likelihood: each token's surprisal when it is masked, given the text on both sides of it.
+
+`original` is Salazar et al. 2020. `within_word` masks the rest of the token's word too (Kauf & Ivanova 2023).
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from tokenizers import Encoding
+from torch import Tensor
+
+from rearing.errors import RearingError, exhausted_memory, if_out_of_memory
+from rearing.models.interface import TokenScores
+from rearing.progress import Progress
+from rearing.scoring.token_model import TokenModel
+from rearing.scoring.windows import Window, windows
+
+BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+PROBE, AGREEMENT = [[5, 6, 7, 8], [5, 9, 7, 6]], 1e-4
+
+
+class Blank(NamedTuple):
+    token: int  # among all that are scored
+    text: int
+    window: Window
+    place: int
+    hidden_until: int
+
+
+class MaskedPredictor:
+    def __init__(self, network: Any, batch_tokens: int | None = None) -> None:
+        self.network, self.batch_tokens = network, batch_tokens or BATCH_TOKENS[network.device.type]
+        ids, places = torch.tensor(PROBE, device=network.device), torch.tensor([1, 2], device=network.device)
+        self.narrows = False
+        whole, self.narrows = self.logits(ids, places), True
+        try:
+            self.narrows = bool((self.logits(ids, places) - whole).abs().max() <= AGREEMENT * whole.abs().max())
+        except Exception as error:  # Each family raises its own.
+            if exhausted_memory(error):
+                raise
+            self.narrows = False
+
+    @contextmanager
+    def _only_at(self, places: Tensor) -> Iterator[None]:
+        """The head, a fifth of BERT's work, then reads one state of each row."""
+
+        def narrow(_module: Any, _inputs: Any, output: Any) -> None:
+            output["last_hidden_state"] = output[0][torch.arange(len(places)), places][:, None]
+
+        with self.network.base_model.register_forward_hook(narrow):
+            yield
+
+    @torch.inference_mode()
+    def logits(self, ids: Tensor, places: Tensor) -> Tensor:
+        """(rows, vocabulary), at one place of each row."""
+        inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids), "return_dict": True}
+        if not self.narrows:
+            return self.network(**inputs).logits[torch.arange(len(places)), places]
+        with self._only_at(places):
+            return self.network(**inputs).logits[:, 0]
+
+
+@dataclass
+class MaskedModel(TokenModel):
+    predictor: Any  # a MaskedPredictor
+    mask_id: int = 0
+
+    @property
+    def frame(self) -> tuple[list[int], list[int]]:
+        """The special tokens before a text, and after it."""
+        marked = self.tokenizer.encode("a")
+        first, last = np.flatnonzero(np.logical_not(marked.special_tokens_mask))[[0, -1]]
+        return marked.ids[:first], marked.ids[last + 1 :]
+
+    def _blanks(self, encodings: list[Encoding], size: int | None) -> Iterator[Blank]:
+        token = 0
+        for text, encoding in enumerate(encodings):
+            words = encoding.word_ids
+            for window in windows(len(words), size, self.stride):
+                for place in range(window.first_scored, window.end):
+                    end = place + 1
+                    while self.card["pll"] == "within_word" and end < window.end and words[end] == words[place]:
+                        end += 1
+                    yield Blank(token, text, window, place, end)
+                    token += 1
+
+    def score(self, texts: Sequence[str], *, bos: bool, whitespace_correction: bool = False) -> TokenScores:
+        if not bos or whitespace_correction:
+            raise RearingError("A masked model always gets its own special tokens, and takes no whitespace correction.")
+        encoded, (before, after) = self.encode(texts), self.frame
+        ids, added = self.checked_ids(encoded.ids, len(before + after)), len(before + after)
+        bits, entropy, progress = np.zeros(len(ids)), np.zeros(len(ids)), Progress("tokens", len(ids))
+
+        def width(blank: Blank) -> int:
+            return blank.window.end - blank.window.start + added
+
+        def row(blank: Blank) -> list[int]:
+            own, masks = encoded.ids[blank.text], [self.mask_id] * (blank.hidden_until - blank.place)
+            return (
+                before
+                + own[blank.window.start : blank.place]
+                + masks
+                + own[blank.hidden_until : blank.window.end]
+                + after
+            )
+
+        # Rows of one length need no padding.
+        blanks = sorted(self._blanks(encoded.encodings, self.context and self.context - added), key=width)
+        for size, alike in groupby(blanks, width):
+            while batch := list(islice(alike, max(self.predictor.batch_tokens // size, 1))):
+                tokens, places = (
+                    [one.token for one in batch],
+                    [len(before) + one.place - one.window.start for one in batch],
+                )
+                given = (
+                    torch.tensor(part, device=self.predictor.network.device) for part in (list(map(row, batch)), places)
+                )
+                with if_out_of_memory("Lower `batch_tokens`."):
+                    logits = self.predictor.logits(*given)
+                log_p = logits.log_softmax(1, dtype=torch.promote_types(logits.dtype, torch.float32))
+                bits[tokens] = -log_p[range(len(batch)), ids[tokens].tolist()].cpu().numpy() / math.log(2)
+                if self.with_entropy:
+                    entropy[tokens] = torch.special.entr(log_p.exp()).sum(1).cpu().numpy() / math.log(2)
+                progress.update(len(batch))
+        return self.token_scores(encoded, ids, bits, entropy if self.with_entropy else None)
