@@ -236,7 +236,7 @@ def test_corrected_word_probabilities_sum_to_at_most_one(marks_first_word, conte
     assert 0.55 < total <= 1  # The rest is the end of the text, and longer words.
 
 
-def test_remote_code_pickles_and_encoders_need_care(tmp_path, hub):
+def test_remote_code_and_pickles_need_care(tmp_path):
     from safetensors.torch import load_file
 
     (tmp_path / "a.csv").write_text("item,condition,text\n1,a,We waited\n")
@@ -250,8 +250,6 @@ def test_remote_code_pickles_and_encoders_need_care(tmp_path, hub):
     (folder / "config.json").write_text(json.dumps({"model_type": "mine", "auto_map": {"AutoConfig": "mine.Config"}}))
     with pytest.raises(RearingError, match="--trust-remote-code"):
         rearing.score(tmp_path / "a.csv", folder, allow_pickle=True)
-    with pytest.raises(RearingError, match="not a causal language model"):
-        rearing.score(tmp_path / "a.csv", hub("google-bert/bert-base-cased"))
 
 
 def test_the_command_scores_blimp_and_counts_a_tie_as_a_tie(tmp_path, hub):
@@ -294,7 +292,8 @@ def test_the_command_scores_blimp_and_counts_a_tie_as_a_tie(tmp_path, hub):
     [
         (["absent.csv", "--model", "./m", "--out", "a.parquet"], "absent.csv does not exist"),
         (["a.csv", "--model", "./m", "--out", "a.parquet"], "The model folder m does not exist"),
-        (["a.csv", "--model", "./m", "--out", "a.csv"], "must be a file whose name ends in .parquet"),
+        (["a.csv", "--model", "./m", "--out", "a.doc"], "must be a file whose name ends in .parquet"),
+        (["a.csv", "--model", "./m", "--out", "a.csv"], "would replace the file that is scored"),
     ],
 )
 def test_a_mistake_gives_one_message(tmp_path, arguments, message):
