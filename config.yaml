@@ -8,6 +8,7 @@ rehearse: false # `true` runs the scale's whole DAG in miniature, into results/<
 recipe: null # `fast` trains each network with that recipe's optimizer, in place of its own.
 reuse: true # A run that the archive has is not trained again.
 parser: en_core_web_sm # Any spaCy pipeline or its folder. The AANN and passives studies used en_core_web_trf.
+paper: {} # Its title and authors, such as {title: My study, authors: [Your Name]}.
 
 compute:
   allow_cpu: false # Whether a job that was given a GPU, and finds none, may use the CPU.
@@ -172,6 +173,7 @@ models:
     snapshots: [30_000, 100_000] # Tokens seen. Each is scored, for the learning curve.
   demo_smaller: {<<: *small_gpt2, label: "small GPT-2, a tenth", corpus: sotu_tenth}
   demo_lstm: {<<: *small_gpt2, label: small LSTM, corpus: sotu_enriched, architecture: lstm_2x128}
+  demo_reared: {label: small Qwen3, corpus: sotu_enriched, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast}
   demo_2gram: {label: bigram, corpus: sotu_enriched, tokenizer: bpe_4k, order: 2}
   demo_3gram: {label: trigram, corpus: sotu_enriched, tokenizer: bpe_4k, order: 3}
   demo_4gram: {label: 4-gram, corpus: sotu_enriched, tokenizer: bpe_4k, order: 4}

@@ -2,6 +2,8 @@
 
 analyses = [f"{ROOT}/analyses/{study}" for study in setups]
 texts = [setup.study.file(name) for setup in setups.values() for name in ("section.md", "references.bib")]
+contents = paper_contents(experiment, setups)
+quoted = [file for suites in contents.suites.values() for path in suites.values() for file in inputs.of_suite(path)]
 RUN = f"runs/{run_name(experiment.studies)}"
 
 
@@ -29,10 +31,38 @@ rule collect_claims:
     output:
         claims=f"{ROOT}/claims.csv",
         numbers=f"{ROOT}/numbers.json",
+        macros=f"{ROOT}/numbers.tex",
     log:
         f"{ROOT}/logs/collect_claims.log",
     benchmark:
         f"{ROOT}/benchmarks/collect_claims.tsv"
+    localrule: True
+    conda:
+        "../envs/analysis.yaml"
+    shell:
+        STEP
+
+
+rule compare_with_published:
+    """Set each claim's published value beside ours."""
+    input:
+        job(
+            lambda w: Job(
+                "compare_with_published",
+                "tables/published.csv",
+                inputs=dict(analyses=analyses),
+                params=dict(
+                    setups=setups, content=inputs.content(s.study.file("claims.yaml") for s in setups.values())
+                ),
+            )
+        ),
+    output:
+        table=f"{ROOT}/tables/published.csv",
+        figure=[f"{ROOT}/figures/published.{suffix}" for suffix in ("pdf", "png")],
+    log:
+        f"{ROOT}/logs/compare_with_published.log",
+    benchmark:
+        f"{ROOT}/benchmarks/compare_with_published.tsv"
     localrule: True
     conda:
         "../envs/analysis.yaml"
@@ -50,11 +80,12 @@ rule write_paper:
                 inputs=dict(
                     ledger=list(rules.collect_claims.output),
                     analyses=analyses,
+                    comparison=list(rules.compare_with_published.output),
                     figures=inputs.figures(*setups.values()) + inputs.cross_tables(*experiment.studies_by_design),
                 ),
                 params=dict(
-                    contents=dict(scale_label=experiment.scale.label, rehearsal=settings.rehearse, setups=setups),
-                    content=inputs.content([resource("paper"), *texts]),
+                    contents=contents,
+                    content=inputs.content([resource("paper"), *texts, *quoted]),
                 ),
             )
         ),
@@ -84,6 +115,7 @@ rule keep_run:
                         *rules.write_paper.output,
                         *rules.write_config.output,
                         *rules.collect_claims.output,
+                        *rules.compare_with_published.output,
                         *inputs.tables(*setups.values()),
                         *inputs.figures(*setups.values()),
                         *inputs.cross_tables(*experiment.studies_by_design),

@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-from rearing.experiment.setups import study_setups
+from rearing.experiment.setups import paper_contents, study_setups
 from rearing.io.python import function_files
 from rearing.layout import resource
 from rearing.legacy import probe_place

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import ROOT
-from rearing.report.markup import escape, table, to_html, to_typst
+from rearing.report.markup import escape, table
 from rearing.report.tables import write_table_csv, write_table_latex
+from rearing.report.typeset import to_html, to_typst
 
 AWKWARD = r'=SUM(1) $x_1^2$ #panic("a") <b>&amp; *b* | `c` \input{d} 5% [e](f) {{ 1 }} @g ~ //h'
 TEXT = st.text(

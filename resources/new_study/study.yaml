@@ -1,5 +1,7 @@
 # A small study that runs as it stands. docs/study-folders.md lists each key. Paths start from this folder.
-label: Does a model that has never seen "those" expect a plural after it?
+title: Does a model that has never seen "those" expect a plural after it?
+label: Number after a demonstrative
+authors: [] # Such as [Your Name]. They stand under the paper's title.
 
 corpora:
   NAME_text:
@@ -29,5 +31,5 @@ arms: [NAME_no_those]
 
 # `suite` names a file of suites/. A positive value means that the first condition is the less surprising.
 contrasts:
-  those: {suite: demonstratives, pair: [those_plural, those_singular], regions: [noun]}
-  these: {suite: demonstratives, pair: [these_plural, these_singular], regions: [noun]}
+  those: {label: After "those", suite: demonstratives, pair: [those_plural, those_singular], regions: [noun]}
+  these: {label: After "these", suite: demonstratives, pair: [these_plural, these_singular], regions: [noun]}

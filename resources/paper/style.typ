@@ -1,18 +1,19 @@
-#set document(title: "What language models learn about syntax: five replications", date: none)
-#set page(paper: "a4", margin: (x: 2cm, y: 2.2cm), numbering: "1")
-#set text(size: 10.5pt, lang: "en")
+#set document(date: none)
+#set page(paper: "a4", margin: (x: 2.2cm, y: 2cm), numbering: "1")
+#set text(size: 10pt, lang: "en")
 #set par(justify: true)
-#show heading.where(level: 1): set heading(numbering: "1")
 #show heading: set block(above: 1.3em, below: 0.7em)
-#show figure.caption: set text(size: 9pt)
+#show link: underline
 
-#let verdict(name) = text(weight: if name == "not run" { "regular" } else { "bold" }, name, fill: (
-  "replicated": rgb("#0072B2"),
-  "supported": rgb("#0072B2"),
-  "contradicted": rgb("#B84A00"),
-  "inconclusive": black,
-  "not run": rgb("#666666"),
-).at(name))
+// A figure floats, so that text fills the page, and a tall one shrinks to fit.
+#set figure(placement: auto)
+#show figure.caption: it => align(left, text(size: 8.5pt, it))
+#show image: it => layout(room => {
+  let factor = calc.min(1, 21cm / measure(it, width: room.width).height)
+  scale(factor * 100%, reflow: true, box(width: room.width, it))
+})
+
+#let verdict(name) = text(weight: if name in ("not run", "inconclusive") { "regular" } else { "bold" }, name)
 
 #let paper-table(columns, ..cells) = {
   set text(size: 8pt)

@@ -5,15 +5,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from rearing.report.style import GREY, STIMULI, Tables, intervals, legend, levels, panels
+from rearing.report.looks import RELEASED, of_origin
+from rearing.report.style import GREY, STIMULI, Tables, intervals, legend, levels, panels, with_enough_seeds
 
 from .measures import CHANCE, FOILS
 
 FIRST_EXPERIMENT = ("unedited", "no_aann", "anan", "naan", "anan_300", "naan_300")
 MEASURES = {"slor": "SLOR", "logprob": "Log-probability"}
-THEIRS = Line2D(
-    [], [], color="black", marker="|", markersize=9, linestyle="", label="Misra & Mahowald’s networks (100M words)"
-)
+THEIR_LOOK = of_origin(RELEASED) | {"linestyle": ""}
+THEIRS = Line2D([], [], label="Misra & Mahowald’s networks (100M words)", **THEIR_LOOK)
 
 
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
@@ -21,6 +21,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     arms = arms[(arms["stimuli"] == arms["stimuli"].iloc[0]) & ~arms["arm"].str.contains("second rate")]
     slor = arms.query("order == 'aann' and measure == 'slor'")
     varied = slor["arm"].str.startswith(("low_", "high_"))
+    yield "main", _main(arms.query("order == 'aann'"))
     yield "orders", _orders(arms[arms["arm"].isin(FIRST_EXPERIMENT)])
     yield "ablations", _mean_slor(slor[~varied & ~slor["arm"].isin(FIRST_EXPERIMENT[2:])])
     if varied.any():
@@ -37,7 +38,25 @@ def _quantity(rows: pd.DataFrame, name: str, factor: float = 1) -> pd.DataFrame:
 def _mark_theirs(axes: Axes, rows: pd.DataFrame, labels: list[str], name: str, factor: float = 1) -> None:
     theirs = rows.dropna(subset=f"misra_mahowald_{name}")
     places = pd.Index(labels).get_indexer(theirs["arm_label"])
-    axes.plot(factor * theirs[f"misra_mahowald_{name}"], places, color="black", marker="|", markersize=9, linestyle="")
+    axes.plot(factor * theirs[f"misra_mahowald_{name}"], places, **THEIR_LOOK)
+
+
+def _main(arms: pd.DataFrame) -> Figure:
+    first = arms[arms["arm"].isin(FIRST_EXPERIMENT[:4]) & (arms["measure"] == "slor")]
+    models, labels = levels(with_enough_seeds(arms)["model"]), levels(first["arm_label"]) or ["no scores"]
+    figure, ((left, right),) = panels(1, 2, 1.4)
+    intervals(
+        left, _quantity(first, "accuracy", 100), "arm_label", "model", models, categories=labels, across=True, zero=None
+    )
+    _mark_theirs(left, first, labels, "accuracy", 100)
+    left.axvline(100 * CHANCE, color=GREY, linewidth=0.7, linestyle="--")
+    left.set(xlabel="Accuracy (%); the dashes are chance", ylabel="Training corpus", xlim=(0, 100))
+    unedited = arms.query("arm == 'unedited' and measure == 'logprob'")
+    margins = pd.concat([_quantity(unedited, f"margin_{foil}").assign(foil=foil) for foil in FOILS])
+    intervals(right, margins, "foil", "model", models, categories=FOILS, across=True)
+    right.set(xlabel="Lead (nats a token)", ylabel="Corruption")
+    legend(figure, models, THEIRS)
+    return figure
 
 
 def _orders(arms: pd.DataFrame) -> Figure:

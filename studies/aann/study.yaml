@@ -93,6 +93,9 @@ tests:
   - "variability {all,adjective,numeral,noun}"
 tables: [arms, effects, edits, types]
 figures:
+  main: >-
+    Left, accuracy on AANNs after training on each corpus, by SLOR. Right, how far the well-formed phrase leads each corruption
+    in log probability, on the unedited corpus. With 95% intervals.
   orders: "Experiment 1: accuracy on each word order, after training on each corpus. Chance is 20%."
   ablations: "Experiment 2: mean SLOR of well-formed AANNs after each ablation."
   variability:

@@ -1,4 +1,4 @@
-label: The AANN construction at a twentieth of the size
+label: The AANN construction in a child-sized corpus
 order: 8
 by_default: false # The laptop scale names it under `also_run`.
 scales:

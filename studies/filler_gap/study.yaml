@@ -33,6 +33,9 @@ tests:
   - "adjunct_island {licensing,drop,filled_gap_drop,unlicensed_gap_drop} {back,front}"
 tables: [fits, effects, verdicts, means, learning]
 figures:
+  main: >-
+    Above, licensing scores. Below, the flip test in the controls: a filler should raise surprisal where there is no gap,
+    and lower it where there is one. By the local measure, with 95% intervals over items{seeds}.
   local: "Licensing scores by the local measure, with 95% intervals over items{seeds}, after the poster's Figure 1."
   global: "Licensing scores by the global measure, with 95% intervals over items{seeds}, after the poster's Figure 2."
   double_gaps: Global surprisal by the number of gaps that no filler licenses, after the poster's Figure 3.

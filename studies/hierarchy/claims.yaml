@@ -13,6 +13,8 @@ claims:
   2:
     statement: The probe links the wh-word and its verb in a minority of the stimuli.
     published: "4,034 of about 18,200 (misprinted on the poster), or 22.1%"
+    values:
+      - {label: "BERT’s probe links a wh-word and its verb", published: 0.221, unit: Correlation or share, role: encoder, test: link rate below half, plus: 0.5, times: -1}
     checks:
       - {roles: [encoder], tests: [link rate below half]}
   3:

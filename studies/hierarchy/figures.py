@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rearing.report.choice_figure import draw_choices
-from rearing.report.style import COLOURS, GREY, Tables, hide_unused, intervals, legend, levels, look, panels, reach
+from rearing.report.looks import PRETRAINED, of_origin
+from rearing.report.style import GREY, Tables, hide_unused, intervals, legend, levels, look, panels, reach
 
 CONDITIONS = {
     "bare": "bare infinitive",
@@ -15,6 +16,7 @@ CONDITIONS = {
     "double_ecm": "double ECM",
     "double_cp": "double CP",
 }
+PROBED = of_origin(PRETRAINED)["color"]
 NULLS = ("untrained encoder", "position probe")
 
 
@@ -28,10 +30,10 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
 
 
 def _uuas(probes: pd.DataFrame) -> Figure:
-    figure, ((axes,),) = panels(1, 1)
+    (figure, ((axes,),)), names = panels(1, 1, 1.6), [probes["model"].iloc[0], *NULLS]
     for index, kind in enumerate(("tree", "untrained", "position")):
         own = probes[probes["kind"] == kind].drop_duplicates("layer").sort_values("layer")
-        axes.errorbar(own["layer"], own["uuas"], yerr=1.96 * own["uuas_error"], **look(index))
+        axes.errorbar(own["layer"], own["uuas"], yerr=1.96 * own["uuas_error"], **look(index, names[index]))
     axes.axhline(probes["linear_uuas"].iloc[0], color=GREY, linestyle="--")
     axes.set(
         xlabel="Layer (0 is the embeddings)",
@@ -39,14 +41,12 @@ def _uuas(probes: pd.DataFrame) -> Figure:
         xticks=sorted(set(probes["layer"])),
         ylim=(0, 1),
     )
-    legend(
-        figure, [probes["model"].iloc[0], *NULLS], Line2D([], [], color=GREY, linestyle="--", label="linear baseline")
-    )
+    legend(figure, names, Line2D([], [], color=GREY, linestyle="--", label="linear baseline"))
     return figure
 
 
 def _distances(conditions: pd.DataFrame, verbs: pd.DataFrame) -> Figure:
-    figure, ((axes,),) = panels(1, 1, 3)
+    figure, ((axes,),) = panels(1, 1, 2.1)
     named = conditions.assign(condition=conditions["condition"].map(CONDITIONS))
     intervals(
         axes, named, "condition", "model", levels(named["model"]), categories=list(CONDITIONS.values()), zero=None
@@ -72,18 +72,22 @@ def _distances(conditions: pd.DataFrame, verbs: pd.DataFrame) -> Figure:
                 fontsize=6.5,
             )
     axes.set(ylabel="Probed squared distance (gold: 1 edge)", xlim=(-0.3, len(CONDITIONS) - 0.35))
-    legend(figure, ["mean of the verbs"], Line2D([], [], color=GREY, marker=".", linestyle="", label="one matrix verb"))
+    legend(figure, levels(named["model"]), Line2D([], [], color=GREY, marker=".", linestyle="", label="one main verb"))
     return figure
 
 
 def _layers(layers: pd.DataFrame, chosen: int) -> Figure:
-    tests = levels(layers["test"])
+    tests, names = levels(layers["test"]), [layers["model"].iloc[0], *NULLS]
     figure, grid = panels(2, 3, 1.8, sharey=True)
     for axes, test in zip(grid.flat, tests, strict=False):
         for index, probe in enumerate(("tree", *NULLS)):
             own = layers[(layers["test"] == test) & (layers["probe"] == probe)]
             axes.errorbar(
-                own["layer"] + (0, 0.35, -0.35)[index], own["estimate"], yerr=reach(own), markersize=3, **look(index)
+                own["layer"] + (0, 0.35, -0.35)[index],
+                own["estimate"],
+                yerr=reach(own),
+                markersize=3,
+                **look(index, names[index]),
             )
         axes.axvspan(chosen - 0.5, chosen + 0.5, color="#EEEEEE", zorder=0)
         axes.axhline(0, color=GREY, linewidth=0.7)
@@ -93,7 +97,7 @@ def _layers(layers: pd.DataFrame, chosen: int) -> Figure:
         )
     hide_unused(grid, len(tests))
     figure.supylabel("Difference in probed distance (edges)", fontsize=8)
-    legend(figure, [layers["model"].iloc[0], *NULLS])
+    legend(figure, names)
     return figure
 
 
@@ -121,7 +125,7 @@ def _trees(trees: pd.DataFrame) -> Figure:
         for edge in own.itertuples():
             side, radius = 1 if edge.tree == "gold" else -1, (edge.right - edge.left) / 2
             right = (edge.left, edge.right) in gold
-            colour = "black" if side > 0 else COLOURS[0] if right else COLOURS[3]
+            colour = "black" if side > 0 else PROBED
             x, y = edge.left + radius * (1 + np.cos(angles)), side * (0.35 + np.sqrt(radius) * np.sin(angles))
             axes.plot(x, y, color=colour, linestyle="-" if right else "--")
         for place, word in enumerate(words):
@@ -131,8 +135,8 @@ def _trees(trees: pd.DataFrame) -> Figure:
     hide_unused(grid, len(CONDITIONS))
     keys = (
         ("black", False, "gold edge"),
-        (COLOURS[0], False, "predicted rightly"),
-        (COLOURS[3], True, "predicted wrongly"),
+        (PROBED, False, "predicted rightly"),
+        (PROBED, True, "predicted wrongly"),
     )
     legend(
         figure,

@@ -41,7 +41,7 @@ tests:
 tables: [probes, conditions, verbs, layers, effects, choices, trees]
 figures:
   uuas: UUAS of the probe at each layer, on the treebank's test set, with its baselines.
-  distances: Probed distance from the wh-word to its verb at matched linear distance, by matrix verb.
+  distances: Probed distance from the wh-word to its verb at matched linear distance, with 95% intervals over main verbs.
   layers: Each contrast at each layer, beside the null models, with 95% intervals over matrix verbs.
   choices: >-
     Each test under each reasonable choice: the probe's layer and seed, and whether all questions count or only those

@@ -3,19 +3,26 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rearing.report.style import STIMULI, Tables, intervals, legend, levels, panels
+from rearing.report.style import STIMULI, Tables, intervals, legend, levels, panels, with_enough_seeds
 
 EXPERIMENTS = (
     *("flexibility", "intervening", "double_gap", "wh_island"),
     *("adjunct_island", "complex_np_island", "subject_island"),
 )
 MEASURES = {"first_word": "Word after the gap", "to_end": "Gap to end of clause", "local": "Gap-dependent region"}
+ISLANDS = {
+    "wh_island": ("Wh-island", {"control": "none", "that": "“that”", "whether": "“whether”"}),
+    "adjunct_island": ("Adjunct island", {"control": "control", "back": "island"}),
+    "complex_np_island": ("Complex NP island", {"control": "control", "that": "“that”", "wh": "“who”"}),
+    "subject_island": ("Subject island", {"control": "control", "subject": "island"}),
+}
 RENAMED = {"gapped": "subject gap", "embed2": "2", "embed3": "3", "embed4": "4"}
 
 
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     means = tables["means"].query("analysis == 'robust'")
     models = levels(means["model"])
+    yield "main", _main(with_enough_seeds(means.query("measure == 'local'")))
     for experiment in EXPERIMENTS:
         if experiment == "flexibility":
             rows = means.query("construction in ('subject', 'object', 'pp') and level == 'control'")
@@ -36,8 +43,21 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
         )
 
 
+def _main(means: pd.DataFrame) -> Figure:
+    means = means[means["stimuli"].isin(means["stimuli"].head(1))]
+    figure, grid = panels(1, len(ISLANDS), 1.6, sharey=True)
+    for axes, (construction, (title, names)) in zip(grid.flat, ISLANDS.items(), strict=True):
+        own = means[means["construction"] == construction]
+        own = own.assign(level=own["level"].map(names))
+        intervals(axes, own, "level", "model", levels(means["model"]), categories=list(names.values()))
+        axes.set_title(title)
+    grid[0, 0].set_ylabel("Licensing (bits)")
+    legend(figure, levels(means["model"]))
+    return figure
+
+
 def _experiment(rows: pd.DataFrame, models: list[str], stimuli: list[str]) -> Figure:
-    figure, grid = panels(len(stimuli), len(MEASURES), 1.75, sharey=True)
+    figure, grid = panels(len(stimuli), len(MEASURES), 1.4, sharey=True)
     for row, which in zip(grid, stimuli, strict=True):
         own = rows[rows["stimuli"] == which]
         for axes, (measure, title) in zip(row, MEASURES.items(), strict=True):

@@ -48,6 +48,7 @@ tests:
   - intervening licensing
 tables: [fits, effects, verdicts, means]
 figures:
+  main: "Licensing scores in each island and in its control, in the gap-dependent region, with 95% intervals over items{seeds}."
   flexibility: "Subject, object and PP gaps: licensing scores by each measure, with 95% intervals over items{seeds}."
   intervening: "Intervening material: licensing scores by each measure, with 95% intervals over items{seeds}."
   double_gap: "One gap for one filler: licensing scores by each measure, with 95% intervals over items{seeds}."

@@ -21,6 +21,8 @@ claims:
   2:
     statement: The models' passive drops track people's (digitised) over verbs.
     published: "r = 0.9, against 0.68 for a trigram model"
+    values:
+      - {label: "Models’ passive drops track people’s", published: 0.9, unit: Correlation or share, role: followup, test: pearson}
     checks:
       - {roles: [model], tests: [pearson]}
       - {roles: [model], tests: [spearman, pearson_without_five, spearman_over_trigram], only: robust, supports_only: true}
@@ -33,6 +35,8 @@ claims:
   4:
     statement: The drop rises with the ratio of actives to passives, which does not account for the most extreme verbs.
     published: "r = 0.62 with people's drops; 0.45 with the models' (recomputed)"
+    values:
+      - {label: "Their drops track the ratio of actives to passives", published: 0.45, unit: Correlation or share, role: followup, test: frequency}
     checks:
       - {roles: [trained], tests: [frequency, extreme_five_beyond_frequency]}
   5:
@@ -45,6 +49,8 @@ claims:
     statement: The models are generally competent on BLiMP.
     listed_under: *follow_up
     published: 76.3 to 77.1% (recomputed)
+    values:
+      - {label: "Accuracy on BLiMP", published: 0.767, unit: Correlation or share, role: trained, test: blimp_above_chance, plus: 0.5}
     not_run: BLiMP runs at the paper scale.
     checks:
       - {roles: [trained], tests: [blimp_above_chance], above: 0.15} # an accuracy above 65%

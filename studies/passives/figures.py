@@ -18,9 +18,19 @@ from rearing.report.style import (
     nothing_to_draw,
     panels,
     reach,
+    with_enough_seeds,
+    wrap,
 )
 
 HUMAN = "human_drop_digitised"
+IN_THE_MAIN_FIGURE = (
+    "trained",
+    "poster",
+    "gpt2",
+    "released_trigram",
+    "trigram",
+    "bigram",
+)  # the first three that there are
 CORRELATIONS = {
     "pearson": "Pearson",
     "spearman": "Spearman",
@@ -31,7 +41,11 @@ CORRELATIONS = {
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     verbs, classes = (tables[name].query("analysis == 'robust'") for name in ("verbs", "classes"))
     yield "classes", _classes(classes, verbs)
-    yield "people", _people(verbs[verbs["stimuli"] == verbs["stimuli"].iloc[0]])
+    deciding = verbs[verbs["stimuli"] == verbs["stimuli"].iloc[0]]
+    shown, roles = with_enough_seeds(deciding), tables["effects"].groupby("role")["model"].first()
+    models = [roles[role] for role in IN_THE_MAIN_FIGURE if roles.get(role) in set(shown["model"])]
+    yield "main", _people(shown[shown["model"].isin(models[:3])] if models else deciding)
+    yield "people", _people(deciding)
     yield (
         "correlations",
         _correlations(tables["effects"].query("analysis == 'robust' and deciding"), levels(verbs["model"])),
@@ -42,7 +56,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
 def _classes(classes: pd.DataFrame, verbs: pd.DataFrame) -> Figure:
     models, stimuli = levels(classes["model"]), levels(classes["stimuli"])
     order = list(verbs.groupby("verb_class")[HUMAN].mean().sort_values(ascending=False).index)
-    figure, grid = panels(1, len(stimuli), 2 + 0.35 * len(models), sharey=True, sharex=True)
+    figure, grid = panels(1, len(stimuli), 1.5 + 0.25 * len(models), sharey=True, sharex=True)
     for axes, which in zip(grid.flat, stimuli, strict=True):
         intervals(
             axes, classes[classes["stimuli"] == which], "verb_class", "model", models, categories=order, across=True
@@ -67,14 +81,20 @@ def _ring_extremes(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> Line2D:
 
 def _people(verbs: pd.DataFrame) -> Figure:
     models = levels(verbs["model"])
-    figure, grid = panels(-(-len(models) // 3), min(len(models), 3), 1.9)
+    figure, grid = panels(-(-len(models) // 3), min(len(models), 3), 1.6)
     for index, (axes, model) in enumerate(zip(grid.flat, models, strict=False)):
         own = verbs[verbs["model"] == model]
         axes.errorbar(
-            own[HUMAN], own["estimate"], yerr=reach(own), linestyle="", elinewidth=0.4, markersize=3, **look(index)
+            own[HUMAN],
+            own["estimate"],
+            yerr=reach(own),
+            linestyle="",
+            elinewidth=0.4,
+            markersize=3,
+            **look(index, model),
         )
         ring = _ring_extremes(axes, own, HUMAN, "estimate")
-        axes.set(title=model, xlabel="People’s drop (0-100, digitised)", ylabel="Passive drop (nats)")
+        axes.set(title=wrap(model, 34), xlabel="People’s drop (0-100, digitised)", ylabel="Passive drop (nats)")
     hide_unused(grid, len(models))
     ring.set_label(f"{ring.get_label()} · {STIMULI[verbs['stimuli'].iloc[0]]}")
     legend(figure, [], ring)
@@ -101,7 +121,7 @@ def _frequency(rows: pd.DataFrame) -> Figure:
     figure, grid = panels(1, len(stimuli), 2.4, sharey=True)
     for axes, which in zip(grid.flat, stimuli, strict=True):
         own = rows[rows["stimuli"] == which]
-        axes.plot(own["log_ratio"], own["drop"], linestyle="", **look(0))
+        axes.plot(own["log_ratio"], own["drop"], linestyle="", **look(0, rows["model"].iloc[0]))
         ring = _ring_extremes(axes, own, "log_ratio", "drop")
         axes.set(title=STIMULI[which], xlabel="ln((actives + 0.5) / (passives + 0.5))")
         axes.margins(0.12)

@@ -34,6 +34,7 @@ tests:
   - "{duration_over_agent_patient,blimp_above_chance}"
 tables: [verbs, classes, fits, effects, frequency, ratings]
 figures:
+  main: "Each verb's passive drop against people's, with 95% intervals over frames{seeds}."
   classes: "Passive drop by verb class, with 95% intervals over verbs{seeds}."
   people: Each verb's passive drop against people's, digitised from Leong & Linzen's figures.
   correlations: "Correlations with people's digitised drops, with 95% intervals over verbs{seeds}."

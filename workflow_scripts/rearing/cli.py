@@ -81,6 +81,14 @@ def score(
     print(*command.report(table, out), *summarise(table, table.attrs.get("predictions", {})), sep="\n")
 
 
+@app.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
+def run(arguments: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """Run Snakemake with these arguments, and show one line of progress. The rest goes to a log."""
+    from rearing.workflow.quiet import run_quietly
+
+    raise typer.Exit(run_quietly(arguments or []))
+
+
 @app.command()
 def doctor(
     out: Annotated[Path | None, typer.Option(metavar="FILE.json", help="Write the report here too.")] = None,

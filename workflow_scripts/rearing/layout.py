@@ -4,6 +4,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 # What a project has a copy of. The rules and their environments stay with the package.
+FINDINGS = "findings.txt"  # beside a paper: a line for each study, which `./run` ends with
 PARTS = ("Snakefile", "config.yaml", "profiles", "resources", "studies")
 
 

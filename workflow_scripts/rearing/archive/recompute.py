@@ -9,13 +9,14 @@ from pathlib import Path
 from rearing.archive.packing import unpack
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.loading import load_stored_config
-from rearing.experiment.setups import study_setups
+from rearing.experiment.setups import paper_contents, study_setups
 from rearing.io.files import remove
 from rearing.progress import log
 from rearing.report.analyse import analyse_study
+from rearing.report.comparison import compare_with_published
 from rearing.report.cross_table import CROSS_TABLE, cross_edits_and_measures
 from rearing.report.ledger import collect_claims
-from rearing.report.paper import Contents, write_paper
+from rearing.report.paper import write_paper
 from rearing.report.plot import plot_study
 from rearing.scoring.imported import import_scores
 from rearing.sources.download import is_at_hand
@@ -26,7 +27,7 @@ from rearing.study.setup import Setup
 from rearing.suites.declaration import read_declaration
 from rearing.suites.reader import build_suite
 
-DERIVED = ("claims.csv", "numbers.json", "paper.pdf", "paper.html")
+DERIVED = ("claims.csv", "numbers.json", "numbers.tex", "paper.pdf", "paper.html")
 
 
 def stored_experiment(run: Path) -> Experiment:
@@ -102,10 +103,10 @@ def recompute(archive: Path, out: Path, workers: int, *, outside: bool, draw: bo
             _bring_outside(experiment, setups, out, pool)
         for job in [pool.submit(_derive, setup, out, draw) for setup in setups.values()]:
             log.info("recomputed %s%s", job.result(), "" if outside else ", without outside files")
-    collect_claims([out / "analyses" / name for name in setups], out / "claims.csv", out / "numbers.json")
+    collect_claims([out / "analyses" / name for name in setups], *(out / name for name in DERIVED[:3]))
     for name, studies in experiment.studies_by_design.items() if draw else ():
         files = (out / folder / f"design_{name}.{suffix}" for folder, suffix in CROSS_TABLE)
         cross_edits_and_measures([out / "analyses" / study for study in studies], *files)
     if draw:
-        contents = Contents(scale_label=experiment.scale.label, rehearsal=False, setups=setups)
-        write_paper(contents, out / "paper.pdf", out / "paper.html")
+        compare_with_published(setups, *(out / folder / f"published.{suffix}" for folder, suffix in CROSS_TABLE))
+        write_paper(paper_contents(experiment, setups), out / "paper.pdf", out / "paper.html")

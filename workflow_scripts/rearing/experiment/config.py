@@ -13,7 +13,7 @@ from rearing.models.settings import Architecture, Recipe, Tokenizer
 from rearing.scoring.settings import Model
 from rearing.settings import Name, Settings
 from rearing.study.design import Design
-from rearing.study.settings import Study
+from rearing.study.settings import Paper, Study
 
 
 class Scale(Settings):
@@ -48,6 +48,7 @@ class Config(Settings):
     design_runs: list[NonNegativeInt] | None = None  # the only ones that may be trained now
     effect: PositiveFloat | None = None  # for which `plan` gives the runs needed
     compute: Compute = Compute()
+    paper: Paper = Paper()
 
     scales: dict[Name, Scale]
     corpora: dict[Name, Corpus] = {}

@@ -5,7 +5,8 @@ from rearing.experiment.experiment import Experiment
 from rearing.legacy import probe_place
 from rearing.models.settings import CorpusModel
 from rearing.study.settings import Figure, Study
-from rearing.study.setup import OVERVIEW, Setup
+from rearing.study.setup import OVERVIEW, Contents, Setup
+from rearing.suites.declaration import read_declaration
 
 TRAINING = Figure(
     caption="Held-out loss in training. Losses are comparable only between models that share a tokenizer."
@@ -14,6 +15,22 @@ TRAINING = Figure(
 
 def study_setups(experiment: Experiment) -> dict[str, Setup]:
     return {name: _setup(experiment, name) for name in experiment.studies} | {OVERVIEW: _overview(experiment)}
+
+
+def paper_contents(experiment: Experiment, setups: dict[str, Setup]) -> Contents:
+    suites = {
+        study: {
+            name: path
+            for name, path in experiment.suites.of_study(study).items()
+            if path.exists() and not read_declaration(path)[0].source
+        }
+        for study, settings in experiment.studies.items()
+        if settings.contrasts
+    }
+    config = experiment.config
+    return Contents(
+        paper=config.paper, scale_label=experiment.scale.label, rehearsal=config.rehearse, setups=setups, suites=suites
+    )
 
 
 def _setup(experiment: Experiment, name: str) -> Setup:

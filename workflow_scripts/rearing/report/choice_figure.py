@@ -20,7 +20,7 @@ def draw_choices(effects: pd.DataFrame, choices: pd.DataFrame, series: str = "mo
         own = rows[rows["test"] == test]
         intervals(axes, own, "choice", series, names, categories=categories, across=True)
         axes.axhspan(-0.5, 0.5, color="#EEEEEE", zorder=0)
-        axes.set(title=wrap(test, 22), xlabel=own["measure"].iloc[0])
+        axes.set(title=wrap(test, 22), xlabel=wrap(own["measure"].iloc[0], 26))
     hide_unused(grid, len(tests))
     legend(figure, names)
     return figure

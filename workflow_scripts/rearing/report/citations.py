@@ -9,23 +9,21 @@ from pybtex.richtext import Text
 
 from rearing.errors import RearingError
 from rearing.io.text import read_text
-from rearing.report.markup import Markdown, escape
+from rearing.report.markup import Markdown, escape, listed
 from rearing.settings import require
 
-CITATION = re.compile(r"(?<!\\)\[(-?@[^\]\s;]+(?:;\s*@[^\]\s;]+)*)\]")
+# Code is matched too, so that it can be left as it is. A key may have words before it, and a page after it.
+CITATION = re.compile(r"(?<!\\)(`+)(?s:.*?)\1|(?<!\\)\[((?:[^][@]*\s)?-?@[^][]+)\](?!\()")
+KEY = re.compile(r"(?<!\w)(-?)@([^\s,;]+)")
 
 
 def _plain(latex: str) -> str:
     return Text.from_latex(latex).render_as("text")
 
 
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 class Bibliography:
     def __init__(self) -> None:
-        self.cited: set[tuple[str, str]] = set()  # each entry's short form, and its full one
+        self.cited: dict[tuple[str, str], None] = {}  # each entry's short form, and its full one
 
     def cite(self, markdown: str, file: Path | None, where: object) -> str:
         """[@key] becomes (Author Year), and [-@key] becomes (Year)."""
@@ -34,13 +32,11 @@ class Bibliography:
         except PybtexError as error:
             raise RearingError(f"{file} is not valid BibTeX: {error}") from error
 
-        def citation(found: re.Match[str]) -> str:
-            keys = [part.strip().lstrip("-").removeprefix("@") for part in found[1].split(";")]
-            for key in keys:
-                require(str(where), key, entries, "entry of references.bib called")
-            return escape(f"({'; '.join(self._add(entries[key], found[1][0] == '-') for key in keys)})")
+        def entry(found: re.Match[str]) -> str:
+            require(str(where), found[2], entries, "entry of references.bib called")
+            return escape(self._add(entries[found[2]], bool(found[1])))
 
-        return CITATION.sub(citation, markdown)
+        return CITATION.sub(lambda found: f"({KEY.sub(entry, found[2])})" if found[2] else found[0], markdown)
 
     def _add(self, entry: Entry, year_alone: bool) -> str:
         people = entry.persons.get("author") or entry.persons.get("editor", [])
@@ -48,13 +44,13 @@ class Bibliography:
         given = [_plain(" ".join(person.first_names + person.middle_names)) for person in people]
         year, title = _plain(entry.fields.get("year", "n.d.")), _plain(entry.fields.get("title", entry.key))
         short = f"{surnames[0]} et al." if len(surnames) > 2 else " & ".join(surnames) or title
-        names = _listed([f"{first} {last}".strip() for first, last in zip(given, surnames, strict=True)])
+        names = listed([f"{first} {last}".strip() for first, last in zip(given, surnames, strict=True)])
         more = (entry.fields.get(key) for key in ("journal", "booktitle", "publisher", "note"))
         rest = "".join(f" {escape(_plain(text).rstrip('.'))}." for text in more if text)
         ended = title if title[-1:] in ".?!" else f"{title}."
-        self.cited.add((f"{short} {year}", f"{escape(names)} ({escape(year)}). *{escape(ended)}*{rest}"))
+        self.cited[f"{short} {year}", f"{escape(names)} ({escape(year)}). *{escape(ended)}*{rest}"] = None
         return year if year_alone else f"{short} {year}"
 
     @property
     def references(self) -> Markdown:
-        return Markdown("".join(f"- {full}\n" for _, full in sorted(self.cited)))
+        return Markdown("".join(f"- {full}\n" for _, full in sorted(self.cited, key=lambda both: both[0].lower())))

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from rearing.report.cross_table import draw_effects
 from rearing.report.style import (
+    GREY,
     Tables,
     hide_unused,
     intervals,
@@ -62,8 +63,9 @@ def _regions(means: pd.DataFrame) -> Figure:
     rows = means.drop_duplicates(["model", "condition", "region", "estimate"])
     groups = list(rows.groupby(["contrast", "model"], sort=False).groups)[:MOST_PANELS]
     conditions = levels(means["condition"])
-    figure, grid = panels(len(groups), 1, 1.6)
-    for axes, (contrast, model) in zip(grid.flat, groups, strict=True):
+    columns = 1 if len(groups) <= 2 else 2
+    figure, grid = panels(-(-len(groups) // columns), columns, 1.4)
+    for axes, (contrast, model) in zip(grid.flat, groups, strict=False):
         own = means[(means["contrast"] == contrast) & (means["model"] == model)]
         for condition, some in own.groupby("condition", sort=False):
             index = conditions.index(condition)
@@ -72,8 +74,10 @@ def _regions(means: pd.DataFrame) -> Figure:
         names = own.drop_duplicates("region_number").sort_values("region_number")
         axes.set_xticks(names["region_number"], [wrap(name, 12) for name in names["region"]])
         axes.set(
-            title=f"{contrast}: {model}", ylabel="Masked score (bits)" if "pseudo-log" in model else "Surprisal (bits)"
+            title=wrap(f"{contrast}: {model}", 110 // columns),
+            ylabel="Masked score (bits)" if "pseudo-log" in model else "Surprisal (bits)",
         )
+    hide_unused(grid, len(groups))
     legend(figure, conditions)
     return figure
 
@@ -86,12 +90,17 @@ def _doses(doses: pd.DataFrame) -> Figure:
         amounts, unit = pd.Index(sorted(set(rows["dose"]))), rows["unit"].iloc[0]
         for index, model in enumerate(models):
             some, shift = rows[rows["model"] == model].sort_values("dose"), 0.06 * (index - (len(models) - 1) / 2)
-            axes.errorbar(amounts.get_indexer(some["dose"]) + shift, some["estimate"], yerr=reach(some), **look(index))
+            axes.errorbar(
+                amounts.get_indexer(some["dose"]) + shift, some["estimate"], yerr=reach(some), **look(index, model)
+            )
         axes.set_xticks(range(len(amounts)), [f"{amount:,.10g}" for amount in amounts])
         axes.set(
-            title=wrap(f"{contrast}: {edit}", 26), xlabel=wrap(unit.capitalize(), 34), xlim=(-0.4, len(amounts) - 0.6)
+            title=wrap(contrast, 30),
+            xlabel=wrap(f"{edit[:1].upper()}{edit[1:]}: {unit}", 34),
+            xlim=(-0.4, len(amounts) - 0.6),
         )
         axes.set_ylabel(wrap(UNITS[rows["measure"].iloc[0]], 26))
+        axes.axhline(0, color=GREY, linewidth=0.7, zorder=1)
     hide_unused(grid, len(groups))
     legend(figure, models)
     return figure
@@ -105,7 +114,7 @@ def _targets(changes: pd.DataFrame) -> Figure:
         for axes, level, title in zip(row, (ALL_TARGETS, ALL_OTHERS), ("On its targets", "On the rest"), strict=True):
             intervals(axes, own[own["level"] == level], "label", "model", models, categories=edits, across=True)
             unit = {"accuracy": "share of items", "slor": "nats a token"}.get(own["measure"].iloc[0], "bits")
-            axes.set(title=title, xlabel=f"Change in {contrast} ({unit})")
+            axes.set(title=title, xlabel=wrap(f"{contrast}: change ({unit})", 45))
     legend(figure, models)
     return figure
 
@@ -122,9 +131,9 @@ def _reading_times(fits: pd.DataFrame) -> Figure:
         for index, model in enumerate(models):
             own = gains[gains["model"] == model].sort_values("words_seen")
             if own["words_seen"].notna().any():
-                gain.errorbar(own["words_seen"], own["estimate"], yerr=reach(own), **look(index))
+                gain.errorbar(own["words_seen"], own["estimate"], yerr=reach(own), **look(index, model))
             else:  # How much it has read is not known.
-                gain.axhline(own["estimate"].mean(), color=look(index)["color"], linestyle="--")
+                gain.axhline(own["estimate"].mean(), color=look(index, model)["color"], linestyle="--")
         gain.set(xscale="log", xlabel="Words seen in training")
     else:
         intervals(gain, gains.assign(term=""), "term", "model", models, categories=[""])

@@ -8,10 +8,16 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from rearing.io.stored import read_card, read_measurement
-from rearing.report.style import GREY, hide_unused, legend, levels, look, nothing_to_draw, panels, reach, save, wrap
+from rearing.report.looks import REARED, of_origin
+from rearing.report.markup import readable
+from rearing.report.style import GREY, hide_unused, legend, levels, nothing_to_draw, panels, reach, save, wrap
 from rearing.report.tables import write_table_csv
 
 CROSS_TABLE = (("tables", "csv"), ("figures", "pdf"), ("figures", "png"))
+CAPTION = (
+    "What each edit changes in each measure, on average over the other edits, with intervals over runs and items. "
+    "Filled marks are the cells that a claim is about, and a shaded row is a random control."
+)
 UNITS = {"bits": "bits", "slor": "nats a token", "accuracy": "points"}
 MOST_COLUMNS, MOST_PANELS = 5, 20
 
@@ -34,18 +40,21 @@ def draw_effects(effects: pd.DataFrame) -> Figure:
             index = models.index(model)
             places = pd.Index(edits).get_indexer(some["label"]) + 0.6 * (index - (len(models) - 1) / 2) / len(models)
             fill = {} if is_claimed else {"markerfacecolor": "white", "markeredgewidth": 0.7, "elinewidth": 0.7}
-            axes.errorbar(some["estimate"], places, xerr=reach(some), linestyle="", **look(index), **fill)
+            axes.errorbar(some["estimate"], places, xerr=reach(some), linestyle="", **of_origin(REARED, index), **fill)
         for label in levels(own.loc[own["control"], "label"]):
             axes.axhspan(edits.index(label) - 0.5, edits.index(label) + 0.5, color="#E4E4E4", zorder=0, linewidth=0)
         axes.axvline(0, color=GREY, linewidth=0.7, zorder=1)
-        axes.set_yticks(range(len(edits)), edits)
+        axes.set_yticks(range(len(edits)), list(map(readable, edits)))
         axes.set(ylim=(len(edits) - 0.5, -0.5), xlabel=f"Change ({UNITS[unit]})")
         axes.set_title(wrap(title, 90 // grid.shape[1]), fontsize=7.5)
         axes.xaxis.set_major_locator(MaxNLocator(3))
         axes.yaxis.grid(False)
     hide_unused(grid, len(titles))
-    hollow = Line2D([], [], linestyle="", markerfacecolor="white", label="no claim is about this cell", **look(0))
-    legend(figure, models, hollow)
+    keys = [Line2D([], [], linestyle="", label=readable(name), **of_origin(REARED, n)) for n, name in enumerate(models)]
+    hollow = Line2D(
+        [], [], linestyle="", markerfacecolor="white", label="no claim is about this cell", **of_origin(REARED)
+    )
+    legend(figure, [], *keys, hollow)
     return figure
 
 

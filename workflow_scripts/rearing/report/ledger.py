@@ -1,4 +1,4 @@
-"""claims.csv and numbers.json, gathered from the studies."""
+"""claims.csv, numbers.json and numbers.tex, gathered from the studies."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +7,7 @@ import pandas as pd
 
 from rearing.io.files import write_json
 from rearing.io.stored import in_rehearsal, read_card, read_measurement
-from rearing.report.tables import write_table_csv
+from rearing.report.tables import write_macros, write_table_csv
 from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_RUN, REPLICATED
 from rearing.study.verdicts import SUPPORTED
 
@@ -34,7 +34,7 @@ def _rows(judged: pd.DataFrame, scale: str) -> Iterator[dict[str, object]]:
             yield row | {"claim": claim, "note": " ".join([f"Scale: {scale}.", *notes])}
 
 
-def collect_claims(analyses: list[Path], claims: Path, numbers: Path) -> None:
+def collect_claims(analyses: list[Path], claims: Path, numbers: Path, macros: Path) -> None:
     rows: list[dict[str, object]] = []
     found: dict[str, float] = {"rehearsal": 1} if in_rehearsal() else {}
     for folder in analyses:
@@ -45,6 +45,7 @@ def collect_claims(analyses: list[Path], claims: Path, numbers: Path) -> None:
             rows += _rows(judged, card["scale"])
             found |= _tally(card["study"], judged[judged["part"] == ""])
     write_table_csv(pd.DataFrame(rows, columns=COLUMNS), claims)
+    write_macros(found, rows, macros)
     write_json(
         numbers, {name: int(value) if float(value).is_integer() else value for name, value in sorted(found.items())}
     )

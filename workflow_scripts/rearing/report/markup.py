@@ -1,17 +1,17 @@
-"""Markdown to Typst and to one HTML file. Text goes through as text: no tag or Typst code in it is ever run."""
+"""The paper's Markdown: written so that text stays text, and parsed with its figures and examples numbered."""
 
-import base64
-import html
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.common.utils import unescapeAll
+from markdown_it.token import Token
 
-VERDICTS = ("replicated", "supported", "contradicted", "inconclusive", "not run")
-LONG_CELL = 24
-MANY_COLUMNS = 7
+from rearing.errors import RearingError
+from rearing.settings import require
+
+EXAMPLE = "example"  # a fenced block of this kind has a sentence on each line, and may have a label
 
 
 class Markdown(str):
@@ -24,6 +24,16 @@ def escape(value: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(value).split()))
 
 
+def readable(name: object) -> str:
+    """`gap_distance` becomes `gap distance`."""
+    return re.sub(r"(?<=[^\W_])_(?=[^\W_])", " ", str(name))
+
+
+def listed(parts: Iterable[object]) -> str:
+    texts = list(map(str, parts))
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markdown:
     lines = [
         [escape(cell) for cell in header],
@@ -33,73 +43,38 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markdown:
     return Markdown("\n".join(f"| {' | '.join(line)} |" for line in lines) + "\n")
 
 
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"html": False}).enable("table")
-
-
-def _plain(node: SyntaxTreeNode) -> str:
-    return "".join(map(_plain, node.children)) if node.children else node.content
-
-
-def to_html(markdown: str, figures: Path, page: str) -> str:
-    """`page` has the slot %BODY%. An image's address is the name of a figure."""
-    parser = _parser()
-
-    def image(_renderer: object, tokens: list, index: int, *_: object) -> str:
-        caption = html.escape("".join(child.content for child in tokens[index].children))
-        data = base64.b64encode((figures / f"{tokens[index].attrs['src']}.png").read_bytes()).decode()
-        picture = f'<img alt="{caption}" src="data:image/png;base64,{data}">'
-        return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
-
-    parser.add_render_rule("image", image)
-    body = parser.render(markdown).replace("<p><figure>", "<figure>").replace("</figure></p>", "</figure>")
-    for verdict in VERDICTS:
-        body = body.replace(f"<td>{verdict}</td>", f'<td class="{verdict.replace(" ", "-")}">{verdict}</td>')
-    return page.replace(
-        "%BODY%", body.replace("<table>", '<div class="wide"><table>').replace("</table>", "</table></div>")
+def parser() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"html": False, "typographer": True}).enable(
+        ["table", "strikethrough", "smartquotes"]
     )
 
 
-def _string(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+def parse(markdown: str) -> list[Token]:
+    """An image's address names a figure. An empty link to it, or to an example, becomes `Figure 2` or `(3)`."""
+    tokens, names, examples = parser().parse(markdown), dict[str, str](), 0
+    inline = [child for token in tokens for child in token.children or ()]
+    for number, image in enumerate((child for child in inline if child.type == "image"), 1):
+        names.setdefault(unquote(str(image.attrs["src"])), f"Figure {number}")
+    for token in tokens:
+        kind, _, label = unescapeAll(token.info).strip().partition(" ")
+        if token.type == "fence" and kind == EXAMPLE:
+            if label and label in names:
+                raise RearingError(f"The paper has two examples or figures called {label!r}.")
+            token.type, examples = EXAMPLE, examples + 1
+            token.meta = {"number": f"({examples})", "lines": list(filter(str.strip, token.content.splitlines()))}
+            names[label] = token.meta["number"]
+    for token in (token for token in tokens if token.children):
+        token.children = _with_references(token.children or [], names)
+    return tokens
 
 
-def to_typst(markdown: str) -> str:
-    """Calls `paper-table` and `verdict`, which the style sheet defines."""
-    return _typst(SyntaxTreeNode(_parser().parse(markdown)))
-
-
-def _typst(node: SyntaxTreeNode) -> str:
-    if node.type == "table":
-        rows = [row.children for part in node.children for row in part.children]
-        longest = [max(len(_plain(cell)) for cell in column) for column in zip(*rows[1:], strict=True)]
-        crowded = len(longest) > MANY_COLUMNS  # Columns that each take their own width would leave none for the rest.
-        columns = ", ".join(
-            f"{min(size, 120) ** 0.5:.1f}fr" if size > LONG_CELL or crowded else "auto" for size in longest
-        )
-        cells = ", ".join(
-            f"verdict({_string(_plain(c))})" if _plain(c) in VERDICTS else f"[{_typst(c)}]" for row in rows for c in row
-        )
-        return f"#paper-table(({columns},), {cells})\n\n"
-    if node.type == "image":
-        source = _string(f"figures/{node.attrs['src']}.pdf")
-        return f"#figure(image({source}), caption: {_string(_plain(node))})"
-    inner = "".join(map(_typst, node.children))
-    match node.type:
-        case "text" | "text_special":
-            return f"#{_string(node.content)};"
-        case "softbreak" | "hardbreak":
-            return " "
-        case "code_inline":
-            return f"#raw({_string(node.content)});"
-        case "em" | "strong":
-            return f"#{'emph' if node.type == 'em' else 'strong'}[{inner}];"
-        case "heading":
-            return f"#{'title' if node.tag == 'h1' else f'heading(level: {int(node.tag[1]) - 1})'}[{inner}]\n\n"
-        case "paragraph":
-            return inner if node.hidden else f"{inner}\n\n"
-        case "list_item":
-            return f"#list.item[{inner}]\n"
-        case "bullet_list":
-            return f"{inner}\n"
-    return inner
+def _with_references(tokens: list[Token], names: dict[str, str]) -> list[Token]:
+    found: list[Token] = []
+    for token in tokens:
+        target = unquote(str(found[-1].attrs["href"])) if found and found[-1].type == "link_open" else ""
+        if token.type == "link_close" and target.startswith("#"):
+            require("The paper", target[1:], names.keys() - {""}, "figure or example called")
+            found[-1] = Token("text", "", 0, content=names[target[1:]])
+        else:
+            found.append(token)
+    return found

@@ -1,169 +1,96 @@
 """Fill resources/paper/ from a run's claims, numbers and tables, and typeset it as PDF and HTML."""
 
-import csv
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
-import pandas as pd
 import typst
 
 from rearing.errors import RearingError
-from rearing.io.files import read_json, write_text, writing
-from rearing.io.stored import read_measurement
+from rearing.io.files import write_text, writing
 from rearing.io.text import read_text
-from rearing.layout import resource
+from rearing.layout import FINDINGS, resource
 from rearing.report.citations import Bibliography
-from rearing.report.ledger import TITLES
-from rearing.report.markup import Markdown, escape, table, to_html, to_typst
-from rearing.settings import Settings, require
-from rearing.study.findings import NOT_RUN
-from rearing.study.setup import OVERVIEW, Setup
+from rearing.report.comparison import compared_claims
+from rearing.report.facts import Facts
+from rearing.report.markup import Markdown, escape, listed, readable
+from rearing.report.typeset import to_html, to_text, to_typst, typst_string
+from rearing.study.setup import OVERVIEW, Contents
+
+OF_SEVERAL_STUDIES = "What language models learn about syntax"
 
 
-def shown(value: Any, digits: int = 2) -> str:
-    if value is None or value == "" or pd.isna(value):
-        return "–"
-    if isinstance(value, str):
-        return value
-    text = f"{value:,.0f}" if abs(value) >= 1000 or isinstance(value, int) else f"{value:.{digits}f}"
-    return text.replace("-", "−") if float(text.replace(",", "")) else text.lstrip("-")
+class Section(NamedTuple):
+    """What a section.md gives: its own text, and what it sets under these names for other parts of the paper."""
+
+    body: Markdown
+    summary: Markdown
+    introduction: Markdown
+    discussion: Markdown
+    appendix: Markdown
 
 
-def interval(estimate: Any, low: Any, high: Any) -> str:
-    if estimate == "" or pd.isna(estimate):
-        return "–"
-    digits = 3 if abs(float(estimate)) < 0.1 else 2
-    estimate, low, high = (
-        shown(float(value or "nan") if isinstance(value, str) else value, digits) for value in (estimate, low, high)
-    )
-    return f"{estimate} [{low}, {high}]"
+class _Writer:
+    def __init__(self, root: Path, contents: Contents) -> None:
+        self.folder, self.bibliography = resource("paper"), Bibliography()
+        self.facts = Facts(root, contents.setups, contents.suites)
+        loader = jinja2.FileSystemLoader(self.folder)
+        self.templates = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, finalize=escape)
+        self.templates.filters.update(listed=listed, readable=readable, markdown=Markdown)
+
+    def fill(self, path: Path, bibtex: Path | None, /, **values: Any) -> Section:
+        try:
+            filled = self.templates.from_string(read_text(path)).make_module({"facts": self.facts, **values})
+        except (jinja2.TemplateError, RearingError, KeyError) as error:
+            line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise RearingError(f"{path}{line} cannot be filled in: {error}") from error
+        parts = [str(filled), *(str(getattr(filled, name, "")).strip() for name in Section._fields[1:])]
+        return Section(*(Markdown(self.bibliography.cite(part, bibtex, path)) for part in parts))
 
 
-class Facts:
-    """All that the templates may quote."""
-
-    def __init__(self, root: Path, setups: dict[str, Setup]) -> None:
-        self.root, self.setups = root, setups
-        self.numbers: dict[str, float] = read_json(root / "numbers.json")
-        with (root / "claims.csv").open(encoding="utf-8", newline="") as file:
-            self.claims = list(csv.DictReader(file))
-
-    def has(self, name: str) -> bool:
-        return name in self.numbers
-
-    def number(self, name: str, digits: int = 2) -> str:
-        require("numbers.json", name, self.numbers, "number")
-        return shown(self.numbers[name], digits)
-
-    def percent(self, name: str) -> str:
-        require("numbers.json", name, self.numbers, "number")
-        return f"{100 * self.numbers[name]:.1f}%"
-
-    def rows(self, study: str, name: str) -> pd.DataFrame:
-        require(f"The study {study}", name, [*self.setups[study].tables, "claims"], "table")
-        return read_measurement(self.root / "analyses" / study / f"{name}.parquet")
-
-    def table(self, rows: pd.DataFrame, **columns: str) -> Markdown:
-        """Each keyword names a column and gives its heading. `interval` is the estimate with its interval."""
-        if "interval" in columns:
-            rows = rows.assign(
-                interval=[interval(*row) for row in rows[["estimate", "low", "high"]].itertuples(index=False)]
-            )
-        if "p_adjusted" in columns:
-            rows = rows.assign(p_adjusted=["< 0.001" if p < 0.001 else shown(p, 3) for p in rows["p_adjusted"]])
-        cells = rows[list(columns)].astype(object).itertuples(index=False)
-        return table(list(columns.values()), ([shown(cell) for cell in row] for row in cells))
-
-    def figure(self, study: str, name: str) -> Markdown:
-        if not (caption := self.setups[study].figures.get(name)):
-            raise RearingError(f"The study {study} has no figure {name} in this run.")
-        return Markdown(f"![{escape(caption)}]({study}_{name})\n")
-
-    def verdict(self, study: str, number: int | str) -> str:
-        own = [row for row in self.claims if row["study"] == study and row["claim"].split()[0] == str(number)]
-        if not own:
-            raise RearingError(f"The study {study} has no claim {number}.")
-        return (
-            own[0]["verdict"]
-            if len(own) == 1
-            else f"{own[0]['verdict']} as published, and {own[1]['verdict']} in the robust analysis"
+def paper_markdown(contents: Contents, root: Path) -> tuple[str, str, dict[str, Section]]:
+    """Its title, its text, and each study's part in it."""
+    writer, parts = _Writer(root, contents), {}
+    studies = {name: setup.study for name, setup in contents.setups.items() if name != OVERVIEW}
+    for name, study in studies.items():
+        path, stimuli = (
+            study.file("section.md") or writer.folder / "results.md",
+            next(iter(study.suites_by_stimuli), ""),
         )
-
-    def ledger(self, study: str) -> Markdown:
-        lists: dict[str, list[tuple[str, ...]]] = {}
-        for row in (row for row in self.claims if row["study"] == study):
-            lists.setdefault(row["listed_under"], []).append(
-                (
-                    row["claim"].replace("as published", "p").replace("robust", "r"),
-                    row["statement"],
-                    (row["published"] or "–") if row["claim"].split()[0].isdigit() else "",
-                    interval(row["estimate"], row["low"], row["high"]),
-                    row["verdict"],
-                    "–" if row["verdict"] == NOT_RUN else row["evidence"],
-                )
-            )
-        titles = ["No.", "Finding", "Published", "Found", "Verdict", "Evidence"]
-        return Markdown(
-            "\n".join(
-                f"**{escape(heading)}**\n\n" * bool(heading) + table(titles, lists[heading])
-                for heading in sorted(lists)
-            )
-        )
-
-    def side_by_side(self, study: str) -> Markdown:
-        rows, analyses = [], self.setups[study].study.analyses
-        for (number, part), both in self.rows(study, "claims").groupby(["claim", "part"]):
-            cells = {
-                row.analysis: Markdown(f"**{row.verdict.capitalize()}.** {escape(row.note)}")
-                for row in both.itertuples()
-            }
-            rows.append((f"{number}{part}", *(cells.get(analysis, "Not tested.") for analysis in analyses)))
-        titles = [TITLES[analysis].capitalize() for analysis in analyses] if analyses[1:] else ["Evidence"]
-        return table(["No.", *titles], rows)
-
-
-class Contents(Settings):
-    scale_label: str
-    rehearsal: bool
-    setups: dict[str, Setup]
-
-
-def _fill(templates: jinja2.Environment, path: Path, **values: Any) -> str:
-    try:
-        return templates.from_string(read_text(path)).render(values)
-    except (jinja2.TemplateError, RearingError, KeyError) as error:
-        line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
-        raise RearingError(f"{path}{line} cannot be filled in: {error}") from error
+        values = {"study": name, "settings": study, "setup": contents.setups[name], "stimuli": stimuli}
+        parts[name] = writer.fill(path, study.file("references.bib"), **values)
+    alone = next(iter(studies.values())) if len(studies) == 1 else None
+    title = contents.paper.title or (alone.title or alone.label or readable(*studies) if alone else OF_SEVERAL_STUDIES)
+    values = {
+        "title": title,
+        "authors": contents.paper.authors or list(dict.fromkeys(one for s in studies.values() for one in s.authors)),
+        "scale": contents.setups[OVERVIEW].scale,
+        "scale_label": contents.scale_label,
+        "rehearsal": contents.rehearsal,
+        "setups": contents.setups,
+        "studies": studies,
+        "parts": parts,
+        "sections": {name: part.body for name, part in parts.items()},
+        "has_comparison": bool(compared_claims(root, contents.setups)),
+    }
+    frame = writer.folder / "paper.md", (shared if (shared := writer.folder / "references.bib").exists() else None)
+    # Twice, since the frame has citations of its own before it lists them.
+    drawn = set(writer.facts.drawn)
+    writer.fill(*frame, **values, references="")
+    writer.facts.drawn = drawn
+    text = writer.fill(*frame, **values, references=writer.bibliography.references).body
+    summaries = {name: part.summary or Markdown(escape(writer.facts.tally(name))) for name, part in parts.items()}
+    return title, text, {name: part._replace(summary=summaries[name]) for name, part in parts.items()}
 
 
 def write_paper(contents: Contents, pdf: Path, html: Path) -> None:
     """The paper goes beside the run's claims, numbers, analyses and figures."""
     root, folder = pdf.parent, resource("paper")
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder), undefined=jinja2.StrictUndefined, finalize=escape
-    )
-    facts, bibliography, sections = Facts(root, contents.setups), Bibliography(), {}
-    studies = {name: setup.study for name, setup in contents.setups.items() if name != OVERVIEW}
-    for name, study in studies.items():
-        path, stimuli = study.file("section.md") or folder / "results.md", next(iter(study.suites_by_stimuli), "")
-        text = _fill(
-            templates, path, facts=facts, study=name, settings=study, setup=contents.setups[name], stimuli=stimuli
-        )
-        sections[name] = Markdown(bibliography.cite(text, study.file("references.bib"), path))
-    markdown = _fill(
-        templates,
-        folder / "paper.md",
-        facts=facts,
-        scale=contents.setups[OVERVIEW].scale,
-        scale_label=contents.scale_label,
-        rehearsal=contents.rehearsal,
-        studies=studies,
-        sections=sections,
-        references=bibliography.references,
-    )
-    write_text(html, to_html(markdown, root / "figures", read_text(folder / "page.html")))
-    source = read_text(folder / "style.typ") + to_typst(markdown)
+    title, markdown, parts = paper_markdown(contents, root)
+    write_text(html, to_html(markdown, root / "figures", read_text(folder / "page.html"), title))
+    source = f"{read_text(folder / 'style.typ')}\n#set document(title: {typst_string(title)})\n{to_typst(markdown)}"
     with writing(pdf) as draft:
         compile_pdf: Any = typst.compile  # Its stubs want the source and the root to be of one type.
         draft.write_bytes(compile_pdf(source.encode(), root=str(root), ignore_system_fonts=True))
+    lines = (f"{name}: {to_text(part.summary)}\n" for name, part in parts.items() if part.summary)
+    write_text(root / FINDINGS, "".join(lines))

@@ -13,11 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rearing.io.files import writing
+from rearing.report.looks import CAST
+from rearing.report.markup import readable
 
 WIDTH = 7.0  # inches
-# Okabe & Ito's palette, which people with any common colour blindness can tell apart.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 GREY = "#666666"
 STIMULI = {"authors": "The authors’ stimuli", "own": "Own stimuli (model-written)"}
 STYLE: Any = {
@@ -57,18 +56,25 @@ def levels(column: pd.Series) -> list:
 
 
 def wrap(text: object, width: int) -> str:
-    return textwrap.fill(str(text), width)
+    return textwrap.fill(readable(text), width)
 
 
-def look(index: int) -> dict[str, Any]:
-    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+def look(index: int, name: str = "") -> dict[str, Any]:
+    """The colour and marker of a model, by its label, or of the `index`th of any other series."""
+    return CAST.look(index, name)
+
+
+def with_enough_seeds(rows: pd.DataFrame) -> pd.DataFrame:
+    """For a main figure. One or two trainings say too little of what rearing gives, and stay in the appendix."""
+    return rows[~rows["model"].isin(CAST.few_seeds)]
 
 
 def legend(figure: Figure, names: Sequence[str], *extra: Line2D) -> None:
-    handles = [*(Line2D([], [], linestyle="", **look(index)) for index in range(len(names))), *extra]
-    labels = [*names, *(str(handle.get_label()) for handle in extra)]
-    columns = max(min(len(labels), 115 // (max(map(len, labels)) + 6)), 1)
-    figure.legend(handles, labels, loc="outside upper center", ncols=columns, handletextpad=0.3, columnspacing=1.2)
+    handles = [*(Line2D([], [], linestyle="", **look(index, name)) for index, name in enumerate(names)), *extra]
+    labels = [*map(readable, names), *(str(handle.get_label()) for handle in extra)]
+    columns = max(min(len(labels), 125 // (max(map(len, labels), default=0) + 6)), 1)
+    if labels:
+        figure.legend(handles, labels, loc="outside upper center", ncols=columns, handletextpad=0.3, columnspacing=1.2)
 
 
 def reach(rows: pd.DataFrame) -> np.ndarray:
@@ -88,16 +94,16 @@ def intervals(
 ) -> None:
     """Estimates with their intervals, side by side for each series. With `across`, the categories run down the side."""
     categories = list(categories or levels(rows[category]))
-    step = min(0.75 / len(names), 0.18)
+    step = min(0.75 / max(len(names), 1), 0.18)
     for index, name in enumerate(names):
         some = rows[(rows[series] == name) & rows[category].isin(categories)]
         places = pd.Index(categories).get_indexer(some[category]) + (index - (len(names) - 1) / 2) * step
         if across:
-            axes.errorbar(some["estimate"], places, xerr=reach(some), linestyle="", **look(index))
+            axes.errorbar(some["estimate"], places, xerr=reach(some), linestyle="", **look(index, name))
         else:
-            axes.errorbar(places, some["estimate"], yerr=reach(some), linestyle="", **look(index))
+            axes.errorbar(places, some["estimate"], yerr=reach(some), linestyle="", **look(index, name))
     axis = axes.yaxis if across else axes.xaxis
-    axis.set_ticks(range(len(categories)), [str(name).replace("_", " ") for name in categories])
+    axis.set_ticks(range(len(categories)), list(map(readable, categories)))
     axis.grid(False)
     if across:
         axes.set_ylim(len(categories) - 0.5, -0.5)
@@ -114,9 +120,9 @@ def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], u
         own = rows[rows[panel] == group]
         for index, name in enumerate(names):
             some = own[own["model"] == name]
-            axes.errorbar(some["words_seen"], some["estimate"], yerr=reach(some), **look(index))
+            axes.errorbar(some["words_seen"], some["estimate"], yerr=reach(some), **look(index, name))
         axes.axhline(0, color=GREY, linewidth=0.7)
-        axes.set(xscale="log", xlabel="Words seen in training", title=titles.get(group, group))
+        axes.set(xscale="log", xlabel="Words seen in training", title=wrap(titles.get(group, group), 50))
         axes.set_ylabel(own["measure"].iloc[0] if "measure" in own else unit)
         seen = sorted(set(own["words_seen"]))
         axes.set_xticks(seen[:: -(-len(seen) // 6)], [short(words) for words in seen[:: -(-len(seen) // 6)]])

@@ -1,7 +1,10 @@
-"""Write a table as CSV and as LaTeX."""
+"""Write a table as CSV and as LaTeX, and numbers as LaTeX macros."""
 
 import math
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,6 +16,11 @@ LATEX_ESCAPES = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
 )
+UNSAFE_IN_A_NAME = re.compile(r"[^\w .,+-]")
+MACROS = r"""% \input this file, and write \result{NAME} for any name below. An unknown name stops LaTeX.
+\newcommand{\rearingdefine}[2]{\expandafter\def\csname rearing:\detokenize{#1}\endcsname{#2}}
+\DeclareRobustCommand{\result}[1]{\ifcsname rearing:\detokenize{#1}\endcsname\csname rearing:\detokenize{#1}\endcsname
+  \else\PackageError{rearing}{There is no result \detokenize{#1}}{}\fi}"""
 
 
 def _plain(cell: object) -> object:
@@ -49,3 +57,28 @@ def write_table_latex(table: pd.DataFrame, path: Path) -> None:
         r"\bottomrule",
     ]
     write_text(path, "\n".join([*lines, r"\end{longtable}", ""]))
+
+
+def write_macros(numbers: Mapping[str, float], claims: Iterable[Mapping[str, Any]], path: Path) -> None:
+    """A claim gives its verdict, estimate and interval, as in `mine.claim2.verdict` and `mine.claim2.low`."""
+    values: dict[str, object] = {}
+    for name, value in sorted(numbers.items()):
+        values |= {name: value, **({f"{name}.percent": 100 * value} if abs(value) < 1 else {})}
+    for claim in claims:
+        number = str(claim["claim"]).replace(" (as published)", ".published").replace(" (robust)", ".robust")
+        values |= {
+            f"{claim['study']}.claim{number}.{key}": claim[key] for key in ("verdict", "estimate", "low", "high")
+        }
+    lines = (
+        rf"\rearingdefine{{{UNSAFE_IN_A_NAME.sub('-', name)}}}{{{_macro_value(value)}}}"
+        for name, value in values.items()
+        if not pd.isna(value)
+    )
+    write_text(path, "\n".join([MACROS, *lines, ""]))
+
+
+def _macro_value(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    digits = 0 if float(value).is_integer() or abs(value) >= 1000 else 1 if abs(value) >= 10 else 2 + (abs(value) < 0.1)
+    return rf"\ensuremath{{{value:,.{digits}f}}}".replace(",", "{,}")

@@ -11,6 +11,8 @@ import numpy as np
 # The first rows of Plackett & Burman (1946). Each further row is the one before, turned by one place.
 GENERATORS = {4: "++-", 12: "++-+++---+-", 20: "++--++++-+-+----++-"}
 SWEEPS = 4
+# The level of each of so many equally spaced looks at the data that keeps 5% over all of them (Pocock 1977).
+ALPHA_AT_A_LOOK = {1: 0.05, 2: 0.0294, 3: 0.0221}
 
 Level = tuple[int, int]  # a factor, and one of its levels. Level 0 is the unedited text.
 

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import nctdtr, stdtrit
 
+from rearing.stats.arrays import ALPHA_AT_A_LOOK
 from rearing.stats.estimates import ALPHA, Component, Estimate, from_components, of_mean, welch
 
-# The level of each of so many equally spaced looks at the data that keeps ALPHA over all of them (Pocock 1977).
-ALPHA_AT_A_LOOK = {1: ALPHA, 2: 0.0294, 3: 0.0221}
 USUAL_POWER = 0.8
 
 Part = tuple[np.ndarray, np.ndarray]  # a weight for each term, and the (runs, items) that it is taken of

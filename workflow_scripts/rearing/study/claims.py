@@ -40,9 +40,23 @@ class Check(Settings):
     only: Analysis | None = None
 
 
+class Value(Settings):
+    """A published number, and the test that gives ours on its scale: `plus` + `times` * the estimate."""
+
+    label: str
+    published: float
+    unit: str
+    role: str
+    test: str
+    measure: str | None = None
+    plus: float = 0
+    times: float = 1
+
+
 class Claim(Settings):
     statement: str
     published: str | None = None  # Without it, the claim is the study's own prediction.
+    values: list[Value] = []  # for the figure that opens the paper
     checks: list[Check] = []
     not_run: str = "The model or data that it needs is not part of this run."
     evidence: Evidence | None = None  # likewise
@@ -57,6 +71,7 @@ class Claims(Settings):
     roles: dict[str, Role] = {}
     margins: dict[str, float]  # by measure: an effect below this counts as absent
     claims: dict[int, Claim]
+    deviations: list[str] = []  # each change to a claim, its measure or its margin after training began
 
     def role(self, name: str) -> Role:
         return self.roles.get(name) or Role(name=name)
@@ -121,6 +136,9 @@ def require_tests(path: Path, claims: Claims, tests: Collection[str]) -> None:
         for pattern in check.tests:
             if not any(_may_be(test, pattern) for test in tests):
                 require(f"{path}: claim {number}", pattern, tests, "test")
+    for number, value in ((number, value) for number, claim in claims.claims.items() for value in claim.values):
+        if not any(_may_be(test, value.test) for test in tests):
+            require(f"{path}: claim {number}: values", value.test, tests, "test")
 
 
 def check_claims(path: Path, study: Study, roles: Collection[str], more_tests: Mapping[str, list[str]]) -> None:
@@ -132,6 +150,9 @@ def check_claims(path: Path, study: Study, roles: Collection[str], more_tests: M
         for player in filter(None, [*claims.players(name), role.original, *role.beside]):
             for part in player.split(" vs "):
                 require(f"{path}: roles.{name}", part, players, "role")
+    for number, value in ((number, value) for number, claim in claims.claims.items() for value in claim.values):
+        for part in value.role.split(" vs "):
+            require(f"{path}: claim {number}: values", part, {*players, *claims.roles}, "role")
     for number, check in claims.checks:
         where = f"{path}: claim {number}"
         for role_name in (part for role in check.roles for part in role.split(" vs ")):

@@ -160,8 +160,17 @@ def _caption_alone(given: Any) -> Any:
     return {"caption": given} if isinstance(given, str) else given
 
 
+class Paper(Settings):
+    """These go before the studies' own."""
+
+    title: str = ""
+    authors: Several = []
+
+
 class Study(Settings):
     label: str = ""
+    title: str = ""  # of a paper that has this study alone
+    authors: Several = []
     order: int = 100  # in the paper
     by_default: bool = True
     formerly: list[Name] = []  # names that still run it

@@ -1,12 +1,14 @@
 """All that a study's analysis is told, and the names of what it writes. The Snakefile reads this, so it is light."""
 
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from rearing.edits.doses import Dose
 from rearing.settings import Settings
+from rearing.stats.arrays import ALPHA_AT_A_LOOK
 from rearing.study.design import Design
 from rearing.study.runs import Run
-from rearing.study.settings import Figure, Study
+from rearing.study.settings import Figure, Paper, Study
 
 PILOT = "{}_pilot"  # the role of a design's unedited runs
 DESIGN_TABLES = ("design", "runs", "aliases")
@@ -17,17 +19,17 @@ CONTRAST_FIGURES = {
     "regions": Figure(caption="Mean surprisal of each region in each condition."),
     "learning": Figure(caption="Each contrast against the words seen in training.", needs_snapshots=True),
     "choices": Figure(caption="Each contrast under each reasonable choice of analysis, with 95% intervals."),
-    "doses": Figure(caption="Each contrast against the dose of an edit, with 95% intervals over items{seeds}."),
+    "doses": Figure(caption="Each contrast against the dose of an edit, with {level} intervals over items{seeds}."),
     "reading_times": Figure(
         caption="What a bit of surprisal costs a reader, and how much it improves the prediction of held-out items, "
         "beside length, frequency and position. With 95% intervals over items."
     ),
     "design": Figure(
-        caption="What each edit changes in each measure, on average over the other edits, with 95% intervals over runs "
+        caption="What each edit changes in each measure, on average over the other edits, with intervals over runs "
         "and items. Filled marks are the cells that a claim is about."
     ),
     "targets": Figure(
-        caption="What each edit changes on its own targets and on the rest, with 95% intervals over runs."
+        caption="What each edit changes on its own targets and on the rest, with {level} intervals over runs."
     ),
 }
 
@@ -88,6 +90,21 @@ class Setup(Settings):
             seeds.setdefault(member.role, set()).add(member.run.seed)
         return list(seeds.values())
 
+    def seeds_of(self, role: str) -> int:
+        """Of a network that is trained here. Any other model has none."""
+        return len({one.run.seed for one in self.members if one.role == role and one.corpus} - {None})
+
+    def title_of(self, test: str) -> str:
+        """A test's name as a reader sees it, with its contrast's label."""
+        name, _, level = test.partition(" ")
+        label = self.study.contrasts[name].label if name in self.study.contrasts else ""
+        return f"{label}: {level}" if label and level else label or test
+
+    @property
+    def level(self) -> str:
+        """Of its intervals. A design that may be looked at twice has wider ones."""
+        return f"{1 - ALPHA_AT_A_LOOK[self.design.looks if self.design else 1]:.0%}"
+
     @property
     def and_seeds(self) -> str:
         """What `{seeds}` stands for in a caption, as in "intervals over items{seeds}"."""
@@ -111,7 +128,7 @@ class Setup(Settings):
         runs = [member.run for member in self.members]
         arms = [*(str(run.edit) for run in runs), *(self.design.names if self.design else ())]
         return {
-            name: figure.caption.replace("{seeds}", self.and_seeds)
+            name: figure.caption.replace("{seeds}", self.and_seeds).replace("{level}", self.level)
             for name, figure in ((of_contrasts if self.study.is_declared else {}) | self.study.figures).items()
             if (not figure.needs_snapshots or any(run.snapshot for run in runs))
             and (not figure.needs_arms or any(fnmatchcase(arm, one) for arm in arms for one in figure.needs_arms))
@@ -121,3 +138,13 @@ class Setup(Settings):
     def inputs(self) -> list[str]:
         scores = [member.run.scores for member in self.members] if self.suites or self.name == OVERVIEW else []
         return list(dict.fromkeys([*scores, *(path for paths in self.files.values() for path in paths.values())]))
+
+
+class Contents(Settings):
+    """All that the paper is told."""
+
+    paper: Paper
+    scale_label: str
+    rehearsal: bool
+    setups: dict[str, Setup]
+    suites: dict[str, dict[str, Path]]  # for each study, those that its examples may be taken from

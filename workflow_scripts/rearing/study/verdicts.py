@@ -20,7 +20,7 @@ WANTED = {
 }
 COLUMNS = [
     *("study", "claim", "analysis", "statement", "published", "estimate", "low", "high", "verdict", "note", "rule"),
-    *("evidence", "part", "listed_under"),
+    *("evidence", "part", "listed_under", "measure"),
 ]
 
 
@@ -177,7 +177,6 @@ def judge_claims(
             for part, statement, (verdict, note, evidence, row, _), rule in judge.rows(claim):
                 interval = (row.estimate, row.low, row.high) if verdict != NOT_RUN else (float("nan"),) * 3
                 labels = (study, number, judge.analysis, statement, claim.published or "")
-                rows.append(
-                    (*labels, *interval, judge.word(claim, verdict), note, rule, evidence, part, claim.listed_under)
-                )
+                about = (evidence, part, claim.listed_under, row.measure if verdict != NOT_RUN else "")
+                rows.append((*labels, *interval, judge.word(claim, verdict), note, rule, *about))
     return pd.DataFrame(rows, columns=COLUMNS)

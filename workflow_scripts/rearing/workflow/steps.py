@@ -46,6 +46,7 @@ STEPS = {
     "analyse_study": "report.analyse",
     "plot_study": "report.plot",
     "cross_edits_and_measures": "report.cross_table",
+    "compare_with_published": "report.comparison",
     "collect_claims": "report.ledger",
     "write_paper": "report.paper",
     "write_config": "workflow.run_files",

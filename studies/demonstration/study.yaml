@@ -1,0 +1,16 @@
+# The edits were chosen because a pilot showed a plain effect, so this shows the method and tests nothing.
+label: "A demonstration: rearing without a word"
+order: 0
+scales:
+  demo: {models: {network: demo_reared}}
+design: {runs: 8, edits: [no_those, no_an, random_text]}
+detectors:
+  those: {tokens: [{match: [{LOWER: those}]}]}
+  an: {tokens: [{match: [{LOWER: an}]}]}
+edits:
+  no_those: {label: no “those”, actions: [{remove: those}]}
+  no_an: {label: no “an”, actions: [{remove: an}]}
+  random_text: {label: random removal, actions: [{remove_random: an}]}
+contrasts:
+  plural: {label: A plural after “those”, suite: after_those, pair: [plural, singular], regions: [noun]}
+  vowel: {label: A vowel after “an”, suite: after_an, pair: [vowel, consonant], regions: [word]}

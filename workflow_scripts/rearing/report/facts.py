@@ -1,0 +1,226 @@
+"""All that the paper's templates may quote: numbers, tables, figures, examples and verdicts."""
+
+import csv
+from functools import cache
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+
+import pandas as pd
+
+from rearing.errors import RearingError
+from rearing.io.files import read_json
+from rearing.io.stored import read_card, read_measurement
+from rearing.report.cross_table import CAPTION
+from rearing.report.examples import example_of
+from rearing.report.ledger import TITLES
+from rearing.report.looks import ENOUGH_SEEDS
+from rearing.report.markup import Markdown, escape, listed, readable, table
+from rearing.report.prose import Judged, tally
+from rearing.settings import require
+from rearing.study.claims import load_claims
+from rearing.study.findings import NOT_RUN
+from rearing.study.setup import Setup
+
+UNITS = {"slor": "nats a token", "accuracy": "points"}
+MOST_EXAMPLES = 2
+
+
+def shown(value: Any, digits: int = 2) -> str:
+    if value is None or value == "" or pd.isna(value):
+        return "–"
+    if isinstance(value, str):
+        return value
+    text = f"{value:,.0f}" if abs(value) >= 1000 or isinstance(value, int) else f"{value:.{digits}f}"
+    return text.replace("-", "−") if float(text.replace(",", "")) else text.lstrip("-")
+
+
+def interval(estimate: Any, low: Any, high: Any) -> str:
+    if estimate == "" or pd.isna(estimate):
+        return "–"
+    digits = 3 if abs(float(estimate)) < 0.1 else 2
+    estimate, low, high = (
+        shown(float(value or "nan") if isinstance(value, str) else value, digits) for value in (estimate, low, high)
+    )
+    return f"{estimate} [{low}, {high}]"
+
+
+def _with_unit(found: Any, measure: str) -> str:
+    """An accuracy is in percentage points."""
+    estimate, low, high = (value * (100 if measure == "accuracy" else 1) for value in found)
+    return "" if pd.isna(estimate) else f"{interval(estimate, low, high)} {readable(UNITS.get(measure, measure))}"
+
+
+class Facts:
+    def __init__(self, root: Path, setups: dict[str, Setup], suites: dict[str, dict[str, Path]]) -> None:
+        self.root, self.setups, self.suites = root, setups, suites
+        self.drawn: set[str] = set()
+        self.judged = cache(self._judged)
+        self.numbers: dict[str, float] = read_json(root / "numbers.json")
+        with (root / "claims.csv").open(encoding="utf-8", newline="") as file:
+            self.claims = list(csv.DictReader(file))
+
+    def has(self, name: str) -> bool:
+        return name in self.numbers
+
+    def number(self, name: str, digits: int = 2) -> str:
+        require("numbers.json", name, self.numbers, "number")
+        return shown(self.numbers[name], digits)
+
+    def percent(self, name: str) -> str:
+        require("numbers.json", name, self.numbers, "number")
+        return f"{100 * self.numbers[name]:.1f}%"
+
+    def rows(self, study: str, name: str) -> pd.DataFrame:
+        require(f"The study {study}", name, [*self.setups[study].tables, "claims"], "table")
+        return read_measurement(self.root / "analyses" / study / f"{name}.parquet")
+
+    def table(self, rows: pd.DataFrame, **columns: str) -> Markdown:
+        """Each keyword names a column and gives its heading. `interval` is the estimate with its interval."""
+        if "interval" in columns:
+            rows = rows.assign(
+                interval=[interval(*row) for row in rows[["estimate", "low", "high"]].itertuples(index=False)]
+            )
+        if "p_adjusted" in columns:
+            rows = rows.assign(p_adjusted=["< 0.001" if p < 0.001 else shown(p, 3) for p in rows["p_adjusted"]])
+        cells = rows[list(columns)].astype(object).itertuples(index=False)
+        return table(list(columns.values()), ([readable(shown(cell)) for cell in row] for row in cells))
+
+    def effect(self, study: str, role: str, test: str, *, turned: bool = False) -> str:
+        """A row of the table of effects, with its interval and unit. It is empty if the run has no such estimate."""
+        rows = self.rows(study, "effects").query("analysis == 'robust' and deciding").dropna(subset="estimate")
+        for row in rows[(rows["role"] == role) & (rows["test"] == test)].itertuples():
+            found = (-row.estimate, -row.high, -row.low) if turned else (row.estimate, row.low, row.high)
+            return _with_unit(found, row.measure)
+        return ""
+
+    def contrasts(self, study: str) -> Markdown:
+        """A table of each declared contrast in each model."""
+        setup, effects = self.setups[study], self.rows(study, "effects")
+        described = self.rows(study, setup.contrast_output("accuracy"))
+        rows = effects[effects["test"].isin(described["contrast"])]
+        rows = rows[rows["model"].isin(described["model"])] if setup.design else rows
+        columns = {"test": "Contrast", "model": "Model", "measure": "Unit", "interval": "Estimate", "p_adjusted": "p"}
+        columns |= {"flag": "Caveat"} if rows["flag"].any() else {}
+        return self.table(rows.assign(test=rows["test"].map(setup.title_of)), **columns) if len(rows) else Markdown()
+
+    def trained_on(self, study: str) -> str:
+        """The corpora that its models really read, as in "small GPT-2 and trigram on my texts, 40,000 words"."""
+        origins, by_corpus = read_card(self.root / "analyses" / study)["trained_on"], dict[str, list[str]]()
+        for label in dict.fromkeys(member.label for member in self.setups[study].members if member.corpus):
+            if label in origins:
+                by_corpus.setdefault(origins[label], []).append(f"“{readable(label)}”")
+        return "; ".join(f"{listed(labels)} on {readable(corpus)}" for corpus, labels in by_corpus.items())
+
+    def has_seeds(self, study: str, role: str) -> bool:
+        """Whether a network that is trained here has enough of them for the paper's body."""
+        return self.setups[study].seeds_of(role) >= ENOUGH_SEEDS
+
+    def examples(self, study: str, *contrasts: str) -> Markdown:
+        """Of these contrasts, or of the first on each suite. Other people's sentences are not reprinted."""
+        known, files = self.setups[study].study.contrasts, self.suites.get(study, {})
+        for name in contrasts:
+            require(f"The study {study}", name, known, "contrast")
+        firsts = {contrast.suite: name for name, contrast in reversed(known.items()) if contrast.suite in files}
+        names = contrasts or [name for name in known if name in firsts.values()][:MOST_EXAMPLES]
+        wanted = (known[name] for name in names if known[name].suite in files)
+        return Markdown("\n".join(example_of(contrast, files[contrast.suite]) for contrast in wanted))
+
+    def figure(self, study: str, name: str) -> Markdown:
+        if not (caption := self.setups[study].figures.get(name)):
+            raise RearingError(f"The study {study} has no figure {name} in this run.")
+        self.drawn.add(f"{study}_{name}")
+        return Markdown(f"![{escape(caption)}]({study}_{name})\n")
+
+    def other_figures(self, study: str) -> Markdown:
+        """Those that are not yet in the paper."""
+        names = [name for name in self.setups[study].figures if f"{study}_{name}" not in self.drawn]
+        return Markdown("\n".join(self.figure(study, name) for name in names))
+
+    def cross_figure(self, design: str) -> Markdown:
+        return Markdown(f"![{escape(CAPTION)}](design_{design})\n")
+
+    def _judged(self, *studies: str) -> list[Judged]:
+        """Each claim, and each of its lettered parts."""
+        found = []
+        for study in (study for study in studies if (self.root / "analyses" / study / "claims.parquet").exists()):
+            for (number, part), both in self.rows(study, "claims").groupby(["claim", "part"]):
+                last = both.iloc[-1]
+                size = _with_unit(last[["estimate", "low", "high"]], last.get("measure", ""))
+                about = (last["statement"], bool(last["published"]), list(both["verdict"]), size)
+                found.append(Judged(f"{number}{part}", *about))
+        return found
+
+    def claim(self, study: str, number: int | str) -> Judged | None:
+        """A lettered part is there only where its model was scored."""
+        found = next((one for one in self.judged(study) if one.number == str(number)), None)
+        if not found and str(number).isdigit():
+            raise RearingError(f"The study {study} has no claim {number}.")
+        return found
+
+    def verdict(self, study: str, number: int | str) -> str:
+        return found.verdict if (found := self.claim(study, number)) else NOT_RUN
+
+    def say(self, study: str, number: int | str, clause: str, otherwise: str = "", **options: bool) -> Markdown:
+        """A sentence that follows the verdict. See `Judged.sentence`."""
+        return found.sentence(clause, otherwise, **options) if (found := self.claim(study, number)) else Markdown()
+
+    def tally(self, *studies: str, published: bool | None = None) -> str:
+        """Of all claims, or only of those that are published, or only of predictions."""
+        whole = [one for one in self.judged(*studies) if one.number.isdigit()]
+        return tally([one for one in whole if published in (None, one.is_published)])
+
+    def deviations(self, study: str) -> list[str]:
+        return load_claims(path).deviations if (path := self.setups[study].study.file("claims.yaml")) else []
+
+    def findings(self, study: str) -> Markdown:
+        """A list of the claims that were tested."""
+        tested = (one for one in self.judged(study) if one.number.isdigit() and one.was_tested)
+        return Markdown("".join(f"- {one.in_full}\n" for one in tested))
+
+    def _tested(self, study: str) -> list[dict[str, str]]:
+        """The ledger's rows for the claims of which any part was tested."""
+        own = [(row, row["claim"].split()[0].rstrip(ascii_lowercase)) for row in self.claims if row["study"] == study]
+        tested = {number for row, number in own if row["verdict"] != NOT_RUN}
+        return [
+            row for row, number in own if number in tested and (row["claim"] == number or row["verdict"] != NOT_RUN)
+        ]
+
+    def untested(self, study: str) -> str:
+        tested = {row["claim"].split()[0] for row in self._tested(study)}
+        numbers = [one.number for one in self.judged(study) if one.number.isdigit() and one.number not in tested]
+        return f"Claim{'s' * (len(numbers) > 1)} {listed(numbers)} cannot be tested in this run." if numbers else ""
+
+    def ledger(self, study: str) -> Markdown:
+        lists: dict[str, list[tuple[str, ...]]] = {}
+        for row in self._tested(study):
+            lists.setdefault(row["listed_under"], []).append(
+                (
+                    row["claim"].replace("as published", "p").replace("robust", "r"),
+                    row["statement"],
+                    (row["published"] or "–") if row["claim"].split()[0].isdigit() else "",
+                    interval(row["estimate"], row["low"], row["high"]),
+                    row["verdict"],
+                    "–" if row["verdict"] == NOT_RUN else row["evidence"],
+                )
+            )
+        titles = ["No.", "Finding", "Published", "Found", "Verdict", "Evidence"]
+        return Markdown(
+            "\n".join(
+                f"**{escape(heading)}**\n\n" * bool(heading) + table(titles, lists[heading])
+                for heading in sorted(lists)
+            )
+        )
+
+    def side_by_side(self, study: str) -> Markdown:
+        rows, analyses = [], self.setups[study].study.analyses
+        for (number, part), both in self.rows(study, "claims").groupby(["claim", "part"]):
+            if set(both["verdict"]) == {NOT_RUN}:
+                continue
+            cells = {
+                row.analysis: Markdown(f"**{row.verdict.capitalize()}.** {escape(row.note)}")
+                for row in both.itertuples()
+            }
+            rows.append((f"{number}{part}", *(cells.get(analysis, "Not tested.") for analysis in analyses)))
+        titles = [TITLES[analysis].capitalize() for analysis in analyses] if analyses[1:] else ["Evidence"]
+        return table(["No.", *titles], rows) if rows else Markdown()

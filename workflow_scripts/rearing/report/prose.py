@@ -1,0 +1,69 @@
+"""Sentences that state verdicts. They are computed, so the paper's prose is true at any scale."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from rearing.report.markup import Markdown, escape, listed
+from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_RUN, REPLICATED
+from rearing.study.verdicts import SUPPORTED
+
+SPLIT = "decided differently by the two analyses"
+OUTCOMES = (REPLICATED, SUPPORTED, CONTRADICTED, SPLIT, INCONCLUSIVE)
+
+
+class Judged(NamedTuple):
+    number: str  # such as 5, or 5a
+    statement: str
+    is_published: bool
+    verdicts: list[str]  # as published, then robust; or only one
+    size: str  # the deciding estimate, with its interval and unit
+
+    @property
+    def verdict(self) -> str:
+        if len(set(self.verdicts)) == 1:
+            return self.verdicts[0]
+        return "{} as published, and {} in the robust analysis".format(*self.verdicts)
+
+    @property
+    def outcome(self) -> str:
+        tested = set(self.verdicts) - {NOT_RUN}
+        return self.verdicts[0] if len(set(self.verdicts)) == 1 else INCONCLUSIVE if tested == {INCONCLUSIVE} else SPLIT
+
+    @property
+    def was_tested(self) -> bool:
+        return self.outcome != NOT_RUN
+
+    @property
+    def in_full(self) -> str:
+        size = f": {escape(self.size)}" if self.size else ""
+        return f"{escape(self.statement)} Claim {self.number} is **{self.verdict}**{size}."
+
+    def sentence(self, clause: str, otherwise: str = "", *, size: bool = False, brief: bool = False) -> Markdown:
+        """`clause` says that the claim holds, and `otherwise` that it fails. Each is Markdown with no stop.
+
+        `size` adds the estimate, and `brief` leaves out the claim's number and verdict.
+        """
+        if not self.was_tested:
+            return Markdown()
+        text = {
+            CONTRADICTED: otherwise or f"we find against the claim that {clause}",
+            INCONCLUSIVE: f"it remains open whether {clause}",
+            SPLIT: f"the two analyses differ on whether {clause}",
+        }.get(self.outcome, clause)
+        text += f": {escape(self.size)}" if size and self.size else ""
+        return Markdown(text[0].upper() + text[1:] + (". " if brief else f" (claim {self.number}, {self.verdict}). "))
+
+
+def tally(claims: list[Judged]) -> str:
+    if not claims:
+        return ""
+    kind = "published claim" if all(one.is_published for one in claims) else "claim"
+    kind = kind if any(one.is_published for one in claims) else "prediction"
+    counts, tested = Counter(one.outcome for one in claims), sum(one.was_tested for one in claims)
+    total = f"{len(claims)} {kind}{'s' * (len(claims) > 1)}"
+    if not tested:
+        return f"Of {total}, this run has the models and data to decide none."
+    found = [one for one in OUTCOMES if counts[one]]
+    parts = listed(f"{counts[one]} {'is' if counts[one] == 1 else 'are'} {one}" for one in found)
+    parts = f"each is {found[0]}" if tested > 1 and not found[1:] else parts
+    return f"Of {total}, {parts}." if tested == len(claims) else f"Of {total}, this run can test {tested}: {parts}."

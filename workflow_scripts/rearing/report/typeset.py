@@ -1,0 +1,127 @@
+"""Markdown to Typst and to one HTML file. Text goes through as text: no tag or Typst code in it is ever run."""
+
+import base64
+import html
+from pathlib import Path
+from string import ascii_lowercase
+
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
+
+from rearing.errors import RearingError
+from rearing.report.markup import EXAMPLE, parse, parser
+
+VERDICTS = ("replicated", "supported", "contradicted", "inconclusive", "not run")
+LONG_CELL = 24
+MANY_COLUMNS = 7
+WRAPPERS = {"em": "emph", "strong": "strong", "s": "strike", "blockquote": "quote(block: true)"}
+CONTAINERS = ("root", "inline", "list_item", "th", "td")
+
+
+def _plain(node: SyntaxTreeNode) -> str:
+    return "".join(map(_plain, node.children)) if node.children else " " if "break" in node.type else node.content
+
+
+def to_text(markdown: str) -> str:
+    return " ".join(" ".join(map(_plain, SyntaxTreeNode(parser().parse(markdown)).children)).split())
+
+
+def _example_rows(meta: dict) -> list[tuple[str, str, str]]:
+    """The example's number, each sentence's letter, and the sentence."""
+    lines = meta["lines"]
+    letters = [f"{ascii_lowercase[n % 26]}." if lines[1:] else "" for n in range(len(lines))]
+    return [(meta["number"] * (n == 0), letters[n], line) for n, line in enumerate(lines)]
+
+
+def to_html(markdown: str, figures: Path, page: str, title: str = "") -> str:
+    """`page` has the slots %TITLE% and %BODY%."""
+    reader = parser()
+
+    def image(_renderer: object, tokens: list[Token], index: int, *_: object) -> str:
+        caption = html.escape(_plain(SyntaxTreeNode([tokens[index]])))
+        if not (file := figures / f"{tokens[index].attrs['src']}.png").is_file():
+            raise RearingError(f"The paper shows {file.stem}, and {figures} has no such figure.")
+        picture = f'<img alt="{caption}" src="data:image/png;base64,{base64.b64encode(file.read_bytes()).decode()}">'
+        return f'<figure><div class="wide">{picture}</div><figcaption>{caption}</figcaption></figure>'
+
+    def example(_renderer: object, tokens: list[Token], index: int, *_: object) -> str:
+        rows = (
+            (number, letter, reader.renderInline(line)) for number, letter, line in _example_rows(tokens[index].meta)
+        )
+        return f'<div class="example">{"".join(f"<span>{cell}</span>" for row in rows for cell in row)}</div>\n'
+
+    reader.add_render_rule("image", image)
+    reader.add_render_rule(EXAMPLE, example)
+    body = reader.renderer.render(parse(markdown), reader.options, {})
+    body = body.replace("<p><figure>", "<figure>").replace("</figure></p>", "</figure>")
+    for verdict in VERDICTS:
+        body = body.replace(f"<td>{verdict}</td>", f'<td class="{verdict.replace(" ", "-")}">{verdict}</td>')
+    body = body.replace("<table>", '<div class="wide"><table>').replace("</table>", "</table></div>")
+    head, _, foot = page.partition("%BODY%")
+    return head.replace("%TITLE%", html.escape(title)) + body + foot
+
+
+def typst_string(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def to_typst(markdown: str) -> str:
+    """Calls `paper-table` and `verdict`, which the style sheet defines."""
+    return _typst(SyntaxTreeNode(parse(markdown)))
+
+
+def _table(node: SyntaxTreeNode) -> str:
+    rows = [row.children for part in node.children for row in part.children]
+    longest = [max(len(_plain(cell)) for cell in column) for column in zip(*(rows[1:] or rows), strict=True)]
+    crowded = len(longest) > MANY_COLUMNS  # Columns that each take their own width would leave none for the rest.
+    columns = ", ".join(f"{min(size, 120) ** 0.5:.1f}fr" if size > LONG_CELL or crowded else "auto" for size in longest)
+    cells = ", ".join(
+        f"verdict({typst_string(_plain(c))})" if _plain(c) in VERDICTS else f"[{_typst(c)}]"
+        for row in rows
+        for c in row
+    )
+    return f"#paper-table(({columns},), {cells})\n\n"
+
+
+def _example(meta: dict) -> str:
+    cells = (
+        f"{typst_string(number)}, {typst_string(letter)}, [{_typst(SyntaxTreeNode(parser().parseInline(line)))}]"
+        for number, letter, line in _example_rows(meta)
+    )
+    return f"#block(breakable: false, grid(columns: (2.4em, 1.4em, 1fr), row-gutter: 0.6em, {', '.join(cells)}))\n\n"
+
+
+def _typst(node: SyntaxTreeNode) -> str:
+    if node.type == "table":
+        return _table(node)
+    parts = list(map(_typst, node.children))
+    inner, items = "".join(parts), ", ".join(f"[{part}]" for part in parts)
+    match node.type:
+        case "text" | "text_special":
+            return f"#{typst_string(node.content)};"
+        case "softbreak":
+            return " "
+        case "hardbreak":
+            return "#linebreak();"
+        case "code_inline":
+            return f"#raw({typst_string(node.content)});"
+        case "fence" | "code_block":
+            return f"#raw({typst_string(node.content.rstrip())}, block: true)\n\n"
+        case "example":
+            return _example(node.meta)
+        case "image":
+            source = typst_string(f"figures/{node.attrs['src']}.pdf")
+            return f"#figure(image({source}), caption: {typst_string(_plain(node))})"
+        case "link":
+            return f"#link({typst_string(str(node.attrs['href']))})[{inner}];"
+        case "heading":
+            return f"#{'title' if node.tag == 'h1' else f'heading(level: {int(node.tag[1]) - 1})'}[{inner}]\n\n"
+        case "paragraph":
+            return inner if node.hidden else f"{inner}\n\n"
+        case "bullet_list":
+            return f"#list({items})\n\n"
+        case "ordered_list":
+            return f"#enum(start: {node.attrs.get('start', 1)}, {items})\n\n"
+        case "hr":
+            return "#line(length: 100%)\n\n"
+    return inner if node.type in CONTAINERS else f"#{WRAPPERS[node.type]}[{inner}];"
