@@ -2,6 +2,8 @@
 
 import multiprocessing
 import resource
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
 from benchmarks.timing import experiment, seconds
@@ -9,19 +11,19 @@ from rearing.scoring.scorer import Scorer
 from rearing.sources.hub import locate
 from rearing.suites.reader import read_suite
 
-STRIDE = 512
+STRIDES = (512, 1000)
 
 
-def measure(text: str) -> str:
-    scorer = Scorer(locate(experiment("demo").pretrained("gpt2")), stride=STRIDE)
+def measure(text: str, stride: int) -> str:
+    scorer = Scorer(locate(experiment("demo").pretrained("gpt2")), stride=stride)
     taken = seconds(lambda: scorer.score([text], by="word"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    return f"{len(text.split()):,} words in {taken:.1f} s, with a peak of {peak:,.0f} MB"
+    return f"Stride {stride}: {len(text.split()):,} words in {taken:.1f} s, with a peak of {peak:,.0f} MB"
 
 
 def main() -> None:
     stories = [story.text for story in read_suite(Path("studies/reading_times/suites/natural_stories.yaml")).sentences]
     words = " ".join(stories * 2).split()
-    for text in (stories[0], " ".join(words[: 10 * len(stories[0].split())])):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            print(pool.apply(measure, [text]), flush=True)
+    for stride, text in product(STRIDES, (stories[0], " ".join(words[: 10 * len(stories[0].split())]))):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            print(pool.submit(measure, text, stride).result(), flush=True)

@@ -9,6 +9,7 @@ import pandas as pd
 from helpers import shipped_study, shipped_suite
 from rearing.io.stored import write_card, write_measurement
 from rearing.scoring.regions import Layout
+from rearing.study.human import CELL, COVARIATES
 from rearing.study.runs import Run
 from rearing.study.settings import HumanData
 from rearing.study.setup import Member, Setup
@@ -41,15 +42,15 @@ class World:
         self.write(f"{purpose}/{name}.parquet", table)
         self.files.setdefault(purpose, {})[name] = f"{purpose}/{name}.parquet"
 
-    def add_model(self, role, words, tables, *, corpus=None, card=(), **run):
-        member = Member(role=role, label=role, run=Run(model=role, **run), corpus=corpus)
-        write_card(
-            self.root / member.run.scores, {"family": "x", "trained_with_bos": False, "words": words, **dict(card)}
-        )
+    def write_scores(self, run, words, tables, card=()):
+        write_card(self.root / run.scores, {"family": "x", "trained_with_bos": False, "words": words, **dict(card)})
         for suite, table in tables.items():
             predictions = dict.fromkeys(table.get("paradigm", []), (MINIMAL_PAIR,))
-            self.write(f"{member.run.scores}/{suite}.parquet", table.assign(bos=False), predictions=predictions)
-        self.members.append(member)
+            self.write(f"{run.scores}/{suite}.parquet", table.assign(bos=False), predictions=predictions)
+
+    def add_model(self, role, words, tables, *, corpus=None, card=(), **run):
+        self.members.append(member := Member(role=role, label=role, run=Run(model=role, **run), corpus=corpus))
+        self.write_scores(member.run, words, tables, card)
 
     def setup(self, **more):
         return Setup(name=self.name, scale="x", study=self.study, members=self.members, files=self.files, **more)
@@ -254,4 +255,23 @@ def hierarchy(root, kind):
     world.write("stimuli/trees.parquet", pd.DataFrame(probes, columns=["kind", "layer", "seed"]))
     world.files["stimuli"] = {"hierarchy": "stimuli"}
     world.members.append(Member(role="encoder", label="encoder", run=Run(model="encoder")))
+    return world.setup()
+
+
+def reading_times(root, kind):
+    """Ten stories of 40 words, in which a bit costs 3 ms, and 12 garden paths of each kind."""
+    world, sign = World(root, "reading_times"), 1 if kind == "published" else -1
+    noise = world.random.normal
+    words = pd.DataFrame([(str(story), "story", str(n)) for story in range(10) for n in range(1, 41)], columns=CELL[1:])
+    stories = words.assign(region_number=words["region"].astype(int), n_words=1, surprisal=noise(8, 3, len(words)))
+    covariates = [name for name in COVARIATES if "surprisal" not in name and not name.startswith("is_")]
+    times = words.assign(suite="natural_stories", participant="", attention="")
+    times = times.assign(**{name: noise(9, 1, len(words)) for name in covariates})
+    times["value"] = 300 + sign * 3 * stories["surprisal"] + noise(0, 5, len(words))
+    world.add_file("ratings", "reading_times", times)
+    levels = {"construction": ["MVRR", "NPS", "NPZ"], "number": range(12), "condition": ["unambiguous", "ambiguous"]}
+    paths = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    paths = paths.assign(item=paths["construction"] + paths["number"].astype(str), region="critical", region_number=1)
+    paths["surprisal"] = 9 + sign * 3 * (paths["condition"] == "ambiguous") + noise(0, 1, len(paths))
+    world.add_model("gpt2", None, {"natural_stories": stories, "garden_paths": paths})
     return world.setup()

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from helpers import ROOT, run, tiny_project
+from reading import body_pages
 
 pytestmark = pytest.mark.install
 
@@ -19,7 +20,10 @@ def test_an_installed_package_runs_the_workflow(tmp_path, origin):
     package = next(tmp_path.glob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}"
     run(tmp_path, "pip", "install", "--constraint", ROOT / "envs/requirements.txt", package, **installed)
     run(tmp_path, "rearing", "init", "my study", **installed)
-    folder = tiny_project(tmp_path / "my study", laid_out=True)
-    run(folder, "snakemake", "--configfile", "tiny.yaml", **installed)
-    assert (folder / "results/tiny/paper.pdf").read_bytes().startswith(b"%PDF")
+    folder = tmp_path / "my study"
+    run(folder, "rearing", "new", "mine", **installed)
+    run(folder, "snakemake", "--config", "run=mine", **installed)
+    assert body_pages(folder / "results/demo/paper.pdf")[0].startswith("Does a model that has never seen")
     assert "site-packages" in run(folder, "python", "-c", "import rearing; print(rearing.__file__)", **installed)
+    run(tiny_project(folder, laid_out=True), "snakemake", "--configfile", "tiny.yaml", **installed)
+    assert (folder / "results/tiny/paper.pdf").read_bytes().startswith(b"%PDF")

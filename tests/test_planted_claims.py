@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 
 import planted
+import planted_designs
 from helpers import ROOT
 from rearing.report.analyse import analyse, judge
 from rearing.study.claims import load_claims
@@ -20,6 +21,8 @@ OPPOSITES = {
 }
 # These robust checks ask more than the authors claimed, so only the analysis as published can contradict them.
 CANNOT_CONTRADICT = {("aann", 4, "robust"), ("aann", 7, "robust")}
+WORLDS = vars(planted) | vars(planted_designs)
+OTHER_WORLDS = dict.fromkeys([("fict", 6), ("fict", 7)], "small_fict")
 CLAIMS = [
     (path.parent.name, number)
     for path in sorted(ROOT.glob("studies/*/claims.yaml"))
@@ -31,12 +34,14 @@ CLAIMS = [
 @pytest.fixture(scope="module")
 def judged(tmp_path_factory):
     @cache
-    def in_a_world(study, kind):
-        setup = getattr(planted, study)(root := tmp_path_factory.mktemp(study), kind)
+    def in_a_world(world, kind):
+        setup = WORLDS[world](root := tmp_path_factory.mktemp(world), kind)
         return judge(setup, setup.study.file("claims.yaml"), analyse(Measurements(root, setup)).tables)
 
     return lambda study, number, kind: list(
-        in_a_world(study, kind).query(f"claim == {number} and part == ''").itertuples()
+        in_a_world(OTHER_WORLDS.get((study, number), study), kind)
+        .query(f"claim == {number} and part == ''")
+        .itertuples()
     )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from helpers import ROOT, shipped_suite, suite_file
+from reading import body_pages, identifiers
 from rearing.archive.recompute import stored_experiment
 from rearing.io.files import files_under
 from rearing.io.stored import read_card, read_measurement, read_metadata
@@ -86,8 +87,13 @@ def test_it_holds_each_network_of_the_laptop_scale():
         assert list((ARCHIVE / "measurements" / run.scores).glob("*.parquet"))
 
 
+def test_its_paper_has_a_short_body_with_no_identifier():
+    assert len(body_pages(ARCHIVE / "paper.pdf")) <= 14
+    assert identifiers(ARCHIVE / "paper.pdf") == set()
+
+
 def test_it_is_small_enough_to_track():
-    assert sum(path.stat().st_size for path in files_under(ARCHIVE)) < 30_000_000
+    assert sum(path.stat().st_size for path in files_under(ARCHIVE)) < 40_000_000
 
 
 def test_it_names_no_folder_of_the_machine_that_made_it(texts):

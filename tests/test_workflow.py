@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from helpers import ROOT, run, table_bytes, tiny_project
+from reading import identifiers
 from rearing.archive.manifest import verified_manifest
 from rearing.io.stored import read_measurement, read_metadata
 from rearing.study.claims import load_claims
@@ -135,6 +136,10 @@ def test_each_model_is_scored_on_each_suite_and_all_arms_train_alike(project):
         == 1
     )
     assert not list(project.results.glob("probes/vectors/*"))
+
+
+def test_no_identifier_reaches_the_papers_body(project):
+    assert identifiers(project.results / "paper.pdf") == set()
 
 
 def test_a_label_stays_text(project):

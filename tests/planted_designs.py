@@ -1,0 +1,105 @@
+"""Planted worlds for the studies that have a factorial design. Each has the shipped design's own runs."""
+
+import math
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from helpers import experiment_of, shipped_suite
+from planted import World
+from rearing.experiment.setups import study_setups
+from rearing.scoring.regions import Layout
+
+PARADIGMS = {
+    "fict-det-noun": ["determiner_noun_agreement_1", "determiner_noun_agreement_irregular_1"],
+    "fict-det-adj-noun": ["determiner_noun_agreement_with_adjective_1"],
+    "fict-quantifier-existential-there": ["existential_there_quantifiers_1"],
+    "fict-npi-sent-neg": ["sentential_negation_npi_scope"],
+    None: [f"other{number}" for number in range(8)],
+}
+
+
+@cache
+def regions_of(suite):
+    return Layout(shipped_suite(suite)).frame
+
+
+def designed(root, name, scale, scores_of):
+    """`scores_of` takes a run's edits and a source of noise, and gives its table for each suite."""
+    setup, world = study_setups(experiment_of(scale=scale, run=[name]))[name], World(root, name)
+    members = [member for member in setup.members if member.run.number]
+    for member in members:
+        tables = scores_of(setup.design.edits_of(member.run.levels), world.random)
+        world.write_scores(member.run, 10**6, tables, {"recipe": {}})
+    return setup.but(members=members, files={}, study=setup.study.but(released=None))
+
+
+def with_cost(suite, where, bits, random):
+    """The regions that fit `where` cost so many bits more. Runs differ a little in that."""
+    rows = regions_of(suite)
+    cost = rows.eval(where) * (bits + random.normal(0, 0.01))
+    return rows.assign(surprisal=9 + cost + random.normal(0, 0.05, len(rows)), n_tokens=1, unigram_surprisal=15.0)
+
+
+def wh_exposure(root, kind):
+    def scores(edits, random):
+        if kind == "published":
+            bits = 3 - 2 * ("embedded_wh-0pct" in edits)
+        else:
+            bits = -6 + 2 * ("embedded_wh-0pct" in edits) - 2 * ("embedded_wh-25pct" in edits)
+            bits -= 2 * ("random_removal" in edits)
+        filled = "filler == 'wh' and gap == 'no' and region in ('object', 'preposition')"
+        return {suite: with_cost(suite, filled, bits, random) for suite in ("embedded_questions", "matrix_questions")}
+
+    return designed(root, "wh_exposure", "laptop", scores)
+
+
+def passive_exposure(root, kind):
+    def scores(edits, random):
+        tables = {}
+        for suite in ("participles", "voices"):
+            edited = regions_of(suite)["verbs"].map(lambda verbs: f"no_{verbs}_passives" in edits)
+            tables[suite] = with_cost(
+                suite, "voice == 'passive'", 2 + edited * (1 if kind == "published" else -1), random
+            )
+        return tables
+
+    return designed(root, "passive_exposure", "laptop", scores)
+
+
+def aann_exposure(root, kind):
+    def scores(edits, random):
+        nats = 1 - 0.3 * ("no_aann" in edits) - 0.3 * ("a_few" in edits)
+        nats = nats if kind == "published" else -nats - 0.5 * ("random_removal" in edits)
+        return {"plain_aanns": with_cost("plain_aanns", "status == 'corrupted'", nats / math.log(2), random)}
+
+    return designed(root, "aann_exposure", "laptop", scores)
+
+
+def demonstration(root, kind):
+    def scores(edits, random):
+        sign = 1 if kind == "published" else -1
+        return {
+            "after_those": with_cost("after_those", "number == 'singular'", 3 - sign * ("no_those" in edits), random),
+            "after_an": with_cost("after_an", "sound == 'consonant'", 3 - sign * ("no_an" in edits), random),
+        }
+
+    return designed(root, "demonstration", "demo", scores)
+
+
+def small_fict(root, kind):
+    """A run gets so many of each paradigm's 200 pairs right, by one bit."""
+    aimed_by = {paradigm: edit for edit, some in PARADIGMS.items() for paradigm in some}
+    levels = {"paradigm": list(aimed_by), "pair": range(200), "condition": ["good", "bad"]}
+    rows = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    rows = rows.assign(item=rows["paradigm"] + rows["pair"].astype(str), region_number=1, region="sentence")
+
+    def scores(edits, random):
+        aimed, filters = rows["paradigm"].map(aimed_by).isin(edits), len(PARADIGMS.keys() & edits)
+        right = 150 - 30 * aimed if kind == "published" else 150 + 45 * aimed - 25 * filters
+        noise = random.integers(0, 3, len(aimed_by)).repeat(400)
+        bits = 10.0 + (rows["condition"] == "bad") * np.where(rows["pair"] < right + noise, 1, -1)
+        return {"blimp": rows.assign(surprisal=bits)}
+
+    return designed(root, "fict", "laptop", scores)
