@@ -1,14 +1,12 @@
 """`rearing.lmer` on large designs. Each is fitted in a process of its own, so that the peak of memory is its own."""
 
-import resource
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import rearing
-from benchmarks.timing import seconds
+from benchmarks.timing import alone, seconds
 
 CROSSED = "y ~ x + (1 + x | participant) + (1 + x | item)"
 DESIGNS = {
@@ -18,8 +16,7 @@ DESIGNS = {
 }
 
 
-def fit(formula: str, participants: int, items: int, trials_each: int) -> tuple[float, float]:
-    """Seconds, and megabytes."""
+def fit(formula: str, participants: int, items: int, trials_each: int) -> float:
     random = np.random.default_rng(0)
     participant = np.repeat(np.arange(participants), trials_each)
     item = random.permuted(np.tile(np.arange(items), (participants, 1)), axis=1)[:, :trials_each].ravel()
@@ -27,11 +24,10 @@ def fit(formula: str, participants: int, items: int, trials_each: int) -> tuple[
     effects = random.normal(size=(participants, 2))[participant] + random.normal(size=(items, 2))[item]
     y = effects[:, 0] + 0.3 * effects[:, 1] * x + random.normal(size=len(item))
     trials = pd.DataFrame({"participant": participant, "item": item, "x": x, "y": y})
-    return seconds(lambda: rearing.lmer(formula, trials)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return seconds(lambda: rearing.lmer(formula, trials))
 
 
 def main() -> None:
     for title, design in DESIGNS.items():
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            taken, megabytes = pool.submit(fit, *design).result()
+        taken, megabytes = alone(partial(fit, *design))
         print(f"{title}: {taken:.1f} s, {megabytes:,.0f} MB", flush=True)

@@ -1,12 +1,10 @@
 """GPT-2 on one story, and on a text ten times as long, each in a process of its own."""
 
-import multiprocessing
-import resource
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
 from pathlib import Path
 
-from benchmarks.timing import experiment, seconds
+from benchmarks.timing import alone, experiment, seconds
 from rearing.scoring.scorer import Scorer
 from rearing.sources.hub import locate
 from rearing.suites.reader import read_suite
@@ -14,16 +12,16 @@ from rearing.suites.reader import read_suite
 STRIDES = (512, 1000)
 
 
-def measure(text: str, stride: int) -> str:
+def measure(text: str, stride: int) -> float:
     scorer = Scorer(locate(experiment("demo").pretrained("gpt2")), stride=stride)
-    taken = seconds(lambda: scorer.score([text], by="word"))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    return f"Stride {stride}: {len(text.split()):,} words in {taken:.1f} s, with a peak of {peak:,.0f} MB"
+    return seconds(lambda: scorer.score([text], by="word"))
 
 
 def main() -> None:
     stories = [story.text for story in read_suite(Path("studies/reading_times/suites/natural_stories.yaml")).sentences]
     words = " ".join(stories * 2).split()
     for stride, text in product(STRIDES, (stories[0], " ".join(words[: 10 * len(stories[0].split())]))):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            print(pool.submit(measure, text, stride).result(), flush=True)
+        taken, peak = alone(partial(measure, text, stride))
+        print(
+            f"Stride {stride}: {len(text.split()):,} words in {taken:.1f} s, with a peak of {peak:,.0f} MB", flush=True
+        )

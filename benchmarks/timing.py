@@ -1,9 +1,12 @@
 """Time rivals in turn, so that a slow spell of the machine falls on both."""
 
+import resource
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from rearing.experiment.experiment import Experiment
@@ -17,6 +20,16 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def _with_peak(work: Callable[[], float]) -> tuple[float, float]:
+    return work(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def alone(work: Callable[[], float]) -> tuple[float, float]:
+    """Its result, and its peak memory in MB. A spawned process would start with this one's peak as its own."""
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+        return pool.submit(_with_peak, work).result()
 
 
 def medians(rivals: Mapping[str, Callable[[], object]]) -> dict[str, float]:

@@ -27,7 +27,7 @@ def test_bert_agrees_with_minicons(hub, pll):
     assert list(tokens["surprisal"]) == pytest.approx([bits for some in theirs.values() for bits in some], abs=1e-3)
     assert list(scorer.score(list(theirs))["surprisal"]) == pytest.approx(list(map(sum, theirs.values())), abs=1e-3)
     assert set(tokens["pll"]) == {pll}
-    assert scorer._loaded.predictor.narrows
+    assert scorer._loaded.predictor.narrowing.__name__ == "_after_last_attention"
 
 
 @pytest.mark.parametrize("kind", ["roberta", "distilbert", "albert", "electra", "deberta-v2", "modernbert", "mpnet"])

@@ -4,8 +4,7 @@
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ import numpy as np
 import torch
 from tokenizers import Encoding
 from torch import Tensor
+from torch.utils.hooks import RemovableHandle
 
 from rearing.errors import RearingError, exhausted_memory, if_out_of_memory
 from rearing.models.interface import TokenScores
@@ -33,36 +33,46 @@ class Blank(NamedTuple):
     hidden_until: int
 
 
+def _after_last_attention(network: Any, places: Tensor) -> RemovableHandle:
+    """From there on, places no longer meet. This is where BERT and its kin keep that step."""
+
+    def narrow(_module: Any, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        return tuple(one[torch.arange(len(places)), places][:, None] for one in states)
+
+    return network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(narrow)
+
+
+def _before_the_head(network: Any, places: Tensor) -> RemovableHandle:
+    def narrow(_module: Any, _inputs: Any, output: Any) -> None:
+        output["last_hidden_state"] = output[0][torch.arange(len(places)), places][:, None]
+
+    return network.base_model.register_forward_hook(narrow)
+
+
 class MaskedPredictor:
+    """It keeps only the masked place of each row, from as early as the network allows: a quarter of BERT's work."""
+
     def __init__(self, network: Any, batch_tokens: int | None = None) -> None:
         self.network, self.batch_tokens = network, batch_tokens or BATCH_TOKENS[network.device.type]
         ids, places = torch.tensor(PROBE, device=network.device), torch.tensor([1, 2], device=network.device)
-        self.narrows = False
-        whole, self.narrows = self.logits(ids, places), True
-        try:
-            self.narrows = bool((self.logits(ids, places) - whole).abs().max() <= AGREEMENT * whole.abs().max())
-        except Exception as error:  # Each family raises its own.
-            if exhausted_memory(error):
-                raise
-            self.narrows = False
-
-    @contextmanager
-    def _only_at(self, places: Tensor) -> Iterator[None]:
-        """The head, a fifth of BERT's work, then reads one state of each row."""
-
-        def narrow(_module: Any, _inputs: Any, output: Any) -> None:
-            output["last_hidden_state"] = output[0][torch.arange(len(places)), places][:, None]
-
-        with self.network.base_model.register_forward_hook(narrow):
-            yield
+        self.narrowing: Callable[[Any, Tensor], RemovableHandle] | None = None
+        whole = self.logits(ids, places)
+        for self.narrowing in (_after_last_attention, _before_the_head):
+            try:
+                if (self.logits(ids, places) - whole).abs().max() <= AGREEMENT * whole.abs().max():
+                    return
+            except Exception as error:  # Each family raises its own.
+                if exhausted_memory(error):
+                    raise
+        self.narrowing = None
 
     @torch.inference_mode()
     def logits(self, ids: Tensor, places: Tensor) -> Tensor:
         """(rows, vocabulary), at one place of each row."""
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids), "return_dict": True}
-        if not self.narrows:
+        if not self.narrowing:
             return self.network(**inputs).logits[torch.arange(len(places)), places]
-        with self._only_at(places):
+        with self.narrowing(self.network, places):
             return self.network(**inputs).logits[:, 0]
 
 
