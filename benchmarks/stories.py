@@ -22,6 +22,4 @@ def main() -> None:
     words = " ".join(stories * 2).split()
     for stride, text in product(STRIDES, (stories[0], " ".join(words[: 10 * len(stories[0].split())]))):
         taken, peak = alone(partial(measure, text, stride))
-        print(
-            f"Stride {stride}: {len(text.split()):,} words in {taken:.1f} s, with a peak of {peak:,.0f} MB", flush=True
-        )
+        print(f"Stride {stride}: {len(text.split()):,} words in {taken:.1f} s and {peak:,.0f} MB", flush=True)

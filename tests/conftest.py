@@ -99,13 +99,13 @@ def edit(toy, pipeline, parser, tmp_path_factory):
     parse_shard(toy / "corpus", pipeline, 0, 1, parse)
     parse_heldout(toy / "corpus", pipeline, heldout)
 
-    def apply(settings, detectors=DECLARED):
+    def apply(settings, detectors=DECLARED, name="e"):
         out, given = tmp_path_factory.mktemp("edit"), Edit(**settings)
         stored = (toy / "corpus", [parse], heldout if "heldout" in given.also else None, toy / "tokens")
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(job, "Parser", lambda _: parser)  # loaded once
             job.edit_corpus(
-                "e", given, detectors, pipeline, *stored, out / "corpus", out / "counts.parquet", out / "audit"
+                name, given, detectors, pipeline, *stored, out / "corpus", out / "counts.parquet", out / "audit"
             )
         tokenize_corpus(out / "corpus", toy / "tokenizer", out / "tokens")
         return out

@@ -31,8 +31,8 @@ def regions_of(suite, items):
 
 
 class World:
-    def __init__(self, root, name):
-        self.root, self.name, self.study = root, name, shipped_study(name, "demo")
+    def __init__(self, root, name, scale="demo"):
+        self.root, self.name, self.study = root, name, shipped_study(name, scale)
         self.members, self.files, self.random = [], {}, np.random.default_rng(0)
 
     def write(self, path, table, **more):

@@ -27,7 +27,7 @@ def regions_of(suite):
 
 def designed(root, name, scale, scores_of):
     """`scores_of` takes a run's edits and a source of noise, and gives its table for each suite."""
-    setup, world = study_setups(experiment_of(scale=scale, run=[name]))[name], World(root, name)
+    setup, world = study_setups(experiment_of(scale=scale, run=[name]))[name], World(root, name, scale)
     members = [member for member in setup.members if member.run.number]
     for member in members:
         tables = scores_of(setup.design.edits_of(member.run.levels), world.random)

@@ -196,7 +196,7 @@ def test_test_sentences_are_counted_before_and_after(edit, toy, tmp_path):
     (tmp_path / "toy").symlink_to(toy / "corpus")
     edits = {"less": {"remove": "passive"}, "more": {"add": "“The {x} fell,” she said.", "words": {"x": ["wug"]}}}
     for name, one in edits.items():
-        (tmp_path / f"toy.t.{name}").symlink_to(edit({"actions": [one]}) / "corpus")
+        (tmp_path / f"toy.t.{name}").symlink_to(edit({"actions": [one]}, name=name) / "corpus")
     count_overlap([tmp_path / "s.json"], [tmp_path / "toy"], sorted(tmp_path.glob("toy.t.*")), [], tmp_path / "o.csv")
     with (tmp_path / "o.csv").open() as file:
         found = [(row["edit"], row["sentences"], row["before"], row["after"]) for row in csv.DictReader(file)]

@@ -18,6 +18,7 @@ from helpers import ROOT, project_config, run
 from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.loading import load_config
+from rearing.legacy import ONCE_IN_THE_CONFIG, REPLICATIONS
 from rearing.probe.settings import Probe
 from rearing.probe.weights import load_probe, save_probe
 from rearing.study.folder import find_studies
@@ -90,14 +91,26 @@ def test_its_config_gives_the_same_runs_as_todays(release, scale):
     folders, today = find_studies(ROOT / "studies"), project_config(scale=scale)
     then = Experiment(load_config(given, folders))
     folders["passives"].scales[scale]["models"].pop("poster", None)  # Those scores have been added since.
-    now = Experiment(load_config(today, folders))
+    now = Experiment(load_config(today | {"run": list(REPLICATIONS)}, folders))
     assert then.runs == now.runs
-    assert {name: study.model_dump(exclude={"stimuli"}) for name, study in then.config.studies.items()} == {
-        name: study.model_dump(exclude={"stimuli"}) for name, study in now.config.studies.items()
+    assert {name: study.model_dump(exclude={"stimuli"}) for name, study in then.studies.items()} == {
+        name: study.model_dump(exclude={"stimuli"}) for name, study in now.studies.items()
     }
     assert [study.suite_names for study in then.studies.values()] == [
         study.suite_names for study in now.studies.values()
     ]
+
+
+def test_each_name_of_its_config_still_works_in_todays(release):
+    given, folders = yaml.safe_load((release / "config.yaml").read_text()), find_studies(ROOT / "studies")
+    today = load_config(project_config(scale="laptop", run=list(ONCE_IN_THE_CONFIG)), folders)
+    assert list(Experiment(today).studies) == ["wh_exposure", "passive_exposure"]
+    for section in ("corpora", "detectors", "edits", "tokenizers", "architectures", "recipes", "models"):
+        assert given[section].keys() <= getattr(today, section).keys()
+    its_own = Experiment(load_config(given | {"scale": "laptop", "run": ["thin_passives"]}, folders))
+    assert {run.model for run in its_own.trained} == {"laptop_larger", "laptop_thin_drop"}
+    given["studies"]["reading_times"] = given["studies"]["thin_passives"]
+    assert load_config(given, folders).studies["reading_times"].folder is None
 
 
 def test_what_its_config_left_out_stays_out(release):

@@ -67,7 +67,7 @@ def text_of(pdf):
 
 
 def page_of(pdf):
-    return " ".join(pdf.with_suffix(".html").read_text().split())
+    return " ".join(pdf.with_suffix(".html").read_text().partition("</style>")[2].split())
 
 
 def test_the_prose_follows_the_planted_verdicts(paper):

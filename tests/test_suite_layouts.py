@@ -52,11 +52,17 @@ OTTERS = ["The otter swims.", "The otter swim."]
             + "".join(f"1,{c},{w}\n" for c, s in zip("ab", OTTERS, strict=True) for w in s.split()),
         ),
         ("keys.jsonl", json.dumps({"right": OTTERS[0], "wrong": OTTERS[1]})),
-        ("pairs.txt", "\n".join(OTTERS)),
     ],
 )
 def test_a_layout_that_needs_yaml_is_refused_with_it(tmp_path, name, text):
     assert texts(with_the_printed_yaml(written(tmp_path, name, text))) == OTTERS
+
+
+def test_a_few_lines_are_a_list_and_many_pairs_must_be_declared(tmp_path):
+    assert texts(read_suite(written(tmp_path, "few.txt", "\n".join(OTTERS)))) == OTTERS
+    lines = [f"{text} {n} a{n}" for n in range(100) for text in OTTERS]
+    suite = with_the_printed_yaml(written(tmp_path, "pairs.txt", "\n".join(lines)))
+    assert [sentence.condition for sentence in suite.sentences] == ["bad", "good"] * 100
 
 
 def test_a_declared_column_is_a_region_whatever_it_holds(tmp_path):

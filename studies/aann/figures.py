@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -12,7 +13,7 @@ from .measures import CHANCE, FOILS
 
 FIRST_EXPERIMENT = ("unedited", "no_aann", "anan", "naan", "anan_300", "naan_300")
 MEASURES = {"slor": "SLOR", "logprob": "Log-probability"}
-THEIR_LOOK = of_origin(RELEASED) | {"linestyle": ""}
+THEIR_LOOK: dict[str, Any] = of_origin(RELEASED) | {"linestyle": ""}
 THEIRS = Line2D([], [], label="Misra & Mahowald’s networks (100M words)", **THEIR_LOOK)
 
 

@@ -1,5 +1,6 @@
 """Read what release b59f5f5 wrote: its configs, and the layout of its projects. No other module names a study."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,8 @@ from rearing.layout import shipped
 CONFIG_VERSION = 2
 REPLICATIONS = ("filler_gap", "islands", "passives", "aann", "hierarchy")
 ONCE_IN_THE_CONFIG = ("thin_passives", "no_wh_questions")
+ON_LATER_MODELS = ("demonstration", "wh_exposure", "passive_exposure", "aann_exposure")
+ADDED_SINCE = (*ON_LATER_MODELS, "reading_times", "fict")
 SHIPPED = (*REPLICATIONS, *ONCE_IN_THE_CONFIG)
 PROBE_KEYS = ("treebank", "layers", "rank", "seeds", "sentences")
 SELECTIONS = {"aann_test_items": "acceptable_items", "aann_rated_items": "rated_items"}
@@ -26,6 +29,15 @@ def current_config(given: dict[str, Any]) -> dict[str, Any]:
             for name, study in own.items()
         }
     return config
+
+
+def hidden_folders(given: Mapping[str, Any]) -> set[str]:
+    """From that release's config: the later studies whose models it lacks, or whose names its own studies have."""
+    if "version" in given:
+        return set()
+    own = given["studies"] if isinstance(given.get("studies"), dict) else {}
+    defined = {name for name, study in own.items() if isinstance(study, dict) and study.get("contrasts")}
+    return {*ON_LATER_MODELS, *defined.intersection(ADDED_SINCE)}
 
 
 def _scale(scale: Any, whole: bool) -> Any:

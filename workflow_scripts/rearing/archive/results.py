@@ -60,7 +60,7 @@ class Results:
         return sorted(self._tables)
 
     def table(self, name: str) -> pd.DataFrame:
-        """Such as `aann_effects`. `tables` lists them."""
+        """Called `<study>_<table>`. `tables` lists them."""
         require(str(self.folder), name, self.tables, "table")
         return _read_csv(path) if (path := self._tables[name]).suffix == ".csv" else read_measurement(path)
 

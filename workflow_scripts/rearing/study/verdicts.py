@@ -158,7 +158,8 @@ def _both_ways(effects: pd.DataFrame) -> pd.DataFrame:
         low=-pairs["high"],
         high=-pairs["low"],
     )
-    return pd.concat([effects, turned[~turned["role"].isin(pairs["role"])]], ignore_index=True)
+    known, mirrored = (pd.MultiIndex.from_frame(some[["analysis", "role", "test"]]) for some in (pairs, turned))
+    return pd.concat([effects, turned[~mirrored.isin(known)]], ignore_index=True)
 
 
 def judge_claims(
