@@ -103,10 +103,12 @@ rule tables:
     input:
         inputs.tables(*setups.values()),
         f"{ROOT}/claims.csv",
+        f"{ROOT}/tables/published.csv",
         inputs.overlaps(*setups),
 
 
 rule figures:
     input:
+        f"{ROOT}/figures/published.png",
         inputs.figures(*setups.values()),
         inputs.cross_tables(*experiment.studies_by_design),

@@ -232,6 +232,7 @@ def test_a_change_to_a_suite_rescores_it_and_retrains_nothing(copy):
         "score_model",
         "score_large_model",
         "collect_claims",
+        "compare_with_published",
         "tables",
     }
     assert re.findall(r"\] scoring (\w+)", copy.snakemake(scores.relative_to(copy.folder))) == ["wh_islands"]
