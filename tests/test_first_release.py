@@ -67,6 +67,7 @@ def test_its_project_is_upgraded_scored_and_extended_and_nothing_is_trained_agai
     for path, table in tables.items():
         # Fits and accuracies have had their tests and intervals corrected since.
         corrected = ["se", "low", "high", "p", "status"] if path.stem in ("mine_fits", "mine_accuracy") else []
+        corrected += ["edit"] if path.stem == "overview_training" else []  # It was empty for a model's own edit.
         now, then = (one.drop(columns=corrected, errors="ignore") for one in (pd.read_csv(path)[list(table)], table))
         pd.testing.assert_frame_equal(now, then, atol=1e-4)
 

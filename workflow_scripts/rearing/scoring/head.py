@@ -70,12 +70,18 @@ def fit_mask(mask: np.ndarray, size: int) -> Tensor:
     return torch.from_numpy(np.pad(mask[:size], (0, max(size - len(mask), 0))))
 
 
+def log_probabilities(logits: Tensor) -> Tensor:
+    """Of (rows, vocabulary). log_softmax's running sum drops small terms, by an amount that differs among CPUs."""
+    shifted = logits.to(torch.promote_types(logits.dtype, torch.float32)) - logits.amax(1, keepdim=True)
+    return shifted.sub_(shifted.exp().sum(1, keepdim=True).log())
+
+
 def read_logits(ids: Tensor, logits: Iterable[Tensor], boundary: np.ndarray | None, *, entropy: bool) -> SequenceScores:
     """Of one sequence, from its logits in slices of `ROWS_OF_LOGITS`."""
     parts = []
     for some, wanted in zip(logits, ids.roll(-1).split(ROWS_OF_LOGITS), strict=True):
         inside = None if boundary is None else fit_mask(boundary, some.shape[1]).to(some.device)
-        log_p = some.log_softmax(1, dtype=torch.promote_types(some.dtype, torch.float32))
+        log_p = log_probabilities(some)
         own = -log_p.gather(1, wanted[:, None])[:, 0]
         mass = own if inside is None else -log_p[:, inside].logsumexp(1)
         parts.append(torch.stack([own, mass, torch.special.entr(log_p.exp()).sum(1) if entropy else own]))

@@ -18,6 +18,7 @@ from torch.utils.hooks import RemovableHandle
 from rearing.errors import RearingError, exhausted_memory, if_out_of_memory
 from rearing.models.interface import TokenScores
 from rearing.progress import Progress
+from rearing.scoring.head import log_probabilities
 from rearing.scoring.token_model import TokenModel
 from rearing.scoring.windows import Window, windows
 
@@ -133,7 +134,7 @@ class MaskedModel(TokenModel):
                 )
                 with if_out_of_memory("Lower `batch_tokens`."):
                     logits = self.predictor.logits(*given)
-                log_p = logits.log_softmax(1, dtype=torch.promote_types(logits.dtype, torch.float32))
+                log_p = log_probabilities(logits)
                 bits[tokens] = -log_p[range(len(batch)), ids[tokens].tolist()].cpu().numpy() / math.log(2)
                 if self.with_entropy:
                     entropy[tokens] = torch.special.entr(log_p.exp()).sum(1).cpu().numpy() / math.log(2)
