@@ -118,6 +118,7 @@ recipes:
     warmup_share: 0.02
     batch: 12
     epochs: 1
+  fast_brief: {<<: *fast, evaluate_tokens: 4096} # For runs so short that the usual held-out sample is a quarter of the work.
   fast_long: {<<: *fast, batch: 40} # From about 2M tokens on, as good a loss, and sooner.
   fast_lean: {<<: *fast, batch: 128, micro_batch: 64, epochs: 4, weight_decay: 0.01, evaluate_tokens: 500_000} # Untuned.
   chang:
@@ -181,7 +182,7 @@ models:
     snapshots: [30_000, 100_000] # Tokens seen. Each is scored, for the learning curve.
   demo_smaller: {<<: *small_gpt2, label: "small GPT-2, a tenth", corpus: sotu_tenth}
   demo_lstm: {<<: *small_gpt2, label: small LSTM, corpus: sotu_enriched, architecture: lstm_2x128}
-  demo_reared: {label: small Qwen3, corpus: sotu_enriched, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast}
+  demo_reared: {label: small Qwen3, corpus: sotu_enriched, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast_brief}
   demo_2gram: {label: bigram, corpus: sotu_enriched, tokenizer: bpe_4k, order: 2}
   demo_3gram: {label: trigram, corpus: sotu_enriched, tokenizer: bpe_4k, order: 3}
   demo_4gram: {label: 4-gram, corpus: sotu_enriched, tokenizer: bpe_4k, order: 4}

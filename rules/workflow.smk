@@ -53,7 +53,8 @@ def job(make, *, on_a_gpu=False):
 
 
 onstart:
-    print(banner(started))
+    if not {"review", "rearchive"}.intersection(workflow.dag_settings.targets):  # Their scale is the archive's.
+        print(banner(started))
     note_uses(experiment)
     report_ended_jobs()
 

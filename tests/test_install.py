@@ -25,5 +25,6 @@ def test_an_installed_package_runs_the_workflow(tmp_path, origin):
     run(folder, "snakemake", "--config", "run=mine", **installed)
     assert body_pages(folder / "results/demo/paper.pdf")[0].startswith("Does a model that has never seen")
     assert "site-packages" in run(folder, "python", "-c", "import rearing; print(rearing.__file__)", **installed)
-    run(tiny_project(folder, laid_out=True), "snakemake", "--configfile", "tiny.yaml", **installed)
+    tiny = ("--configfile", "tiny.yaml", "--config", "leave_out=[gpt2]")  # Half of the time, and no file of ours.
+    run(tiny_project(folder, laid_out=True), "snakemake", *tiny, **installed)
     assert (folder / "results/tiny/paper.pdf").read_bytes().startswith(b"%PDF")

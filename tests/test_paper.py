@@ -19,7 +19,7 @@ from rearing.report.paper import write_paper
 from rearing.report.plot import plot_study
 from rearing.report.prose import Judged, tally
 from rearing.report.tables import write_macros
-from rearing.report.typeset import to_html, to_typst
+from rearing.report.typeset import to_html, to_text, to_typst
 from rearing.study.settings import Paper
 from rearing.study.setup import OVERVIEW
 
@@ -76,8 +76,8 @@ def test_the_prose_follows_the_planted_verdicts(paper):
         assert sentence in found
         assert sentence not in opposite
     assert "against the claim that removing the embedded questions lowers it: −2.00 [" in opposite
-    assert ("each is supported" in found, "contradicted" in found) == (True, False)
-    assert ("each is contradicted" in opposite, "Transfer, or a leak" in opposite) == (True, False)
+    assert ("all are supported" in found, "contradicted" in found) == (True, False)
+    assert ("all are contradicted" in opposite, "Transfer, or a leak" in opposite) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -140,6 +140,10 @@ def test_code_links_and_numbered_lists_reach_the_pdf(tmp_path):
     assert "".join(page.extract_text().split()) == "3.Runa_b().4.Readthepage.x=[1]"
     assert [link.get_object()["/A"]["/URI"] for link in page["/Annots"]] == ["https://example.org/a"]
     assert '<ol start="3">' in to_html(markdown, tmp_path, "%BODY%")
+
+
+def test_the_terminal_quotes_what_the_paper_sets_in_italics():
+    assert to_text(r"Without *an* it is **less** sure of \*a act\*.") == "Without “an” it is less sure of *a act*."
 
 
 def test_each_number_and_verdict_is_a_macro(tmp_path):

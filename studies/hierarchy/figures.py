@@ -116,7 +116,7 @@ def _choices(*tables: pd.DataFrame) -> Figure:
 
 
 def _trees(trees: pd.DataFrame) -> Figure:
-    figure, grid = panels(3, 2, 1.35)
+    figure, grid = panels(3, 2, 1.05)
     angles = np.linspace(0, np.pi, 40)
     for axes, (condition, title) in zip(grid.flat, CONDITIONS.items(), strict=False):
         own = trees[trees["condition"] == condition]

@@ -65,5 +65,5 @@ def tally(claims: list[Judged]) -> str:
         return f"Of {total}, this run has the models and data to decide none."
     found = [one for one in OUTCOMES if counts[one]]
     parts = listed(f"{counts[one]} {'is' if counts[one] == 1 else 'are'} {one}" for one in found)
-    parts = f"each is {found[0]}" if tested > 1 and not found[1:] else parts
+    parts = f"{'both' if tested == 2 else 'all'} are {found[0]}" if tested > 1 and not found[1:] else parts
     return f"Of {total}, {parts}." if tested == len(claims) else f"Of {total}, this run can test {tested}: {parts}."

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import re
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -23,6 +24,8 @@ def _plain(node: SyntaxTreeNode) -> str:
 
 
 def to_text(markdown: str) -> str:
+    """A word that is cited in italics gets quotation marks."""
+    markdown = re.sub(r"(?<![\\*])\*([^*\n]+?)(?<!\\)\*(?!\*)", r"“\1”", markdown)
     return " ".join(" ".join(map(_plain, SyntaxTreeNode(parser().parse(markdown)).children)).split())
 
 
@@ -42,7 +45,7 @@ def to_html(markdown: str, figures: Path, page: str, title: str = "") -> str:
         if not (file := figures / f"{tokens[index].attrs['src']}.png").is_file():
             raise RearingError(f"The paper shows {file.stem}, and {figures} has no such figure.")
         picture = f'<img alt="{caption}" src="data:image/png;base64,{base64.b64encode(file.read_bytes()).decode()}">'
-        return f'<figure><div class="wide">{picture}</div><figcaption>{caption}</figcaption></figure>'
+        return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
 
     def example(_renderer: object, tokens: list[Token], index: int, *_: object) -> str:
         rows = (

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rearing.errors import RearingError
 from rearing.models.interface import LanguageModel, TokenScores, Unscorable, joined
-from rearing.progress import Progress
+from rearing.progress import Progress, log
 from rearing.suites.suite import Suite
 
 UNIT = re.compile(r"\w+|[^\w\s]")
@@ -87,6 +87,8 @@ def score_tokens(
     while start < len(texts):
         fitting = int(np.searchsorted(sizes, sizes[start] + CHARACTERS_AT_ONCE, side="right")) - 1
         end = min(max(fitting, start + 1), start + SENTENCES_AT_ONCE)
+        if end - start < len(texts):  # The model's own lines of progress are of this part alone.
+            log.info("sentences %s to %s of %s", *(f"{n:,}" for n in (start + 1, end, len(texts))))
         try:
             part = model.score(texts[start:end], bos=bos, whitespace_correction=whitespace_correction)
         except Unscorable as error:
