@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 import pytest
+import yaml
 
 from helpers import ROOT, run
 from rearing.errors import RearingError
@@ -129,6 +130,12 @@ def test_citations(tmp_path):
     ]
     with pytest.raises(RearingError, match=r"section\.md: there is no entry of references\.bib called 'd'"):
         bibliography.cite("[@d]", file, "section.md")
+
+
+def test_the_readmes_study_is_the_demonstration():
+    shown = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1])
+    shipped = yaml.safe_load((ROOT / "studies/demonstration/study.yaml").read_text())
+    assert shown.items() <= (shipped | shipped["scales"]["demo"]).items()
 
 
 def test_only_the_reader_of_older_configs_names_a_study():
