@@ -49,3 +49,7 @@ def test_the_time_left_goes_by_the_jobs_that_have_finished():
     watch.read("    jobid: 7", 0)
     watch.read("Finished jobid: 7 (Rule: train_model)", 600)
     assert watch.line(600) == "1 of 5 jobs, about 20 min left"
+    for line in ("rule train_model:", "    jobid: 8"):
+        watch.read(line, 600)
+    # One slow job says nothing of the three that wait: its own 50 minutes again, and their 30.
+    assert watch.line(3600) == "1 of 5 jobs, about 40 min left: train model"

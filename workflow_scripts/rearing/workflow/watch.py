@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from statistics import fmean
+from statistics import median
 
 # Seconds that a job of the demo takes on one core. Once a rule's jobs have finished, their own times count.
 USUAL_SECONDS = {
@@ -81,11 +81,12 @@ class Watch:
     def seconds_left(self, now: float) -> float:
         work = 0.0
         for rule, count in self.planned.items():
-            each = fmean(self.taken.get(rule) or [USUAL_SECONDS.get(rule, OTHER_SECONDS)])
+            taken = self.taken.get(rule, [])
+            each = median(taken or [USUAL_SECONDS.get(rule, OTHER_SECONDS)])
             spent = [(now - start) * threads for name, start, threads in self.running.values() if name == rule]
-            # A job that has outlasted its estimate is taken to be half done, and the others to be as long.
-            each = max(each, *(2 * one for one in spent if one > each), 0)
-            work += each * (count - len(self.taken.get(rule, ()))) - sum(spent)
+            # A job that outlasts its estimate is taken to be half done. Until one ends, the others are as long.
+            each = each if taken else max([each, *(2 * one for one in spent if one > each)])
+            work += each * (count - len(taken) - len(spent)) + sum(each - one if one < each else one for one in spent)
         return max(work, 0) / self.cores
 
     def line(self, now: float) -> str:
