@@ -124,3 +124,9 @@ def test_stand_ins_have_exactly_the_length_and_serve_once(corpus):
     }
     assert len(set(used)) == len(used)
     assert free[used].all()
+
+
+def test_a_sentence_shorter_than_all_that_are_free_takes_the_next_longer():
+    lengths, free = np.array([2, 9, 5, 4, 7, 30]), np.array([False, False, True, True, True, False])
+    assert Reserve(free, lengths).stand_ins(np.array([1, 0])) == {1: [2, 3], 0: [4]}
+    assert Reserve(free, lengths).stand_ins(np.array([5])) is None

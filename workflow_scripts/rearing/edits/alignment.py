@@ -118,10 +118,14 @@ def plan_alignment(
         write_measurement(draft / "changes.parquet", pd.concat(changes.values()), settings={}, inputs=inputs)
 
     several = [sentence for sentence, some in stand_ins.items() if some[1:]]
+    inexact = [sentence for sentence, some in stand_ins.items() if lengths[some].sum() != lengths[sentence]]
+    if inexact:
+        log.warning("Note: %d removed sentences get a longer stand-in, since none has their length.", len(inexact))
     rows = [
         ("", "before", "", len(lengths), int(lengths.sum())),
         ("", "reserve", "", int(reserve.taken.sum()), int(lengths[reserve.taken].sum())),
         ("", "with several stand-ins", "", len(several), parsed.tokens(several)),
+        ("", "with a longer stand-in", "", len(inexact), parsed.tokens(inexact)),
         ("", "after", "", int(kept.sum()), int(lengths[kept].sum())),
         *(row for edit, plan in plans.items() for row in _counts(plan, changes[edit], parsed)),
         *overlaps,

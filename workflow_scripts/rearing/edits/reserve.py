@@ -38,7 +38,7 @@ class Reserve:
         return None
 
     def stand_ins(self, removable: np.ndarray) -> dict[int, list[int]] | None:
-        """For each sentence, others of exactly its length in all. None if the corpus has too few."""
+        """For each sentence, others of exactly its length in all, or else the next longer one. None if too few."""
         found, waiting = {}, []
         for sentence in removable.tolist():
             if some := self.by_length.get(int(self.lengths[sentence])):
@@ -46,7 +46,9 @@ class Reserve:
             else:
                 waiting.append(sentence)
         for sentence in waiting:
-            if (sizes := self._split(int(self.lengths[sentence]))) is None:
+            length = int(self.lengths[sentence])
+            longer = sorted(size for size, some in self.by_length.items() if some and size > length)
+            if not (sizes := self._split(length) or longer[:1]):
                 return None
             found[sentence] = [self.by_length[size].pop() for size in sizes]
         self.taken[[one for some in found.values() for one in some]] = True
