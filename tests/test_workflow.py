@@ -282,6 +282,6 @@ def test_a_study_can_be_deleted_and_another_copied_under_a_new_name(copy):
     claims = pd.read_csv(copy.results / "claims.csv", dtype=str).set_index("study")
     assert set(claims.index) == {*STUDIES, "a_sixth"} - {"aann"}
     assert claims.loc["a_sixth"].to_numpy(str).tolist() == claims.loc["passives"].to_numpy(str).tolist()
-    assert (copy.results / "paper.html").read_text().count("Four bones were eaten") == 2
+    assert (copy.results / "paper.html").read_text().count("The dog ate four bones") == 2
     # The run of the five has not been overwritten.
     assert "aann" in set(pd.read_csv(copy.results / "runs" / "+".join(STUDIES) / "claims.csv")["study"])
