@@ -312,7 +312,6 @@ designs:
       - a_few
       - random_removal
     interactions: [[no_aann, a_few], [fict-det-noun, fict-det-adj-noun]] # Each is indirect evidence for the other.
-    pilot: true
     suites: [gap_distance, double_gaps, wh_islands, adjunct_islands, subject_gap, complex_np_islands, subject_islands, passives, aann]
 
 # Suites for any study, by name. Those in resources/suites, or in a study's own suites/, need no entry.
