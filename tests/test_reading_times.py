@@ -54,7 +54,7 @@ def test_the_study_gives_natural_stories_its_bits_and_slopes(hub, mirror, tmp_pa
     run(tmp_path, "snakemake", "--config", "run=reading_times", "leave_out=[demo_larger,demo_3gram]")
     results = rearing.load(tmp_path / "results/demo")
     stories = results.scores("gpt2", "natural_stories", bos=True).groupby("item")["surprisal"].sum()
-    # By plain transformers, with the softmax in fp64. In fp32 that gives 55,435.5 or 55,435.6, as the CPU has it.
+    # By plain transformers, with the softmax in fp64. In fp32 that gives 55,435.48.
     assert (stories["1"], stories.sum()) == pytest.approx((5462.380, 55435.759), abs=0.01)
     table = results.table("reading_times_reading_times")
     slopes = table.set_index(["fit", "term"])["estimate"]

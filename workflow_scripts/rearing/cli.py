@@ -117,7 +117,7 @@ def sentences(
 
     given = {"path": path, "format": format, "encoding": encoding, "column": column}
     text = validate(Text, given | {"speakers": speaker or [], "without_speakers": without_speaker or []}, path)
-    if not sum(sys.stdout.buffer.write(f"{sentence}\n".encode()) for sentence in read_sentences(text)):
+    if not sum(sys.stdout.write(f"{sentence}\n") for sentence in read_sentences(text)):
         raise RearingError(f"{path} holds no sentences.")
 
 

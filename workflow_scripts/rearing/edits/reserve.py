@@ -47,8 +47,8 @@ class Reserve:
                 waiting.append(sentence)
         for sentence in waiting:
             length = int(self.lengths[sentence])
-            longer = sorted(size for size, some in self.by_length.items() if some and size > length)
-            if not (sizes := self._split(length) or longer[:1]):
+            longer = (size for size, some in self.by_length.items() if some and size > length)
+            if not (sizes := self._split(length) or sorted(longer)[:1]):
                 return None
             found[sentence] = [self.by_length[size].pop() for size in sizes]
         self.taken[[one for some in found.values() for one in some]] = True

@@ -23,7 +23,8 @@ OF_THE_CODE = ("tests", "tables", "figures")
 
 def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | None = None) -> Config:
     folders = find_studies() if folders is None else folders
-    folders = {name: folder for name, folder in folders.items() if name not in legacy.hidden_folders(given)}
+    hidden = legacy.hidden_folders(given)
+    folders = {name: folder for name, folder in folders.items() if name not in hidden}
     raw = legacy.current_config(dict(given))
     scales, own = _mapping(raw, "scales"), _mapping(raw, "studies")
     by_scale = {name: _mapping(scale, "studies", f"scales.{name}.") for name, scale in scales.items()}

@@ -2,7 +2,6 @@
 
 import base64
 import html
-import re
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -19,14 +18,17 @@ WRAPPERS = {"em": "emph", "strong": "strong", "s": "strike", "blockquote": "quot
 CONTAINERS = ("root", "inline", "list_item", "th", "td")
 
 
-def _plain(node: SyntaxTreeNode) -> str:
-    return "".join(map(_plain, node.children)) if node.children else " " if "break" in node.type else node.content
+def _plain(node: SyntaxTreeNode, italics: str = "{}") -> str:
+    if not node.children:
+        return " " if "break" in node.type else node.content
+    text = "".join(_plain(child, italics) for child in node.children)
+    return italics.format(text) if node.type == "em" else text
 
 
 def to_text(markdown: str) -> str:
     """A word that is cited in italics gets quotation marks."""
-    markdown = re.sub(r"(?<![\\*])\*([^*\n]+?)(?<!\\)\*(?!\*)", r"“\1”", markdown)
-    return " ".join(" ".join(map(_plain, SyntaxTreeNode(parser().parse(markdown)).children)).split())
+    blocks = SyntaxTreeNode(parser().parse(markdown)).children
+    return " ".join(" ".join(_plain(block, "“{}”") for block in blocks).split())
 
 
 def _example_rows(meta: dict) -> list[tuple[str, str, str]]:

@@ -34,18 +34,23 @@ class Blank(NamedTuple):
     hidden_until: int
 
 
+def _at(places: Tensor, states: Tensor) -> Tensor:
+    """(rows, 1, width): one place of each row."""
+    return states[torch.arange(len(places)), places][:, None]
+
+
 def _after_last_attention(network: Any, places: Tensor) -> RemovableHandle:
     """From there on, places no longer meet. This is where BERT and its kin keep that step."""
 
     def narrow(_module: Any, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
-        return tuple(one[torch.arange(len(places)), places][:, None] for one in states)
+        return tuple(_at(places, one) for one in states)
 
     return network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(narrow)
 
 
 def _before_the_head(network: Any, places: Tensor) -> RemovableHandle:
     def narrow(_module: Any, _inputs: Any, output: Any) -> None:
-        output["last_hidden_state"] = output[0][torch.arange(len(places)), places][:, None]
+        output["last_hidden_state"] = _at(places, output[0])
 
     return network.base_model.register_forward_hook(narrow)
 
@@ -72,7 +77,7 @@ class MaskedPredictor:
         """(rows, vocabulary), at one place of each row."""
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids), "return_dict": True}
         if not self.narrowing:
-            return self.network(**inputs).logits[torch.arange(len(places)), places]
+            return _at(places, self.network(**inputs).logits)[:, 0]
         with self.narrowing(self.network, places):
             return self.network(**inputs).logits[:, 0]
 
