@@ -39,7 +39,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     for name, figure in (
         ("design", draw_effects),
         ("doses", _doses),
-        ("targets", _targets),
+        ("targets", lambda changes: _targets(_without_bystanders(changes, tables))),
         ("reading_times", _reading_times),
     ):
         if name in tables and len(tables[name]):
@@ -96,7 +96,7 @@ def _doses(doses: pd.DataFrame) -> Figure:
         axes.set_xticks(range(len(amounts)), [f"{amount:,.10g}" for amount in amounts])
         axes.set(
             title=wrap(contrast, 30),
-            xlabel=wrap(f"{edit[:1].upper()}{edit[1:]}: {unit}", 34),
+            xlabel=wrap(f"{edit[:1].upper()}{edit[1:]}: {unit}", 80 // grid.shape[1]),
             xlim=(-0.4, len(amounts) - 0.6),
         )
         axes.set_ylabel(wrap(UNITS[rows["measure"].iloc[0]], 26))
@@ -106,11 +106,21 @@ def _doses(doses: pd.DataFrame) -> Figure:
     return figure
 
 
+def _without_bystanders(changes: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    """Those edits of a design that are no control and have no target here. The design's own figure shows them."""
+    if not len(tables.get("design", ())):
+        return changes
+    others = set(tables["design"].query("not control")["label"])
+    return changes[~changes["label"].isin(others - set(changes.loc[changes["level"] == ALL_TARGETS, "label"]))]
+
+
 def _targets(changes: pd.DataFrame) -> Figure:
-    models, contrasts, edits = (levels(changes[column]) for column in ("model", "contrast", "label"))
-    figure, grid = panels(len(contrasts), 2, 0.5 + len(edits) * (0.1 + 0.025 * len(models)), sharex="row", sharey=True)
-    for row, contrast in zip(grid, contrasts, strict=True):
-        own = changes[changes["contrast"] == contrast]
+    models, contrasts = levels(changes["model"]), dict(list(changes.groupby("contrast", sort=False)))
+    heights = [own["label"].nunique() * (0.1 + 0.025 * len(models)) for own in contrasts.values()]
+    shared = {"sharex": "row", "sharey": "row", "height_ratios": heights}
+    figure, grid = panels(len(contrasts), 2, 0.5 + sum(heights) / len(heights), **shared)
+    for row, (contrast, own) in zip(grid, contrasts.items(), strict=True):
+        edits = levels(own["label"])
         for axes, level, title in zip(row, (ALL_TARGETS, ALL_OTHERS), ("On its targets", "On the rest"), strict=True):
             intervals(axes, own[own["level"] == level], "label", "model", models, categories=edits, across=True)
             unit = {"accuracy": "share of items", "slor": "nats a token"}.get(own["measure"].iloc[0], "bits")

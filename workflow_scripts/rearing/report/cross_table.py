@@ -12,6 +12,7 @@ from rearing.report.looks import REARED, of_origin
 from rearing.report.markup import readable
 from rearing.report.style import GREY, hide_unused, legend, levels, nothing_to_draw, panels, reach, save, wrap
 from rearing.report.tables import write_table_csv
+from rearing.study.targets import TARGETS_OF
 
 CROSS_TABLE = (("tables", "csv"), ("figures", "pdf"), ("figures", "png"))
 CAPTION = (
@@ -22,16 +23,24 @@ UNITS = {"bits": "bits", "slor": "nats a token", "accuracy": "points"}
 MOST_COLUMNS, MOST_PANELS = 5, 20
 
 
+def _titles_that_fit(effects: pd.DataFrame) -> list[str]:
+    """If there are too many, those of the claims go first, and one edit's targets stay only for a claim."""
+    claimed = effects.groupby("title", sort=False)["claimed"].any()
+    if len(claimed) > MOST_PANELS:
+        claimed = claimed[claimed | ~claimed.index.str.contains(TARGETS_OF)]
+    shown = claimed.sort_values(ascending=False, kind="stable").index[:MOST_PANELS]
+    return [title for title in claimed.index if title in shown]
+
+
 def draw_effects(effects: pd.DataFrame) -> Figure:
-    """A panel for each measure, and a row for each edit. If there are too many, those of the claims go first."""
+    """A panel for each measure, and a row for each edit."""
     if (effects := effects.dropna(subset="estimate")).empty:
         return nothing_to_draw("The design has too few finished runs to estimate an effect.")
     edits, models = levels(effects.sort_values("control", kind="stable")["label"]), levels(effects["model"])
-    claimed = effects.groupby("title", sort=False)["claimed"].any()
-    shown = claimed.sort_values(ascending=False, kind="stable").index[:MOST_PANELS]
-    titles = [title for title in claimed.index if title in shown]
+    titles = _titles_that_fit(effects)
     rows = -(-len(titles) // MOST_COLUMNS)
     figure, grid = panels(rows, -(-len(titles) // rows), 0.7 + 0.125 * len(edits) * len(models) ** 0.5, sharey=True)
+    letters = 85 // grid.shape[1]
     for axes, title in zip(grid.flat, titles, strict=False):
         own = effects[effects["title"] == title]
         unit = own["measure"].iloc[0]
@@ -45,16 +54,18 @@ def draw_effects(effects: pd.DataFrame) -> Figure:
             axes.axhspan(edits.index(label) - 0.5, edits.index(label) + 0.5, color="#E4E4E4", zorder=0, linewidth=0)
         axes.axvline(0, color=GREY, linewidth=0.7, zorder=1)
         axes.set_yticks(range(len(edits)), list(map(readable, edits)))
-        axes.set(ylim=(len(edits) - 0.5, -0.5), xlabel=f"Change ({UNITS[unit]})")
-        axes.set_title(wrap(title, 90 // grid.shape[1]), fontsize=7.5)
-        axes.xaxis.set_major_locator(MaxNLocator(3))
+        axes.set(ylim=(len(edits) - 0.5, -0.5), xlabel=wrap(f"Change ({UNITS[unit]})", letters))
+        axes.set_title(wrap(title, letters), fontsize=7)
+        axes.xaxis.set_major_locator(MaxNLocator(2 if grid.shape[1] > 3 else 3))
         axes.yaxis.grid(False)
     hide_unused(grid, len(titles))
     keys = [Line2D([], [], linestyle="", label=readable(name), **of_origin(REARED, n)) for n, name in enumerate(models)]
     hollow = Line2D(
         [], [], linestyle="", markerfacecolor="white", label="no claim is about this cell", **of_origin(REARED)
     )
-    legend(figure, [], *keys, hollow)
+    left_out = effects["title"].nunique() - len(titles)
+    more = [Line2D([], [], linestyle="", label=f"({left_out} more in the table)")] if left_out else []
+    legend(figure, [], *keys, hollow, *more)
     return figure
 
 

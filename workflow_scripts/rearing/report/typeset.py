@@ -2,11 +2,13 @@
 
 import base64
 import html
+from io import BytesIO
 from pathlib import Path
 from string import ascii_lowercase
 
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
+from PIL import Image
 
 from rearing.errors import RearingError
 from rearing.report.markup import EXAMPLE, parse, parser
@@ -38,6 +40,13 @@ def _example_rows(meta: dict) -> list[tuple[str, str, str]]:
     return [(meta["number"] * (n == 0), letters[n], line) for n, line in enumerate(lines)]
 
 
+def _embedded(png: Path) -> str:
+    """With a palette, a figure takes a third of the room."""
+    with Image.open(png) as picture:
+        picture.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(small := BytesIO(), "png")
+    return base64.b64encode(small.getvalue()).decode()
+
+
 def to_html(markdown: str, figures: Path, page: str, title: str = "") -> str:
     """`page` has the slots %TITLE% and %BODY%."""
     reader = parser()
@@ -46,7 +55,7 @@ def to_html(markdown: str, figures: Path, page: str, title: str = "") -> str:
         caption = html.escape(_plain(SyntaxTreeNode([tokens[index]])))
         if not (file := figures / f"{tokens[index].attrs['src']}.png").is_file():
             raise RearingError(f"The paper shows {file.stem}, and {figures} has no such figure.")
-        picture = f'<img alt="{caption}" src="data:image/png;base64,{base64.b64encode(file.read_bytes()).decode()}">'
+        picture = f'<img alt="{caption}" src="data:image/png;base64,{_embedded(file)}">'
         return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
 
     def example(_renderer: object, tokens: list[Token], index: int, *_: object) -> str:
@@ -121,6 +130,8 @@ def _typst(node: SyntaxTreeNode) -> str:
             return f"#link({typst_string(str(node.attrs['href']))})[{inner}];"
         case "heading":
             return f"#{'title' if node.tag == 'h1' else f'heading(level: {int(node.tag[1]) - 1})'}[{inner}]\n\n"
+        case "paragraph" if node.next_sibling and node.next_sibling.type == "table":
+            return f"#block(sticky: true)[{inner}]\n\n"
         case "paragraph":
             return inner if node.hidden else f"{inner}\n\n"
         case "bullet_list":

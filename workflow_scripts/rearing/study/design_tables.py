@@ -1,7 +1,7 @@
 """What each edit of a design does to each of a study's contrasts. An effect is an average over the other edits."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from rearing.study.contrasts import values_by_level
 from rearing.study.data import Measurements, Model
 from rearing.study.effects import Effects, Subject, subject_of
 from rearing.study.settings import BEYOND, ELSEWHERE, ON_TARGETS, Contrast
-from rearing.study.targets import ALL_OTHERS, ALL_TARGETS, aimed_at
+from rearing.study.targets import ALL_OTHERS, ALL_TARGETS, TARGETS_OF, aimed_at
 
 Test = tuple[Subject, str, Estimate]
 
@@ -121,7 +121,8 @@ class Designed:
             yield from self._measure_rows(name, contrast, measure, values, self._claimed(measure))
         for edit, aimed, own, rest in self._targets(name, contrast, levels) if contrast.targets else ():
             if own is not None:
-                claimed = {edit} & {*self._claimed(f"{name} {ON_TARGETS}"), *self._claimed(f"{name} {BEYOND}")}
+                about = product((self._pair(edit, "").role, self.who.role), (ON_TARGETS, BEYOND))
+                claimed = {edit for role, test in about if self._is_claimed(role, f"{name} {test}")}
                 yield from self._measure_rows(name, contrast, f"{name} on targets of {edit}", own, claimed, edit)
             for level, some in {ALL_TARGETS: own, ALL_OTHERS: rest, **levels}.items():
                 if some is not None:
@@ -131,10 +132,12 @@ class Designed:
                     change = self.difference([(self.design.effect(edit), some)], contrast.unit)
                     yield "targets", (*place, contrast.unit, before, after, *change[:3])
 
+    def _is_claimed(self, role: str, test: str) -> bool:
+        return bool(self.data.claims and self.data.claims.served_by(role, test))
+
     def _claimed(self, test: str) -> set[str]:
         """The edits whose effect on this test some claim is about."""
-        claims = self.data.claims
-        return {edit for edit in self.design.names if claims and claims.served_by(self._pair(edit, "").role, test)}
+        return {edit for edit in self.design.names if self._is_claimed(self._pair(edit, "").role, test)}
 
     def _measure_rows(
         self, name: str, contrast: Contrast, measure: str, values: np.ndarray, claimed: set[str], target_of: str = ""
@@ -149,7 +152,7 @@ class Designed:
         for run, mean in zip(self.model.runs, values.mean(1), strict=True):
             yield "runs", (measure, label, run.number, run.seed, " ".join(design.edits_of(run.levels)), unit, mean)
         title = contrast.label or name.replace("_", " ")
-        title += f": targets of {self.labels[target_of]}" if target_of else part and f":{part.replace('_', ' ')}"
+        title += f"{TARGETS_OF}{self.labels[target_of]}" if target_of else part and f":{part.replace('_', ' ')}"
         series = set()
         for edit in design.names:
             change = self.difference([(design.effect(edit), values)], unit)

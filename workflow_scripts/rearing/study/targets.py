@@ -14,6 +14,7 @@ from rearing.study.effects import Subject
 from rearing.study.settings import BEYOND, ELSEWHERE, ON_TARGETS, Contrast
 
 ALL_TARGETS, ALL_OTHERS = "(its targets)", "(the rest)"
+TARGETS_OF = ": targets of "  # in the title of a measure that holds those of one edit alone
 
 
 class Family(NamedTuple):
