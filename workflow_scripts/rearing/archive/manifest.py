@@ -11,7 +11,6 @@ from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under, read_json, sha256
 from rearing.io.provenance import commit, machine
 from rearing.io.stored import Card, checked
-from rearing.models.settings import NeuralModel
 from rearing.version import __version__
 
 MANIFEST = "manifest.json"
@@ -57,14 +56,17 @@ def provenance(run: Path, experiment: Experiment) -> Card:
         with path.open(newline="") as file:
             job = path.relative_to(run / "benchmarks").with_suffix("").as_posix()
             seconds[job] = round(float(next(csv.DictReader(file, delimiter="\t"))["s"]), 1)
-    models = {name: experiment.config.models[name] for name in sorted({r.model for r in experiment.runs.values()})}
+    seeds = {
+        model: sorted({run.seed or 0 for run in experiment.trained if run.model == model})
+        for model in sorted({run.model for run in experiment.trained})
+    }
     return {
         "scale": experiment.config.scale,
         "frozen_with": software(),
         "model_revisions": {
             path.stem: read_json(path)["version"] for path in sorted(run.glob("sources/models/*.json"))
         },
-        "seeds": {name: model.seeds for name, model in models.items() if isinstance(model, NeuralModel)},
+        "seeds": seeds,
         "hardware": machine(),
         "seconds": seconds,
     }
