@@ -8,7 +8,7 @@ from rearing.archive.bundle import write_bundle
 from rearing.archive.compare import outside_rows, read_results
 from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
 from rearing.archive.merge import with_earlier_studies
-from rearing.archive.packing import PACKED, pack
+from rearing.archive.packing import PACKED, compact, pack
 from rearing.archive.recompute import DERIVED, outside_files, recompute, stored_experiment
 from rearing.archive.runs import run_entries
 from rearing.errors import RearingError
@@ -52,6 +52,9 @@ def _freeze(run: Path, archive: Path, facts: Card, workers: int, keys: dict[str,
     with writing(archive, folder=True) as draft, tempfile.TemporaryDirectory() as scratch:
         (measurements := draft / "measurements").mkdir()
         _copy(run, [*parts, "config.json", *DERIVED], draft)
+        if keys is not None:  # A rearchive has none, and keeps these tables' checksums.
+            for table in measurements.glob("scores/*/*.parquet"):
+                compact(table)
         for folder in (run / "measurements" / path for path in packed):
             _copy(folder, [CARD], measurements / PACKED / folder.name)
             for table in sorted(folder.glob("*.parquet")):

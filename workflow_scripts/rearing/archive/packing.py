@@ -1,4 +1,4 @@
-"""A design's many runs differ only in their surprisals. An archive holds the rest of each score table once."""
+"""Score tables, made small for an archive. A design's runs differ only in surprisals: the rest is held once."""
 
 import hashlib
 import shutil
@@ -15,6 +15,27 @@ from rearing.scoring.job import STEPS_PER_BIT_IN_A_DESIGN
 PACKED, LAYOUTS = "packed_scores", "score_layouts"  # under measurements/
 
 
+def _write_small(table: pa.Table, target: Path, *, by_byte: bool = False) -> None:
+    """A column is one page, since a table's second half repeats much of its first, and pages are compressed apart."""
+    with writing(target) as draft:
+        pq.write_table(
+            table,
+            draft,
+            compression="zstd",
+            compression_level=17,
+            data_page_size=2**26,
+            max_rows_per_page=2**20,
+            use_dictionary=False,
+            use_byte_stream_split=by_byte,
+            write_statistics=False,
+        )
+
+
+def compact(table: Path) -> None:
+    """The same rows, columns and metadata, in fewer bytes."""
+    _write_small(pq.read_table(table), table)
+
+
 def pack(table: Path, measurements: Path) -> None:
     """`table` is scores/RUN/SUITE.parquet of a run. Nothing of it is lost."""
     scores, facts = read_measurement(table), read_metadata(table)
@@ -28,16 +49,8 @@ def pack(table: Path, measurements: Path) -> None:
         write_measurement(shared, layout, settings={}, inputs={}, predictions=predictions)
     facts |= {"layout": shared.name, "columns": list(scores), "steps_per_bit": STEPS_PER_BIT_IN_A_DESIGN}
     arrow = pa.Table.from_pandas(steps.astype("int32"), preserve_index=False)
-    with writing(measurements / PACKED / table.parent.name / table.name) as draft:
-        pq.write_table(
-            arrow.cast(with_metadata(arrow.schema, facts)),
-            draft,
-            compression="zstd",
-            compression_level=19,
-            use_dictionary=False,
-            use_byte_stream_split=True,
-            write_statistics=False,
-        )
+    target = measurements / PACKED / table.parent.name / table.name
+    _write_small(arrow.cast(with_metadata(arrow.schema, facts)), target, by_byte=True)
 
 
 def score_folder(measurements: Path, run: str) -> Path:
