@@ -5,9 +5,12 @@ import re
 
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 
+import rearing
 from helpers import ROOT, shipped_suite, suite_file
 from reading import body_pages, identifiers
+from rearing.archive.packing import score_folder
 from rearing.archive.recompute import stored_experiment
 from rearing.io.files import files_under
 from rearing.io.stored import read_card, read_measurement, read_metadata
@@ -74,17 +77,56 @@ def test_its_probe_finds_syntax(numbers):
 def test_it_holds_each_network_of_the_laptop_scale():
     config = json.loads((ARCHIVE / "config.json").read_text())
     runs = stored_experiment(ARCHIVE).trained
+    arms = [run for run in runs if not run.design]
     assert config["scale"] == "laptop"
-    assert {run.model for run in runs} == {"laptop_smaller", "laptop_larger", "laptop_lstm"}
-    assert {run.edit for run in runs} == {None, "no_aann", "anan", "naan", "no_aann_a_few", "no_aann_random"}
+    assert {run.model for run in arms} == {"laptop_smaller", "laptop_larger", "laptop_lstm"}
+    assert {run.edit for run in arms} == {None, "no_aann", "anan", "naan", "no_aann_a_few", "no_aann_random"}
+    assert [run.number for run in runs if run.design] == list(range(1, config["designs"]["exposure"]["runs"] + 1))
+    seeds = json.loads((ARCHIVE / "manifest.json").read_text())["seeds"]
+    assert {(run.model, run.seed) for run in runs} == {(model, seed) for model in seeds for seed in seeds[model]}
     for run in runs:
-        card, curve = (
-            read_card(ARCHIVE / "measurements" / run.scores),
-            ARCHIVE / f"measurements/curves/{run.id}.parquet",
-        )
-        assert (card.get("edit"), card["seed"]) == (run.edit, run.seed)
-        assert card["tokens_seen"] == read_measurement(curve)["tokens"].max() >= card["token_budget"] - 128
-        assert list((ARCHIVE / "measurements" / run.scores).glob("*.parquet"))
+        scores = score_folder(ARCHIVE / "measurements", run.id)
+        card, curve = read_card(scores), read_measurement(ARCHIVE / f"measurements/curves/{run.id}.parquet")
+        assert card["seed"] == run.seed
+        assert run.design or card.get("edit") == run.edit
+        assert card["tokens_seen"] == curve["tokens"].max() >= card["token_budget"] - 128
+        assert list(scores.glob("blimp.parquet" if run.design else "*.parquet"))
+
+
+def by_run(suite, region, *factors):
+    rows = rearing.load(ARCHIVE).scores("laptop_reared", suite).query("region == @region")
+    return rows.pivot_table("surprisal", "model", list(factors))
+
+
+def licensing():
+    cells = by_run("embedded_questions", "preposition", "filler", "gap")
+    return (cells["wh", "no"] - cells["that", "no"]) - (cells["wh", "yes"] - cells["that", "yes"])
+
+
+def drop_beyond_the_rest():
+    cells = by_run("participles", "participle", "voice", "verb")
+    drops, aimed = cells["passive"] - cells["active"], ["seen", "carried", "found"]
+    return drops[aimed].mean(axis=1) - drops.drop(columns=aimed).mean(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("study", "edit", "measure", "sign"),
+    [
+        ("wh_exposure", "embedded_wh-0pct", licensing, -1),
+        ("passive_exposure", "no_first_passives", drop_beyond_the_rest, 1),
+    ],
+)
+def test_its_design_agrees_with_a_plain_regression_over_runs(study, edit, measure, sign):
+    """From the stored surprisals, and the edits that each run's own card names."""
+    values = measure()
+    cards = {run: read_card(score_folder(ARCHIVE / "measurements", run)).get("edit", "") for run in values.index}
+    edits = pd.Series(cards).str.get_dummies(" + ")
+    edits["aann pair"] = edits["no_aann"] * edits["a_few"]
+    edits["determiner pair"] = edits["fict-det-noun"] * edits["fict-det-adj-noun"]
+    fit = sm.OLS(values, sm.add_constant(edits)).fit()
+    claim = rearing.load(ARCHIVE).claims.set_index(["study", "claim"]).loc[study, "1"]
+    assert claim["estimate"] == pytest.approx(sign * fit.params[edit], abs=1e-3)
+    assert claim["high"] - claim["estimate"] > 2.178 * fit.bse[edit]  # Pocock's z for two looks
 
 
 def test_its_paper_has_a_short_body_with_no_identifier():
@@ -140,4 +182,9 @@ def test_each_verdict_says_what_it_rests_on():
     assert set(claims["evidence"]) == {"reproduced", "reanalysed", "conceptual", "reared"}
     rows = [("filler_gap", "1"), ("islands", "5"), ("aann", "2"), ("aann", "2a"), ("hierarchy", "1")]
     assert list(claims["evidence"][rows]) == ["reproduced", "reanalysed", "reared", "reanalysed", "conceptual"]
+    exposure = claims.loc[["wh_exposure", "passive_exposure", "aann_exposure"]]
+    for reared in (exposure, claims.loc[[("fict", "6"), ("fict", "7")]]):
+        assert set(reared["evidence"]) == {"reared"}
+        assert "not run" not in set(reared["verdict"])
+        assert reared[["estimate", "low", "high"]].notna().all(axis=None)
     assert list(claims["listed_under"].dropna().index) == [("passives", number) for number in "567"]
