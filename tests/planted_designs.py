@@ -25,13 +25,14 @@ def regions_of(suite):
     return Layout(shipped_suite(suite)).frame
 
 
-def designed(root, name, scale, scores_of):
+def designed(root, name, scale, scores_of, in_bf16=()):
     """`scores_of` takes a run's edits and a source of noise, and gives its table for each suite."""
     setup, world = study_setups(experiment_of(scale=scale, run=[name]))[name], World(root, name, scale)
     members = [member for member in setup.members if member.run.number]
     for member in members:
         tables = scores_of(setup.design.edits_of(member.run.levels), world.random)
-        world.write_scores(member.run, 10**6, tables, {"recipe": {}})
+        precision = "bfloat16" if member.run.number in in_bf16 else "float32"
+        world.write_scores(member.run, 10**6, tables, {"recipe": {}, "precision": precision})
     return setup.but(members=members, files={}, study=setup.study.but(released=None))
 
 
@@ -52,7 +53,7 @@ def wh_exposure(root, kind):
         filled = "filler == 'wh' and gap == 'no' and region in ('object', 'preposition')"
         return {suite: with_cost(suite, filled, bits, random) for suite in ("embedded_questions", "matrix_questions")}
 
-    return designed(root, "wh_exposure", "laptop", scores)
+    return designed(root, "wh_exposure", "laptop", scores, in_bf16=range(1, 4) if kind == "published" else ())
 
 
 def passive_exposure(root, kind):

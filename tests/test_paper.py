@@ -1,5 +1,6 @@
 """The paper of a planted world: its prose, examples and figures; and its Markdown and macros."""
 
+import re
 import shutil
 from functools import cache
 
@@ -78,6 +79,11 @@ def test_the_prose_follows_the_planted_verdicts(paper):
     assert "against the claim that removing the embedded questions lowers it: −2.00 [" in opposite
     assert ("all are supported" in found, "contradicted" in found) == (True, False)
     assert ("all are contradicted" in opposite, "Transfer, or a leak" in opposite) == (True, False)
+
+
+def test_it_says_when_a_design_pools_runs_of_two_precisions(paper):
+    assert re.search(r"different precisions \(\d+ in float32 and 3 in bfloat16\)", page_of(paper("published")))
+    assert "precisions" not in page_of(paper("reversed"))
 
 
 @pytest.mark.parametrize(

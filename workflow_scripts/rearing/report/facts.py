@@ -20,7 +20,7 @@ from rearing.report.prose import Judged, tally
 from rearing.settings import require
 from rearing.study.claims import load_claims
 from rearing.study.findings import NOT_RUN
-from rearing.study.setup import Setup
+from rearing.study.setup import OVERVIEW, Setup
 
 UNITS = {"slor": "nats a token", "accuracy": "points"}
 MOST_EXAMPLES = 2
@@ -111,6 +111,13 @@ class Facts:
             if label in origins:
                 by_corpus.setdefault(origins[label], []).append(f"“{readable(label)}”")
         return "; ".join(f"{listed(labels)} on {readable(corpus)}" for corpus, labels in by_corpus.items())
+
+    def mixed_precisions(self, study: str) -> str:
+        """Of its design's runs, as in "16 in float32 and 8 in bfloat16". It is empty if they all had the same."""
+        models = self.rows(OVERVIEW, "models")
+        own = models["run"].isin([member.run.id for member in self.setups[study].members if member.run.design])
+        counts = models.loc[own, "precision"].value_counts()
+        return listed([f"{count} in {name}" for name, count in counts.items()]) if len(counts) > 1 else ""
 
     def has_seeds(self, study: str, role: str) -> bool:
         """Whether a network that is trained here has enough of them for the paper's body."""

@@ -21,7 +21,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
             style = {"color": GREY, "linewidth": 0.5, "zorder": 1} if run["edit"].iloc[0] else of_origin(REARED)
             axes.plot(run["tokens"], run["heldout_loss"], **style)
         title = f"{name} (edited corpora in grey)" if own["edit"].any() else name
-        axes.set(title=wrap(title, 32), xlabel="Tokens seen", ylabel="Held-out loss (nats a token)")
+        axes.set(title=wrap(title, 32), xlabel="Tokens seen", ylabel="Held-out loss\n(nats a token)")
         axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short(value)))
     hide_unused(grid, len(names))
