@@ -81,6 +81,13 @@ def test_the_prose_follows_the_planted_verdicts(paper):
     assert ("all are contradicted" in opposite, "Transfer, or a leak" in opposite) == (True, False)
 
 
+@pytest.mark.parametrize("added", ["", '{% include "design.md" %}'])
+def test_a_design_is_described_once_whatever_its_section_says(paper, added):
+    page = page_of(paper(added=added))
+    assert page.count("each trained from scratch with a seed of its own") == 1
+    assert "its intervals are 97% ones (Pocock 1977)." in page
+
+
 def test_it_says_when_a_design_pools_runs_of_two_precisions(paper):
     assert re.search(r"different precisions \(\d+ in float32 and 3 in bfloat16\)", page_of(paper("published")))
     assert "precisions" not in page_of(paper("reversed"))

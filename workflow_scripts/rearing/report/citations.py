@@ -21,16 +21,21 @@ def _plain(latex: str) -> str:
     return Text.from_latex(latex).render_as("text")
 
 
+def _entries(file: Path | None) -> dict[str, Entry]:
+    try:
+        return dict(parse_string(read_text(file), "bibtex").entries) if file else {}
+    except PybtexError as error:
+        raise RearingError(f"{file} is not valid BibTeX: {error}") from error
+
+
 class Bibliography:
-    def __init__(self) -> None:
+    def __init__(self, shared: Path | None = None) -> None:
+        self.shared = _entries(shared)  # A section may include a shared template, with that one's citations.
         self.cited: dict[tuple[str, str], None] = {}  # each entry's short form, and its full one
 
     def cite(self, markdown: str, file: Path | None, where: object) -> str:
         """[@key] becomes (Author Year), and [-@key] becomes (Year)."""
-        try:
-            entries = dict(parse_string(read_text(file), "bibtex").entries) if file else {}
-        except PybtexError as error:
-            raise RearingError(f"{file} is not valid BibTeX: {error}") from error
+        entries = self.shared | _entries(file)
 
         def entry(found: re.Match[str]) -> str:
             require(str(where), found[2], entries, "entry of references.bib called")

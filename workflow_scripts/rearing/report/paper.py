@@ -32,7 +32,8 @@ class Section(NamedTuple):
 
 class _Writer:
     def __init__(self, root: Path, contents: Contents) -> None:
-        self.folder, self.bibliography = resource("paper"), Bibliography()
+        self.folder = resource("paper")
+        self.bibliography = Bibliography(shared if (shared := self.folder / "references.bib").exists() else None)
         self.facts = Facts(root, contents.setups, contents.suites)
         loader = jinja2.FileSystemLoader(self.folder)
         self.templates = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, finalize=escape)
@@ -73,7 +74,7 @@ def paper_markdown(contents: Contents, root: Path) -> tuple[str, str, dict[str, 
         "sections": {name: part.body for name, part in parts.items()},
         "has_comparison": bool(compared_claims(root, contents.setups)),
     }
-    frame = writer.folder / "paper.md", (shared if (shared := writer.folder / "references.bib").exists() else None)
+    frame = writer.folder / "paper.md", None
     # Twice, since the frame has citations of its own before it lists them.
     drawn = set(writer.facts.drawn)
     writer.fill(*frame, **values, references="")
