@@ -13,6 +13,9 @@
   scale(factor * 100%, reflow: true, box(width: room.width, it))
 })
 
+// In the appendix, a study's figures come before the next study's heading.
+#show heading.where(level: 2): it => place.flush() + it
+
 #let verdict(name) = text(weight: if name in ("not run", "inconclusive") { "regular" } else { "bold" }, name)
 
 #let paper-table(columns, ..cells) = {

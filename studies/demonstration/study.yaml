@@ -1,4 +1,4 @@
-# The edits were chosen to have a plain effect, which a pilot with other seeds confirmed. So this shows the method and tests nothing.
+# The edits were chosen for their large effects, on a pilot with other seeds. So this shows the method and tests nothing.
 label: "A demonstration: rearing without a word"
 order: 0
 scales:
