@@ -1,6 +1,8 @@
 """What templates, permutations and patterns do to one sentence, and to a stimulus's regions."""
 
+import math
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +19,8 @@ from rearing.edits.stimuli import edit_suite
 from rearing.errors import RearingError
 from rearing.scoring.regions import Layout, score_table
 from rearing.settings import validate
+from rearing.study.contrasts import outcome
+from rearing.study.settings import Contrast
 from rearing.suites.suite import Suite
 
 DETECTORS = DECLARED | {
@@ -307,6 +311,19 @@ def test_scores_of_moved_regions_have_the_rows_that_they_had(parser, gpt2, tmp_p
     by_word = dict(zip(words["word"].str.lower(), words["surprisal"], strict=True))
     assert after["surprisal"][1] == pytest.approx(by_word["broke"])
     assert after["surprisal"][:4].sum() == pytest.approx(words["surprisal"].sum())
+
+
+@pytest.mark.parametrize(("region", "scored_tokens"), [(0, 3), (1, 1)])
+def test_slor_leaves_out_the_token_that_an_edit_has_put_first(parser, gpt2, region, scored_tokens):
+    suite = edited(parser, [{"permute": "reverse"}], *[["the old man", "went home"]] * 2)
+    suite.sentences[:] = [
+        one._replace(item="1", condition=name) for one, name in zip(suite.sentences, "ab", strict=True)
+    ]
+    rows = score_table("m", gpt2, Layout(suite), bos=False).assign(seed=0, unigram_surprisal=0.0)
+    rows["surprisal"] = np.where(rows["condition"] == "b", 6.0, 0.0)
+    contrast = Contrast(suite="s", pair=["a", "b"], regions=[rows["region"][region]], measure="slor")
+    found = outcome("c", contrast, SimpleNamespace(bos=lambda _: False), rows)
+    assert found.values.to_numpy().item() == pytest.approx(6 * math.log(2) / scored_tokens)
 
 
 def test_an_items_conditions_are_shuffled_alike(parser):

@@ -58,8 +58,10 @@ class Layout:
 
     def rejoined(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows that the suite had before an edit moved or parted its regions, in that order."""
-        parts = table.groupby([self.sentence_of_region, self.region_number])
-        return parts.agg({column: "sum" if column in SUMMED else "first" for column in table}).reset_index(drop=True)
+        opening = self.region_of_word[np.diff(self.sentence_of_word, prepend=-1) > 0]
+        parts = table.assign(opens_sentence=np.isin(np.arange(len(table)), opening))
+        how = {column: "sum" if column in SUMMED else "first" for column in table} | {"opens_sentence": "any"}
+        return parts.groupby([self.sentence_of_region, self.region_number]).agg(how).reset_index(drop=True)
 
     def refuse(self, sentence: int, cause: str) -> RearingError:
         item, condition, *_ = self.suite.sentences[sentence]

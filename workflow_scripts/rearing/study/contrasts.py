@@ -84,7 +84,9 @@ def outcome(name: str, contrast: Contrast, model: Model, rows: pd.DataFrame) -> 
     """Of `selected_rows`, or some of them."""
     if contrast.measure == "slor":
         tokens_so_far = rows.groupby(["seed", "item", "condition"])["n_tokens"].cumsum()
-        rows = rows.assign(opens_sentence=(tokens_so_far == rows["n_tokens"]) & (tokens_so_far > 0))
+        first = (tokens_so_far == rows["n_tokens"]) & (tokens_so_far > 0)
+        # Where an edit has moved the words, the table says which region now holds the first.
+        rows = rows.assign(opens_sentence=rows.get("opens_sentence", first).fillna(first).astype(bool))
     if contrast.regions:
         rows = _rows_with(
             name, rows.assign(region=rows["region"].map(column_key)), "region", tuple(map(column_key, contrast.regions))

@@ -19,7 +19,7 @@ from rearing.suites.templates import fill, names_in
 SCORE_COLUMNS = (
     *("model", "suite", "item", "condition", "region_number", "region", "n_tokens", "surprisal", "bos", "role"),
     *("n_words", "n_units", "n_characters", "n_unknown", "first_word_surprisal", "unigram_surprisal"),
-    *("word_number", "word", "seed", "value"),
+    *("word_number", "word", "seed", "value", "opens_sentence"),
 )
 UNNAMED = re.compile(r"column_\d+")
 
