@@ -74,12 +74,12 @@ def paper_markdown(contents: Contents, root: Path) -> tuple[str, str, dict[str, 
         "sections": {name: part.body for name, part in parts.items()},
         "has_comparison": bool(compared_claims(root, contents.setups)),
     }
-    frame = writer.folder / "paper.md", None
+    frame = writer.folder / "paper.md"
     # Twice, since the frame has citations of its own before it lists them.
     drawn = set(writer.facts.drawn)
-    writer.fill(*frame, **values, references="")
+    writer.fill(frame, None, **values, references="")
     writer.facts.drawn = drawn
-    text = writer.fill(*frame, **values, references=writer.bibliography.references).body
+    text = writer.fill(frame, None, **values, references=writer.bibliography.references).body
     summaries = {name: part.summary or Markdown(escape(writer.facts.tally(name))) for name, part in parts.items()}
     return title, text, {name: part._replace(summary=summaries[name]) for name, part in parts.items()}
 

@@ -40,9 +40,10 @@ class Layout:
         self.first_word = np.cumsum(self.n_words) - self.n_words
         self.region_of_word = np.repeat(np.arange(len(self.regions)), self.n_words)
         self.sentence_of_word = self.sentence_of_region[self.region_of_word]
+        self.word_opens_sentence = np.diff(self.sentence_of_word, prepend=-1) > 0
         spaced = np.ones(len(self.words), bool)
         spaced[self.first_word[np.fromiter((r.attached for r in self.regions), bool) & (self.n_words > 0)]] = False
-        spaced[np.diff(self.sentence_of_word, prepend=-1) > 0] = False
+        spaced[self.word_opens_sentence] = False
         before = spaced.astype(np.int64)  # spaces before each word
         for index in (index for index, region in enumerate(self.regions) if "\n\n" in region.text):
             gaps = list(map(len, re.findall(r"\s+", self.regions[index].text)))
@@ -58,7 +59,7 @@ class Layout:
 
     def rejoined(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows that the suite had before an edit moved or parted its regions, in that order."""
-        opening = self.region_of_word[np.diff(self.sentence_of_word, prepend=-1) > 0]
+        opening = self.region_of_word[self.word_opens_sentence]
         parts = table.assign(opens_sentence=np.isin(np.arange(len(table)), opening))
         how = {column: "sum" if column in SUMMED else "first" for column in table} | {"opens_sentence": "any"}
         return parts.groupby([self.sentence_of_region, self.region_number]).agg(how).reset_index(drop=True)
