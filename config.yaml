@@ -298,8 +298,8 @@ models:
 # One batch of runs that several studies share. Their folders define the edits.
 designs:
   exposure:
-    runs: 24
-    looks: 2 # It is doubled once if a claim is left undecided.
+    runs: 48
+    looks: 2 # The first, at 24 runs, left three claims undecided.
     edits:
       - embedded_wh
       - no_first_passives
