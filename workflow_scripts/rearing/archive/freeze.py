@@ -95,7 +95,7 @@ def write_archive(run: Path, archive: Path, keys: dict[str, Card], reuse: bool, 
     facts, trained = provenance(run, experiment), before.get("runs", {})
     with tempfile.TemporaryDirectory() as scratch:
         both, derived = Path(scratch, "both"), Path(scratch, "derived")
-        if reuse and before and (kept := with_earlier_studies(run, archive, experiment, set(trained), both)):
+        if reuse and before and (kept := with_earlier_studies(run, archive, experiment, set(trained), both, workers)):
             log.info("the archive keeps %s, which this run left out", ", ".join(kept))
             verified_manifest(archive, "measurements/")
             recompute(both, derived, workers, outside=True)

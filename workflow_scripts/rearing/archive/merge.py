@@ -55,7 +55,9 @@ def _scores_agree(old: Experiment, name: str, before: Path, now: Path) -> bool:
     return True
 
 
-def with_earlier_studies(run: Path, archive: Path, new: Experiment, trained: set[str], out: Path) -> list[str]:
+def with_earlier_studies(
+    run: Path, archive: Path, new: Experiment, trained: set[str], out: Path, workers: int
+) -> list[str]:
     """Lay both out in `out`, as one run's config and measurements. Gives the studies that are kept.
 
     `trained` are the runs that the archive could save from being trained again, and so must not lose by accident.
@@ -63,7 +65,7 @@ def with_earlier_studies(run: Path, archive: Path, new: Experiment, trained: set
     old = Experiment(load_stored_config(archive / "config.json", only_at_hand=True))
     if not (others := [name for name in old.studies if name not in new.studies]):
         return []
-    unpack(archive / "measurements", merged := out / "measurements")
+    unpack(archive / "measurements", merged := out / "measurements", workers)
     joined, kept = _joined(old.config, new.config, others), []
     for name in others:
         if _rests_on(old, name) == _rests_on(joined, name) and _scores_agree(old, name, merged, run / "measurements"):

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -75,8 +76,12 @@ def unpack_run(folder: Path, suites: list[str], out: Path) -> None:
             write_measurement(draft / f"{suite}.parquet", scores, **facts)
 
 
-def unpack(measurements: Path, out: Path) -> None:
+def unpack(measurements: Path, out: Path, workers: int) -> None:
     """A copy of an archive's measurements, as a run has them."""
     shutil.copytree(measurements, out, ignore=shutil.ignore_patterns(PACKED, LAYOUTS), copy_function=shutil.copyfile)
-    for folder in measurements.glob(f"{PACKED}/*/"):
+
+    def unpack_whole(folder: Path) -> None:
         unpack_run(folder, [table.stem for table in folder.glob("*.parquet")], out / "scores" / folder.name)
+
+    with ThreadPoolExecutor(min(workers, 8)) as pool:  # Arrow does the work, outside Python's lock.
+        list(pool.map(unpack_whole, measurements.glob(f"{PACKED}/*/")))

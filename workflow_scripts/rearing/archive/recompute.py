@@ -94,14 +94,16 @@ def recompute(archive: Path, out: Path, workers: int, *, outside: bool, draw: bo
     setups = study_setups(experiment)
     for part in ("measurements", "suites", "analyses", "tables", "figures", *DERIVED):
         remove(out / part)
-    unpack(archive / "measurements", out / "measurements")
+    unpack(archive / "measurements", out / "measurements", workers)
     shutil.copyfile(archive / "config.json", out / "config.json")
     # One thread a worker, as in the workflow's own jobs.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     with ProcessPoolExecutor(min(workers, 8), multiprocessing.get_context("spawn")) as pool:
         if outside and outside_files(experiment):
             _bring_outside(experiment, setups, out, pool)
-        for job in [pool.submit(_derive, setup, out, draw) for setup in setups.values()]:
+        # The largest go first, so that none is left to run alone at the end.
+        by_size = sorted(setups.values(), key=lambda setup: len(setup.members), reverse=True)
+        for job in [pool.submit(_derive, setup, out, draw) for setup in by_size]:
             log.info("recomputed %s%s", job.result(), "" if outside else ", without outside files")
     collect_claims([out / "analyses" / name for name in setups], *(out / name for name in DERIVED[:3]))
     for name, studies in experiment.studies_by_design.items() if draw else ():

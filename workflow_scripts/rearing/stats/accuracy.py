@@ -1,6 +1,7 @@
 """Which items meet their predictions."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,12 @@ def judge_items(scores: pd.DataFrame, formulas: Sequence[str]) -> pd.DataFrame:
     item, items = pd.factorize(scores["item"])
     scored = np.ones(len(items), bool)
 
+    @cache
     def surprisal(reference: Reference) -> np.ndarray:
-        inside = scores["condition"] == reference.condition
+        inside = (scores["condition"] == reference.condition).to_numpy()
         if reference.region is not None:
-            inside &= scores["region_number"] == reference.region
-        totals = np.bincount(item, scores["surprisal"].where(inside, 0), len(items))
+            inside = inside & (scores["region_number"].to_numpy() == reference.region)
+        totals = np.bincount(item, np.where(inside, scores["surprisal"], 0), len(items))
         scored[np.isnan(totals)] = False
         return totals
 
