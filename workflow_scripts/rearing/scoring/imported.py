@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -161,6 +162,12 @@ def group_table(name: str, file: ScoreFile, layout: Layout, bos: bool) -> pd.Dat
     return in_order(pd.DataFrame(rows).assign(model=name, bos=bos, **UNKNOWN))
 
 
+@cache
+def _texts(suite: Path, _checksum: str) -> frozenset[str]:
+    """A review imports many models' scores, and would load a suite as large as BLiMP for each."""
+    return frozenset(Layout(Suite.load(suite)).texts)
+
+
 def import_scores(name: str, model: ImportedModel, suites: list[Path], out: Path) -> None:
     """Write a table for each suite that the files cover whole, and report the others."""
     by_token = ImportedScores(
@@ -171,11 +178,15 @@ def import_scores(name: str, model: ImportedModel, suites: list[Path], out: Path
     )
     by_suite = {file.suite: file for file in model.imported if file.layout in ("regions", "groups")}
     inputs = {_path(file).name: sha256(_path(file)) for file in model.imported}
+    scored = by_token.by_text.keys() | by_sentence.by_text.keys()
     missing, unknown = [], {}
     with writing(out, folder=True) as draft:
         for path in suites:
+            texts = _texts(path, checksum := sha256(path))
+            if path.stem not in by_suite and scored.isdisjoint(texts):
+                missing.append(path.stem)
+                continue
             layout = Layout(Suite.load(path))
-            texts = set(layout.texts)
             if texts <= by_token.by_text.keys():
                 table = score_table(name, by_token, layout, bos=model.bos)
                 unknown[path.stem] = int(table["n_unknown"].sum())
@@ -185,15 +196,14 @@ def import_scores(name: str, model: ImportedModel, suites: list[Path], out: Path
             elif file := by_suite.get(path.stem):
                 table = (region_table if file.layout == "regions" else group_table)(name, file, layout, model.bos)
             else:
-                found = len(texts & (by_token.by_text.keys() | by_sentence.by_text.keys()))
-                missing.append(f"{path.stem} (only {found} of {len(texts)} sentences)" if found else path.stem)
+                missing.append(f"{path.stem} (only {len(texts & scored)} of {len(texts)} sentences)")
                 continue
             settings = {"bos": [model.bos], "unit": "bits"}
             write_measurement(
                 draft / f"{path.stem}.parquet",
                 table,
                 settings=settings,
-                inputs={**inputs, "suite": sha256(path)},
+                inputs={**inputs, "suite": checksum},
                 predictions=layout.suite.predictions,
             )
         facts = {"missing_suites": missing, "unknown_words": unknown}
