@@ -2,7 +2,9 @@ import csv
 import hashlib
 import os
 import re
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -12,7 +14,7 @@ import pytest
 
 from helpers import ROOT, project_config, serving
 from rearing.errors import RearingError
-from rearing.io.files import sha256
+from rearing.io.files import checksum, sha256
 from rearing.sources import archives, download, hub, parser_model
 from rearing.sources.mirror import fill_mirror
 from rearing.sources.registry import Source, all_sources
@@ -133,20 +135,45 @@ def test_an_archive_has_a_size_limit(tmp_path, monkeypatch):
         archives.unpack(tmp_path / "a.zip", tmp_path / "target")
 
 
-def test_without_conda_the_parser_comes_from_its_makers_wheel(pipeline, empty, monkeypatch):
-    from rearing.corpus.parser import Parser
-
-    wheel = empty / "site" / "model.whl"
+@pytest.fixture
+def wheel_requests(pipeline, empty, monkeypatch):
+    """With no conda at hand, serves the parser's wheel. Gives the paths that were asked for."""
+    wheel, asked = empty / "site" / "model.whl", []
     wheel.parent.mkdir()
     with zipfile.ZipFile(wheel, "w") as archive:
         for file in files_in(Path(pipeline)):
             archive.write(file, Path("en_core_web_sm/en_core_web_sm-3.8.0") / file.relative_to(pipeline))
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            time.sleep(0.2)  # Long enough for every other job to find the parser missing.
+            super().do_GET()
+
     monkeypatch.setenv("PATH", os.devnull)
-    with serving(partial(SimpleHTTPRequestHandler, directory=wheel.parent)) as address:
+    with serving(partial(Handler, directory=wheel.parent)) as address:
         name = "spacy/en_core_web_sm-3.8.0-py3-none-any.whl"
         served = all_sources()[name]._replace(url=f"{address}/model.whl", sha256=sha256(wheel), size=None)
         monkeypatch.setattr(parser_model, "all_sources", lambda: {name: served})
-        assert next(Parser("en_core_web_sm")(["We waited."])).tags == ["PRP", "VBD", "."]
+        yield asked
+
+
+def test_without_conda_the_parser_comes_from_its_makers_wheel(wheel_requests):
+    from rearing.corpus.parser import Parser
+
+    assert next(Parser("en_core_web_sm")(["We waited."])).tags == ["PRP", "VBD", "."]
+    assert wheel_requests == ["/model.whl"]
+
+
+def test_jobs_that_want_the_parser_at_once_get_it_once_and_whole(wheel_requests, pipeline):
+    def read_parser(_):
+        folder = Path(parser_model.locate_pipeline("en_core_web_sm"))
+        return checksum(folder), folder.stat().st_ino
+
+    with ThreadPoolExecutor(4) as pool:
+        found = set(pool.map(read_parser, range(4)))
+    assert [digest for digest, _ in found] == [checksum(Path(pipeline))]
+    assert wheel_requests == ["/model.whl"]
 
 
 def test_a_model_that_cannot_be_had_says_how_to_leave_it_out(tmp_path):

@@ -6,6 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from filelock import FileLock
+
 from rearing.errors import RearingError
 from rearing.io.files import write_json, writing
 from rearing.progress import log
@@ -21,8 +23,16 @@ def locate_pipeline(name: str) -> str:
     if Path(name).is_dir() or (name.isidentifier() and importlib.util.find_spec(name)):
         return name
     target = DOWNLOADS / "spacy" / f"{name}-{VERSION}"
-    if target.is_dir():
-        return str(target)
+    if not target.is_dir():
+        DOWNLOADS.mkdir(exist_ok=True)
+        # Otherwise a second job would replace the folder while the first is reading it.
+        with FileLock(DOWNLOADS / "spacy.lock"):
+            if not target.is_dir():
+                _install(name, target)
+    return str(target)
+
+
+def _install(name: str, target: Path) -> None:
     wheel = all_sources().get(f"spacy/{name}-{VERSION}-py3-none-any.whl")
     with tempfile.TemporaryDirectory() as scratch:
         prefix = Path(scratch) / "prefix"
@@ -36,7 +46,6 @@ def locate_pipeline(name: str) -> str:
             unpack(fetch(wheel), prefix)
         with writing(target, folder=True) as draft:
             shutil.copytree(next(prefix.rglob(f"{target.name}/config.cfg")).parent, draft, dirs_exist_ok=True)
-    return str(target)
 
 
 def _from_conda_forge(name: str, prefix: Path) -> bool:
