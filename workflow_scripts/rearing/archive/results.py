@@ -70,15 +70,15 @@ class Results:
         return {run.name: run for kind in kinds for run in sorted(self.folder.glob(f"measurements/{kind}/[!.]*/"))}
 
     def scores(
-        self, model: Names = None, suite: Names = None, *, bos: bool | Literal["trained"] | None = None
+        self, model: Names = None, suite: Names = None, *, bos: bool | Literal["trained"] | None = "trained"
     ) -> pd.DataFrame:
-        """Each stored row, unless it is narrowed. `model` is a run, such as `gpt2`, or what some runs begin with.
+        """Give each region's score once, with a start token if its model was trained with one.
 
-        Most runs are stored twice, with and without a start token, so a sum over all rows counts each score twice.
-        Choose with `bos`: True, False, or "trained" for the one that each model was trained with.
+        `model` is a run, such as `gpt2`, or what some runs begin with. `bos=True` or `bos=False` chooses the same
+        convention for all models. `bos=None` gives each stored row, and so most regions twice.
         """
         if bos not in (None, True, False, "trained"):
-            raise RearingError(f'`bos` is {bos!r}, and must be True, False or "trained".')
+            raise RearingError(f'`bos` is {bos!r}, and must be True, False, "trained", or None for each stored row.')
         runs, suites = self._runs, [suite] if isinstance(suite, str) else suite
         if model is not None:
             runs = {}
