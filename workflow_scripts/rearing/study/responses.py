@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from rearing.errors import RearingError, suggest
@@ -13,13 +12,14 @@ from rearing.io.files import sha256
 from rearing.io.python import load_function
 from rearing.io.stored import write_measurement
 from rearing.io.tables import Table, column_key, read_table
+from rearing.progress import log
 from rearing.sources.download import fetch_named
+from rearing.study.attention import ATTENTION, check_attention, refuse_idle_checks
 from rearing.study.human import covariates
 from rearing.study.settings import HumanData
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
 
-ATTENTION = {"acceptable": 1, "unacceptable": -1}  # the side of the midpoint on which a filler belongs
 COLUMNS = ["participant", "suite", "item", "condition", "region", "attention", "value"]
 
 
@@ -88,16 +88,26 @@ def prepare_ratings(human: HumanData, suites: dict[str, Path], out: Path) -> Non
         table = table.merge(covariates(read, human.language, by_region=human.by_region), how="left")
     if table.empty:
         raise RearingError(f"{path} holds no responses.")
+    if not human.read:
+        _report_attention(table, human)
     write_measurement(out, table, settings={}, inputs={"ratings": sha256(path)})
 
 
+def _report_attention(trials: pd.DataFrame, human: HumanData) -> None:
+    refuse_idle_checks(trials, human)
+    if (checked := check_attention(trials, human)).rule:
+        (log.warning if checked.excluded else log.info)(
+            "%s: %d of %d participants fail the attention checks, and are excluded. %s",
+            *(human.path or human.source, len(checked.excluded), trials["participant"].nunique(), checked.rule),
+        )
+
+
 def attentive(trials: pd.DataFrame, human: HumanData) -> pd.DataFrame:
-    """The test trials of those who put fewer than `max_errors` fillers on the wrong side of the midpoint."""
-    wrong = np.sign(trials["value"] - human.midpoint) * trials["attention"].map(ATTENTION) < 0
-    errors = wrong.groupby(trials["participant"]).transform("sum")
-    if (kept := trials[(errors < human.max_errors) & (trials["attention"] == "")]).empty:
+    """The test trials of the participants who pass the attention checks."""
+    excluded = trials["participant"].isin(check_attention(trials, human).excluded)
+    if (kept := trials[~excluded & (trials["attention"] == "")]).empty:
         raise RearingError(
             f"No response to a test sentence in {human.path or human.source} is left. "
-            "Are `midpoint` and `max_errors` right?"
+            "Are `scale` and `max_errors` right?"
         )
     return kept

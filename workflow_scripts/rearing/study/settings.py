@@ -139,12 +139,15 @@ class HumanData(Settings):
     means: bool = False  # whether a row is already a mean over participants
     skip_first: NonNegativeInt = 0  # words of each text that are not analysed
     language: str = "en"  # for word frequencies
-    midpoint: float = 50
-    max_errors: PositiveInt = 15
+    scale: tuple[float, float] | None = None  # the worst rating and the best; by default, as the responses show
+    midpoint: float | None = None  # by default, the middle of the scale
+    max_errors: PositiveInt | None = None  # by default, half of a participant's fillers, and 15 at the most
 
     @model_validator(mode="after")
-    def _one_origin(self) -> Self:
+    def _one_origin_and_two_ends(self) -> Self:
         self.exactly_one("path", "source")
+        if self.scale and self.scale[0] == self.scale[1]:
+            raise ValueError("scale: give the worst rating and the best, as in [1, 7]")
         return self
 
 
