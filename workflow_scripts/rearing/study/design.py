@@ -26,6 +26,7 @@ class Design(Settings):
     interactions: list[tuple[Name, Name]] = []
     looks: Literal[1, 2, 3] = 1  # how often the results may be judged, with a doubling between
     pilot: bool = False  # whether each model's own `seeds` are trained too, on unedited text
+    snapshots: bool = True  # whether each run is scored at its model's `snapshots` too
     suites: list[Name] = []  # to score and archive for later questions
     first_seed: NonNegativeInt = 1001
     rows: list[list[NonNegativeInt]] = []  # for each run, each factor's level: 0 for no edit, 1 for its first, ...
