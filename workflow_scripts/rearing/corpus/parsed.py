@@ -1,7 +1,9 @@
 """The stored parse: Parquet shards with a row for each sentence, and its words' annotations joined by tabs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from rearing.corpus.language import ENGLISH
 from rearing.corpus.store import BATCH, numbers
 from rearing.errors import RearingError
 from rearing.io.stored import read_metadata
@@ -31,8 +34,16 @@ class Parsed:
     """One sentence. A field is split only when it is read, which is what makes a pass over a corpus quick."""
 
     def __init__(self, *fields: str) -> None:
-        self.fields = fields
+        self.fields = fields  # those of `FIELDS`, and then the code of the parser's language
         self.text = fields[0]
+
+    @property
+    def language(self) -> str:
+        return self.fields[len(FIELDS)]
+
+    @property
+    def is_english(self) -> bool:
+        return self.language == ENGLISH
 
     @cached_property
     def words(self) -> list[str]:
@@ -40,7 +51,7 @@ class Parsed:
 
     @cached_property
     def tags(self) -> list[str]:
-        """Penn Treebank tags."""
+        """The parser's own tags: in English, the Penn Treebank's."""
         return self.fields[2].split("\t")
 
     @cached_property
@@ -109,6 +120,13 @@ class Parsed:
         return self.text[self.spans[start][0] : self.spans[end - 1][1]] if start < end else ""
 
 
+def _language_of(file: Path) -> str:
+    """An older parse names only its pipeline, and spaCy's names start with the language."""
+    settings = read_metadata(file).get("settings", {})
+    named = re.match("([a-z]{2})_", Path(settings.get("pipeline", "")).name)
+    return settings.get("language") or (named[1] if named else ENGLISH)
+
+
 def read_parsed(shards: Sequence[Path], sentences: "Dataset", chosen: np.ndarray | None = None) -> Iterator[Parsed]:
     """The parses of a corpus or of a sample of it, in order; or only of the rows where `chosen` is true."""
     origins = numbers(sentences, "origin") if chosen is None else numbers(sentences, "origin")[chosen]
@@ -116,17 +134,16 @@ def read_parsed(shards: Sequence[Path], sentences: "Dataset", chosen: np.ndarray
     wanted[origins] = True
     found = 0
     for shard in shards:
-        read_metadata(shard)
+        language = _language_of(shard)
         for batch in pq.ParquetFile(shard, pre_buffer=False).iter_batches(BATCH, use_threads=False):
             kept = batch.filter(wanted[batch["origin"].to_numpy().clip(max=len(wanted) - 1)])
             found += len(kept)
-            yield from map(Parsed, *(kept[name].to_pylist() for name in FIELDS))
+            yield from map(Parsed, *(kept[name].to_pylist() for name in FIELDS), repeat(language))
     if found != len(origins):
         raise RearingError(f"The parse in {shards[0].parent} has {found:,} of the corpus's {len(origins):,} sentences.")
 
 
 def read_whole(file: Path) -> list[Parsed]:
     """Of a text that has one shard and no samples, such as the held-out split."""
-    read_metadata(file)
-    table = pq.read_table(file)
-    return list(map(Parsed, *(table[name].to_pylist() for name in FIELDS)))
+    language, table = _language_of(file), pq.read_table(file)
+    return list(map(Parsed, *(table[name].to_pylist() for name in FIELDS), repeat(language)))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rearing.corpus.parsed import SCHEMA, Parsed
+from rearing.corpus.parsed import FIELDS, SCHEMA, Parsed
 from rearing.corpus.store import Row, batched, iter_rows, numbers, open_split
 from rearing.errors import RearingError
 from rearing.io.files import writing
@@ -48,13 +48,13 @@ class Parser:
 
 def _record(doc: Any) -> Parsed:
     words = [(t.text, t.tag_, t.pos_, t.lemma_, str(t.morph), t.dep_, str(t.head.i)) for t in doc]
-    return Parsed(doc.text.rstrip(), *map("\t".join, zip(*words, strict=True)))
+    return Parsed(doc.text.rstrip(), *map("\t".join, zip(*words, strict=True)), doc.lang_)
 
 
 def write_parse(rows: Iterable[Row], words: int, pipeline: str, inputs: dict[str, str], out: Path) -> None:
     parse = Parser(pipeline)
     facts = {
-        "settings": {"pipeline": pipeline, "pipeline_version": parse.nlp.meta["version"]},
+        "settings": {"pipeline": pipeline, "pipeline_version": parse.nlp.meta["version"], "language": parse.nlp.lang},
         "inputs": inputs,
         "versions": versions("spacy"),
     }
@@ -62,7 +62,9 @@ def write_parse(rows: Iterable[Row], words: int, pipeline: str, inputs: dict[str
     progress = Progress("words", words)
     with writing(out) as draft, pq.ParquetWriter(draft, schema, compression="zstd", use_dictionary=False) as writer:
         for some in batched(rows, SENTENCES_PER_GROUP):
-            columns = zip(*(sentence.fields for sentence in parse(row.text for row in some)), strict=True)
+            columns = zip(
+                *(sentence.fields[: len(FIELDS)] for sentence in parse(row.text for row in some)), strict=True
+            )
             writer.write_batch(pa.record_batch([[row.origin for row in some], *map(list, columns)], schema=schema))
             progress.update(sum(row.words for row in some))
 

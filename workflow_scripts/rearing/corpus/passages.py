@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from itertools import groupby, islice
+from functools import cache, partial
+from itertools import chain, groupby, islice
 from typing import IO, NamedTuple
 
+from rearing.corpus.language import ENGLISH, identify_language
 from rearing.corpus.sentences import count_words, join_lines, split_prose
 from rearing.corpus.settings import Text
 from rearing.io.text import stream_lines
+from rearing.progress import log
 
 BLOCK_WORDS = 1000
+SAMPLE_CHARACTERS = 20_000  # enough to get past an English notice at the top of a book
 Splitter = Callable[[str], list[str]]
 
 
@@ -35,6 +39,28 @@ def paragraphs(lines: Iterable[str]) -> Iterator[str]:
     for filled, run in groupby(lines, key=lambda line: bool(line.strip())):
         while filled and (some := list(islice(run, 1000))):
             yield join_lines(some)
+
+
+def prose_splitter(texts: Iterable[str], language: str | None) -> tuple[Splitter, Iterator[str]]:
+    """Give the splitter for the language that is named, or else for that of the first texts, and the texts again."""
+    rest, first, size = iter(texts), [], 0
+    if language is None:
+        while size < SAMPLE_CHARACTERS and (text := next(rest, None)) is not None:
+            first.append(text)
+            size += len(text) + 1
+        if (language := identify_language(" ".join(first)[:SAMPLE_CHARACTERS])) != ENGLISH:
+            _announce_once(language)
+    return partial(split_prose, language=language), chain(first, rest)
+
+
+@cache
+def _announce_once(language: str) -> None:
+    log.info("splitting sentences by the rules of the language %r. If that is wrong, set `language`.", language)
+
+
+def prose_documents(file: TextFile, texts: Iterable[str]) -> Iterator[Passage]:
+    split, texts = prose_splitter(texts, getattr(file.settings, "language", None))
+    yield from documents(file.name, texts, blocks=file.alone, split=split)
 
 
 def documents(

@@ -1,11 +1,14 @@
 """Split a paragraph into sentences by rule, at millions of words a second.
 
-The rules are our own, since a library's would move the sentences, and so the models, with each of its releases.
+The rules for English are our own, since a library's would move the shipped corpora's sentences, and so the archived
+models, with each of its releases. Other languages go to a pinned sentencex.
 """
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
+from rearing.corpus.language import ENGLISH, sentence_ends
 from rearing.io.text import tidy
 
 # Longer runs are lists or text without punctuation, and would make the parser's memory grow.
@@ -25,6 +28,7 @@ WRAPPED_UNSPACED = re.compile(
 )
 # The stops of those two, and of Arabic, Urdu, Devanagari, Armenian and Ethiopic. と and って go on with a quotation.
 OTHER_STOP = re.compile(f"(?:[。！？｡؟۔।॥։።]|(?<=[{UNSPACED}])[!?])++[”’」』）]*+(?!(?<=[」』])(?:と|って))")
+FOREIGN_MARK = re.compile("[«»‹›„‚¿¡]")
 
 
 def count_words(text: str) -> int:
@@ -40,12 +44,18 @@ def as_one_sentence(line: str) -> list[str]:
     return _within_limit(text) if (text := tidy(line)) else []
 
 
-def split_prose(paragraph: str) -> list[str]:
-    """Any script. A paragraph that opens in lower case is taken to open each sentence so."""
+def split_prose(paragraph: str, language: str = ENGLISH) -> list[str]:
+    """Split text of any script. A paragraph that opens in lower case is taken to open each sentence so."""
     text = tidy(paragraph)
     pieces = [text] if text.isascii() else OTHER_STOP.sub("\\g<0>\n", text).split("\n")
-    uncapitalised = text.lstrip("\"'“‘([")[:1].islower()
-    return [sentence for piece in pieces for sentence in split_sentences(piece, uncapitalised=uncapitalised)]
+    uncapitalised = text.lstrip("\"'“‘([«»‹›„‚¿¡ ")[:1].islower()
+    if language == ENGLISH and (text.isascii() or not FOREIGN_MARK.search(text)):
+        return [sentence for piece in pieces for sentence in split_sentences(piece, uncapitalised=uncapitalised)]
+    sentences = []
+    for piece in pieces:
+        for start, end in pairwise([0, *sentence_ends(piece, language, uncapitalised=uncapitalised), len(piece)]):
+            sentences += as_one_sentence(piece[start:end])
+    return sentences
 
 
 def split_sentences(paragraph: str, *, uncapitalised: bool = False) -> list[str]:

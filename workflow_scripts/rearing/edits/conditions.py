@@ -63,6 +63,8 @@ def _places(where: str, attributes: Attributes) -> set[tuple[bool, bool]]:
 def selector(where: str, attributes: Attributes) -> Select:
     by_field: dict[str, dict[str, Any]] = {field: {} for field in ("words", *FIELD_OF.values(), "place")}
     for key, wanted in attributes.items():
+        if key.upper() == "OP":
+            raise RearingError(f"{where} describes one word, and so takes no `OP`. To exclude a value, use `NOT_IN`.")
         by_field["place" if key.upper() in OF_THE_PLACE else FIELD_OF.get(key.upper(), "words")][key] = wanted
     places = _places(where, placed) if (placed := by_field.pop("place")) else set()
     tests = [_Verdicts(where, field, some) for field, some in by_field.items() if some]

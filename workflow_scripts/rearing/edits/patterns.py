@@ -10,8 +10,10 @@ from rearing.corpus.parsed import Parsed, blank_vocabulary
 from rearing.edits.conditions import matcher, selector
 from rearing.edits.match import Detect, Match, Span
 from rearing.edits.settings import TokenSlot
+from rearing.errors import RearingError, suggest
 
 OPTIONAL = re.compile(r"[?*]|\{0*,.*|\{0+\}")
+NODE_KEYS = {"LEFT_ID", "REL_OP", "RIGHT_ID", "RIGHT_ATTRS"}
 # An operator of a dependency pattern is a kin, an order, or a kin and then an order, as in ">++".
 KIN: dict[str, Callable[[Parsed, int], Iterable[int]]] = {
     ">>": lambda sentence, word: (other for other in sentence.subtree(word) if other != word),
@@ -74,8 +76,28 @@ def token_detector(where: str, slots: list[TokenSlot]) -> Detect:
     return detect
 
 
+def _refuse_operator(where: str, node: dict[str, Any]) -> None:
+    """spaCy accepts an `OP` in a node, but each node must still be one word that is there."""
+    attributes = node.get("RIGHT_ATTRS")
+    given = node | attributes if isinstance(attributes, dict) else node
+    if any(str(key).upper() == "OP" for key in given):
+        rest = ", ".join(
+            f"{key}: {value}" for key, value in given.items() if str(key).upper() not in {*NODE_KEYS, "OP"}
+        )
+        raise RearingError(
+            f"{where}: the node {node.get('RIGHT_ID')!r} has an `OP`, but a node of a dependency pattern is always one "
+            "word that is there. To ask that a word has no such dependent, delete the node, and give the detector "
+            f"`without: {{{node.get('LEFT_ID', 'SLOT')}: {{{rest}}}}}`. To exclude a value, use `NOT_IN`. For an "
+            "optional node, make a `union` of two detectors."
+        )
+    for key in node.keys() - NODE_KEYS:
+        raise RearingError(f"{where}: a node has the unknown key {key!r}. {suggest(str(key), sorted(NODE_KEYS))}")
+
+
 def dependency_detector(where: str, pattern: list[dict[str, Any]]) -> Detect:
     """Each RIGHT_ID is a slot of one word. It finds what spaCy's DependencyMatcher does, which a test checks."""
+    for node in pattern:
+        _refuse_operator(where, node)
     matcher("DependencyMatcher", where, pattern)
     names = [node["RIGHT_ID"] for node in pattern]
     selects = [selector(where, node["RIGHT_ATTRS"]) for node in pattern]

@@ -7,9 +7,14 @@ from rearing.corpus.parsed import Parsed
 from rearing.edits.match import Match, Span
 from rearing.edits.pieces import is_wordlike
 
-PAIRS = {"“": "”", "‘": "’", "(": ")", "[": "]", '"': '"', "'": "'"}
-MARKS = frozenset({*PAIRS, *PAIRS.values()})
-ENDS_A_CLAUSE = frozenset({*".?!;:—", "--", "..."})
+# Each opening mark, and those that can close it.
+PAIRS = {
+    pair[0]: set(pair[1:])
+    for pair in ("“”", "‘’", "()", "[]", '""', "''", "„“”", "‚‘’", "«»", "»«»", "‹›", "›‹", "「」")
+}
+MARKS = frozenset(PAIRS).union(*PAIRS.values())
+ENDS_A_CLAUSE = frozenset({*".?!;:—。？！；：", "--", "..."})
+ASIDES = ("appos", "relcl", "acl", "advcl", "acl:relcl", "app", "rc")  # in spaCy's English, in UD, and in its German
 
 
 class Unclean(Exception):
@@ -24,14 +29,16 @@ def head_of(sentence: Parsed, span: Span) -> int:
 def _is_mark(sentence: Parsed, word: int) -> bool:
     """The apostrophe of *the boys' ball* belongs to its word, and so do $ and %."""
     text = sentence.words[word]
+    if text in MARKS and not sentence.is_english:  # Its tagger often takes a quote for a noun.
+        return True
     return not is_wordlike(text) and sentence.tags[word] not in ("POS", "$", "NN", "SYM", "CC")
 
 
 def _is_balanced(sentence: Parsed, start: int, end: int) -> bool:
-    waiting: list[str] = []
+    waiting: list[set[str]] = []
     for word in range(start, end):
         if (mark := sentence.words[word]) in MARKS and _is_mark(sentence, word):
-            if waiting and waiting[-1] == mark:
+            if waiting and mark in waiting[-1]:
                 waiting.pop()
             elif mark in PAIRS:
                 waiting.append(PAIRS[mark])
@@ -50,7 +57,7 @@ def phrase_span(sentence: Parsed, slot: Span) -> Span:
     if any(_is_mark(sentence, word) and sentence.words[word] in ENDS_A_CLAUSE for word in range(start, end)):
         raise Unclean("a stop or dash inside a phrase")
     before, after = sentence.words[start - 1] if start else "", "".join(sentence.words[end : end + 1])
-    if PAIRS.get(before) == after and not sentence.gaps[start] and not sentence.gaps[end]:
+    if after in PAIRS.get(before, ()) and not sentence.gaps[start] and not sentence.gaps[end]:
         return start - 1, end + 1
     for span in ((start, end), (start, end + (after in MARKS)), (start - (before in MARKS), end)):
         if _is_balanced(sentence, *span):
@@ -62,7 +69,7 @@ def ends_in_an_aside(sentence: Parsed, span: Span) -> bool:
     """As *Tom, the baker* does. It would need a closing comma wherever it went."""
     for comma in (word for word in range(*span) if sentence.words[word] == ","):
         after = (word for word in range(comma + 1, span[1]) if span[0] <= sentence.heads[word] < comma)
-        if any(sentence.deps[word] in ("appos", "relcl", "acl", "advcl") for word in after):
+        if any(sentence.deps[word] in ASIDES for word in after):
             return True
     return False
 

@@ -9,7 +9,9 @@ from rearing.corpus.articles import indefinite_article
 from rearing.corpus.parsed import Parsed
 
 WORDLIKE = re.compile(r"[^\W_]")
-OPENS_A_SENTENCE = frozenset("“‘\"'([:.?!")
+OPENING_QUOTES = "“‘\"'„‚«»‹›"
+OPENS_A_SENTENCE = frozenset(f"{OPENING_QUOTES}([:.?!¿¡")
+CAPITALISES_NOUNS = ("de", "lb")
 # The parser cannot tell *French soldiers* from *Tired soldiers* at the start of a sentence.
 PEOPLES = re.compile(
     r"(?:English|British|Scot[tc]\w+|Irish|Welsh|French|Dutch|Spanish|Polish|Danish|Swedish|Finnish|Turkish|Jewish"
@@ -42,11 +44,22 @@ def is_wordlike(text: str) -> bool:
 
 
 def has_own_capital(sentence: Parsed, word: int) -> bool:
-    """A name, *I*, an acronym, or a word such as *French*."""
+    """Tell whether a word keeps its capital anywhere, as a name, *I*, an acronym, *French* or a German noun does."""
+    if not sentence.is_english:
+        return _has_own_capital_in_another_language(sentence, word)
     text = sentence.words[word]
     is_letter = len(text) == 1 and (text == "I" or sentence.words[word + 1 : word + 2] == ["-"])  # or T-shirt
     is_name = sentence.tags[word].startswith("NNP") or bool(PEOPLES.fullmatch(text))
     return is_letter or is_name or any(map(str.isupper, text[1:]))
+
+
+def _has_own_capital_in_another_language(sentence: Parsed, word: int) -> bool:
+    text, kind = sentence.words[word], sentence.pos[word]
+    is_inside = word > 0 and (is_wordlike(before := sentence.words[word - 1]) or before in (",", ";", "-"))
+    if is_inside or kind == "PROPN" or any(map(str.isupper, text[1:])):
+        return True
+    is_of_a_place = kind == "ADJ" and text.endswith("er") and sentence.lemmas[word] == text  # Berliner, Schweizer
+    return sentence.language in CAPITALISES_NOUNS and (kind == "NOUN" or is_of_a_place)
 
 
 def opens_with_capital(sentence: Parsed, word: int) -> bool:
@@ -56,7 +69,9 @@ def opens_with_capital(sentence: Parsed, word: int) -> bool:
     if not sentence.words[word][0].isupper():
         return False
     before = sentence.words[word - 1][-1]
-    opening_quote = before in "“‘\"'" and not sentence.gaps[word]
+    opening_quote = before in OPENING_QUOTES and not sentence.gaps[word]
+    if not sentence.is_english and word > 1 and is_wordlike(sentence.words[word - 2]):  # das Wort »Hund«
+        opening_quote = False
     if has_own_capital(sentence, word):  # Then the capital itself tells nothing: “Come,” Tom said, “I know it.”
         return opening_quote and not is_resumed(sentence, word - 1)
     return before in OPENS_A_SENTENCE and not is_wordlike(sentence.words[word - 1])
@@ -81,7 +96,7 @@ def uncapitalised(text: str) -> str:
 
 def with_articles_right(sentence: Parsed, pieces: list[Piece]) -> list[Piece]:
     """Only an article that is new, or that now stands before another word, is touched."""
-    for place, piece in enumerate(pieces[:-1]):
+    for place, piece in enumerate(pieces[:-1] if sentence.is_english else ()):
         if piece.text.lower() not in ("a", "an") or not (piece.is_new or sentence.tags[piece.source] == "DT"):
             continue
         following = next((one.text for one in pieces[place + 1 :] if is_wordlike(one.text)), "")

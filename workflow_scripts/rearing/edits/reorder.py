@@ -48,4 +48,5 @@ def _reorder(text: str, sentence: Parsed, match: Match, order: Sequence[str]) ->
         article = indefinite_article(found[2].lower() if sentence.text.isupper() else found[2])
         return f"{article.upper() if sentence.text.isupper() else found[1][0] + article[1:]} "
 
-    return ARTICLE.sub(agreeing, text[:start] + span + text[end:])
+    text = text[:start] + span + text[end:]
+    return ARTICLE.sub(agreeing, text) if sentence.is_english else text

@@ -106,7 +106,11 @@ class _Rewrite:
         """An earlier match may have moved the capital, or handed it on."""
         handed_on = first.text[0].isupper() and not first.is_new and self.sentence.words[first.source][0].islower()
         word = next((word for word in range(self.start, self.end) if is_wordlike(self.sentence.words[word])), None)
-        return word is not None and (opens_with_capital(self.sentence, word) or (handed_on and first.text != "I"))
+        return word is not None and (opens_with_capital(self.sentence, word) or (handed_on and not self._is_i(first)))
+
+    def _is_i(self, piece: Piece) -> bool:
+        """The Italian article *I* has no capital of its own."""
+        return piece.text == "I" and self.sentence.is_english
 
     def _require_clean_joints(self, before: Piece | None, pieces: list[Piece], after: Piece | None) -> None:
         sentence = self.sentence
@@ -128,9 +132,15 @@ class _Rewrite:
     def _lower_first_word(self, pieces: list[Piece]) -> None:
         for place, piece in enumerate(pieces):
             if is_wordlike(piece.text):
-                if piece.text != "I" and (piece.is_new or not has_own_capital(self.sentence, piece.source)):
+                if piece.is_new and not self.sentence.is_english:
+                    pieces[place] = piece._replace(text=self._as_in_template(piece.text))
+                elif not self._is_i(piece) and (piece.is_new or not has_own_capital(self.sentence, piece.source)):
                     pieces[place] = piece._replace(text=uncapitalised(piece.text))
                 return
+
+    def _as_in_template(self, word: str) -> str:
+        """Undo the capital that an inner match's new word got by opening the sentence."""
+        return word if any(part.word == word for part in self.parts) else uncapitalised(word)
 
     @staticmethod
     def _capitalise_first_word(cells: list[list[Piece]]) -> None:

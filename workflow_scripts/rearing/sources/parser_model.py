@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from rearing.errors import RearingError
-from rearing.io.files import write_json, writing
+from rearing.io.files import read_json, write_json, writing
 from rearing.progress import log
 from rearing.sources.archives import unpack
 from rearing.sources.download import DOWNLOADS, fetch, is_at_hand
@@ -30,6 +30,14 @@ def locate_pipeline(name: str) -> str:
             if not target.is_dir():
                 _install(name, target)
     return str(target)
+
+
+def pipeline_language(name: str) -> str:
+    """Read the code of a pipeline's language from its description, which is far quicker than to load it."""
+    place = locate_pipeline(name)
+    package = None if Path(place).is_dir() else importlib.util.find_spec(place)
+    folder = Path(package.origin).parent if package and package.origin else Path(place)
+    return read_json(folder / "meta.json")["lang"]
 
 
 def _install(name: str, target: Path) -> None:

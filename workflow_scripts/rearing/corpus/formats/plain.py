@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from rearing.corpus.passages import Passage, TextFile, documents, paragraphs
+from rearing.corpus.passages import Passage, TextFile, documents, paragraphs, prose_documents
 from rearing.corpus.sentences import MAX_SENTENCE_WORDS, as_one_sentence, count_words
 from rearing.errors import RearingError
 from rearing.progress import log
 
 STOP = re.compile("[.!?。！？｡؟۔।॥։።]")
+CLOSING_MARKS = "\"'”’“‘«»‹›)」 \u00a0\u202f"
 # How the first lines of a file in another format look, whatever its name.
 SIGNS = {
     "chat": re.compile(r"\A@(?:UTF8|Begin)\s*$", re.MULTILINE),
@@ -23,11 +24,11 @@ def read_lines(file: TextFile) -> Iterator[Passage]:
 
 
 def read_prose(file: TextFile) -> Iterator[Passage]:
-    return documents(file.name, file.lines(), blocks=file.alone)
+    return prose_documents(file, file.lines())
 
 
 def read_paragraphs(file: TextFile) -> Iterator[Passage]:
-    return documents(file.name, paragraphs(file.lines()), blocks=file.alone)
+    return prose_documents(file, paragraphs(file.lines()))
 
 
 def guess_format(file: TextFile) -> str:
@@ -52,5 +53,5 @@ def _is_hard_wrapped(lines: list[str]) -> bool:
     if not inner:
         return False
     margin = sorted(map(len, inner))[len(inner) * 9 // 10]
-    wrapped = [line for line in inner if len(line) > 0.7 * margin and not STOP.match(line.rstrip("\"'”’)」")[-1:])]
+    wrapped = [line for line in inner if len(line) > 0.7 * margin and not STOP.match(line.rstrip(CLOSING_MARKS)[-1:])]
     return margin >= (40 if " " in inner[0] else 15) and len(wrapped) > 0.6 * len(inner)

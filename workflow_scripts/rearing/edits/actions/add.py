@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from rearing.corpus.articles import indefinite_article
 from rearing.corpus.formats import FORMATS
+from rearing.corpus.language import ENGLISH
 from rearing.corpus.readers import read_sentences
 from rearing.corpus.settings import Text
 from rearing.edits.inflection import inflect
@@ -75,16 +76,18 @@ class Add(Action):
     def check(self) -> None:
         self._sentences(1, np.random.default_rng(0))
 
-    def _filled(self, words: dict[str, str]) -> str:
+    def _filled(self, words: dict[str, str], language: str) -> str:
         text = ""
         for part in read_template(self.add):
             word = words[part.slot] if part.slot else part.word
             if word and part.tag and not (word := inflect(word, part.tag) or ""):
                 raise RearingError(f"{words.get(part.slot, part.word)!r} has no form {part.tag}, for {self.add!r}.")
             text += part.gap + word
+        if language != ENGLISH:  # The German *an* and the Spanish *a* are no articles.
+            return capitalised(tidy(text))
         return capitalised(ARTICLE.sub(lambda found: found[1] + indefinite_article(found[2])[1:] + " ", tidy(text)))
 
-    def _sentences(self, count: int | None, random: np.random.Generator) -> list[str]:
+    def _sentences(self, count: int | None, random: np.random.Generator, language: str = ENGLISH) -> list[str]:
         """In a seeded order, which a larger count goes on with. None is repeated until all have been used."""
         if not self.is_template:
             path = Path(self.add)
@@ -106,11 +109,13 @@ class Add(Action):
             choices = list(random.integers(sizes, size=(count, len(sizes))))
         else:
             raise RearingError(f"{self.add!r} gives {combinations:,} sentences. Give it a `count` or a `rate`.")
-        return [self._filled({slot: lists[slot][i] for slot, i in zip(lists, one, strict=True)}) for one in choices]
+        chosen = ({slot: lists[slot][i] for slot, i in zip(lists, one, strict=True)} for one in choices)
+        return [self._filled(words, language) for words in chosen]
 
     def apply(self, plan: Plan, corpus: ParsedCorpus, targets: list[int], random: np.random.Generator) -> None:
         count = self.count if self.rate is None else max(round(self.rate * len(corpus.lengths)), 1)
-        texts, (start, end) = self._sentences(count, random), self.during or (0, 1)
+        language = next(corpus.read(corpus.mask([0]))).language if self.is_template else ENGLISH
+        texts, (start, end) = self._sentences(count, random, language), self.during or (0, 1)
         for number, text in enumerate(texts):
             index = len(corpus.lengths) + len(plan.added)
             plan.added[index] = Added(start + (end - start) * (number + 0.5) / len(texts), self.during)
