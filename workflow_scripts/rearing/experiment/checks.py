@@ -5,6 +5,8 @@ from pathlib import Path
 
 from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
+from rearing.experiment.ignored import refuse_ignored_settings
+from rearing.experiment.ignored.finding import prefix_of
 from rearing.experiment.loading import describe_origin
 from rearing.experiment.references import mistake
 from rearing.io.python import function_file
@@ -31,16 +33,12 @@ def check_name(name: str, where: object) -> None:
         raise RearingError(f"{where}: a study needs a name of its own, of letters, digits and _, and not {name!r}.")
 
 
-def _prefix(name: str, study: Study) -> str:
-    return describe_origin(name, study.folder) + (": " if study.folder else ".")
-
-
 def check_studies(experiment: Experiment) -> None:
     if not experiment.studies:
         raise mistake("scale", f"no study has models at the {experiment.config.scale} scale, or none runs by default.")
     for name, study in experiment.studies.items():
         check_name(name, study.folder or describe_origin(name, None))
-        where = _prefix(name, study)
+        where = prefix_of(name, study)
         _check_models(experiment, where, study)
         if not study.is_declared and not study.file("analysis.py"):
             raise RearingError(f"{where}contrasts: a study needs at least one, or an analysis.py in its folder.")
@@ -111,7 +109,7 @@ def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> N
         elif isinstance(model, ImportedModel):
             needed += [(f"config.yaml: models.{name}.imported", origin) for origin in model.origins]
     for name, study in experiment.studies.items():
-        where = _prefix(name, study)
+        where = prefix_of(name, study)
         for corpus in experiment.corpora(study):
             needed += [(f"config.yaml: corpora.{corpus}.texts", origin) for origin in config.corpora[corpus].origins]
         if human := study.human_data:
@@ -141,8 +139,11 @@ def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> N
 
 
 def check_contrasts_and_claims(experiment: Experiment) -> None:
+    """Check each name in contrasts and claims. With the names known, refuse any setting that has no effect."""
+    tests_by_study = {}
     for name, study in experiment.studies.items():
-        more_tests = check_contrasts(_prefix(name, study), study.contrasts, experiment.suites.of_study(name))
+        more_tests = check_contrasts(prefix_of(name, study), study.contrasts, experiment.suites.of_study(name))
+        tests_by_study[name] = more_tests
         if claims := study.file("claims.yaml"):
             roles = [*study.roles, *study.also, *(study.released.roles if study.released else ())]
             roles += [PILOT.format(role) for role in roles if study.design]
@@ -157,3 +158,4 @@ def check_contrasts_and_claims(experiment: Experiment) -> None:
                 ]
             arms = [f"{role}.{edit}" for role in roles for edit in experiment.config.edits]
             check_claims(claims, study, [*roles, *arms], more_tests)
+    refuse_ignored_settings(experiment, tests_by_study)

@@ -54,9 +54,11 @@ def player_of(claims: Claims, role: str, tests: Sequence[Any]) -> tuple[str | No
     """Who plays a role, such as `larger` or `larger vs smaller`, and whether it is large enough."""
 
     def large_enough(player: str, part: str) -> bool:
-        wanted = claims.role(part)
-        sizes = (row.words >= ENOUGH_WORDS * wanted.words for row in tests if row.role == player)
-        return not wanted.words or player == wanted.original or any(sizes)
+        """An arm is as large as its model, and is held to the same size unless it has one of its own."""
+        wanted = claims.role(part if claims.role(part).words else part.partition(".")[0])
+        same = (player, player.partition(".")[0])
+        sizes = (row.words >= ENOUGH_WORDS * wanted.words for row in tests if row.role in same)
+        return not wanted.words or wanted.original in same or any(sizes)
 
     if " vs " in role:
         return role, all(large_enough(part, part) for part in role.split(" vs "))

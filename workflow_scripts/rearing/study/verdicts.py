@@ -14,7 +14,7 @@ SUPPORTED = "supported"  # what `replicated` is called for a study's own predict
 ONLY_CONTINUED = "The model was continued from trained weights, which says nothing of rearing from scratch."
 WANTED = {
     "present": "significantly above {:g}",
-    "reversed": "significantly below 0",
+    "reversed": "significantly below {:g}",
     "absent": "wholly below its margin",
     "negligible": "wholly within its margin of 0",
 }
@@ -142,7 +142,8 @@ class Judge:
                 measure = f" ({check.measure})" if check.measure and self.analysis == "published" else ""
                 quantity = f"at least {check.at_least}" if check.at_least else "each"
                 tests = f"{quantity} of [{'; '.join(check.tests)}]{measure}"
-                parts.append(f"for {who}, {tests} is {WANTED[check.expect].format(check.above)}")
+                bar = 0 - check.above if check.expect == "reversed" else check.above  # -0.0 would print its sign.
+                parts.append(f"for {who}, {tests} is {WANTED[check.expect].format(bar)}")
         return f"{self.word(claim, REPLICATED).capitalize()} if {', and '.join(parts)}." if parts else ""
 
 

@@ -1,0 +1,34 @@
+"""Find the settings that would have no effect. The schemas let them through, so that stored runs still open."""
+
+from collections.abc import Iterator, Mapping
+
+from rearing.errors import RearingError
+from rearing.experiment.experiment import Experiment
+from rearing.experiment.ignored import claims, definitions, runs, studies
+from rearing.experiment.ignored.finding import Ignored, prefix_of
+from rearing.progress import log
+from rearing.study.claims import load_claims
+from rearing.study.folder import find_studies
+
+
+def _find(experiment: Experiment, more_tests: Mapping[str, Mapping[str, list[str]]]) -> Iterator[Ignored]:
+    folders = find_studies()
+    for found in definitions.find(experiment.config):
+        section, name = found.key.split(".")[:2]
+        file = next((one.file for one in folders.values() if name in one.definitions.get(section, ())), "config.yaml")
+        yield found.under(f"{file}: ")
+    yield from runs.find(experiment, folders)
+    for name, study in experiment.studies.items():
+        folder = folders.get(name) if study.folder else None
+        yield from (found.under(prefix_of(name, study)) for found in studies.find(experiment, study, folder))
+        if path := study.file("claims.yaml"):
+            yield from (found.under(f"{path}: ") for found in claims.find(load_claims(path), study, more_tests[name]))
+
+
+def refuse_ignored_settings(experiment: Experiment, more_tests: Mapping[str, Mapping[str, list[str]]]) -> None:
+    """`more_tests` has, for each study and contrast, the tests that come of its levels or targets."""
+    found = list(dict.fromkeys(_find(experiment, more_tests)))
+    if refused := [one for one in found if not one.may_serve_elsewhere]:
+        raise RearingError("\n".join(map(str, refused)))
+    for one in found:
+        log.warning("%s", one)
