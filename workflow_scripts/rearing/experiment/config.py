@@ -45,6 +45,7 @@ class Config(Settings):
     archive: Path = Path("results/archive")
     bundle: Path | None = None
     reuse: bool = True
+    drop_runs: bool = False  # whether `archive` may lose runs or scores that it holds
     design_runs: list[NonNegativeInt] | None = None  # the only ones that may be trained now
     effect: PositiveFloat | None = None  # for which `plan` gives the runs needed
     compute: Compute = Compute()

@@ -18,7 +18,7 @@ from rearing.study.settings import Study
 from rearing.study.setup import PILOT, Member
 
 PRETRAINED_VOCABULARY = 50_257
-OF_THE_WORK = {"compute", "archive", "bundle", "reuse", "design_runs", "effect"}
+OF_THE_WORK = {"compute", "archive", "bundle", "reuse", "drop_runs", "design_runs", "effect"}
 
 
 class Experiment:
