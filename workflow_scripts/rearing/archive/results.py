@@ -10,7 +10,7 @@ import pandas as pd
 from rearing.archive.packing import PACKED, read_scores
 from rearing.errors import RearingError
 from rearing.io.files import read_json
-from rearing.io.spreadsheet import FORMULA_STARTS
+from rearing.io.spreadsheet import as_written
 from rearing.io.stored import read_card, read_measurement
 from rearing.settings import require
 
@@ -20,8 +20,8 @@ Names = str | list[str] | None
 def _read_csv(path: Path, **options: Any) -> pd.DataFrame:
     """Only an empty cell is missing, and the apostrophe that kept a spreadsheet from running a cell goes again."""
     table = pd.read_csv(path, keep_default_na=False, na_values=[""], **options)
-    guarded = f"^'(?=[{''.join(FORMULA_STARTS).replace('-', '')}-])"
-    return table.replace(guarded, "", regex=True)
+    texts = table.select_dtypes("str")
+    return table.assign(**{name: texts[name].map(as_written, na_action="ignore") for name in texts})
 
 
 class Results:

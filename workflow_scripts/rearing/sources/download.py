@@ -53,7 +53,7 @@ def fetch_matching(pattern: str) -> list[Path]:
     return list(map(fetch, (list(filter(is_at_hand, sources)) if in_rehearsal() else []) or sources))
 
 
-def wait_to_retry(retries: Retry, cause: str, response: Any) -> Retry | None:
+def _wait_to_retry(retries: Retry, cause: str, response: Any) -> Retry | None:
     """Wait for as long as the response's Retry-After asks, or else back off. None once the retries are spent."""
     try:
         retries = retries.increment("GET")
@@ -100,7 +100,7 @@ def _download(source: Source, draft: Path, target: Path) -> None:
             cause = "it was cut off"
         except requests.RequestException as error:
             cause = f"the host could not be reached ({type(error).__name__})"
-        retries = wait_to_retry(retries, f"{source.name}: {cause}", answer)
+        retries = _wait_to_retry(retries, f"{source.name}: {cause}", answer)
     raise RearingError(f"Could not download {source.name} from {source.url}: {cause}. {way_out}")
 
 

@@ -4,13 +4,11 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from urllib3 import Retry
-
 from rearing.errors import RearingError
 from rearing.io.files import checksum, read_json, write_json
 from rearing.io.stored import in_rehearsal
 from rearing.progress import log
-from rearing.sources import download
+from rearing.sources.hub_retries import with_retries
 from rearing.sources.settings import PretrainedModel
 
 ALWAYS = ("*.json", "*.txt", "*.model", "*.safetensors")
@@ -46,18 +44,13 @@ def locate(model: PretrainedModel) -> Path:
         with suppress(OSError, ValueError, RearingError):
             require_weights(folder := snapshot(offline=True), model)
             return folder
-    retries: Retry | None = download.RETRIES
-    while retries:
-        try:
-            return snapshot(offline=False)
-        except Exception as error:  # The hub client passes on the errors of its HTTP library.
-            cause = str(error).strip().partition("\n")[0]
-            # It waits out a rate limit on a file, but not on the request that finds a repository's commit.
-            response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
-            if getattr(response, "status_code", None) != 429:
-                break
-            retries = download.wait_to_retry(retries, f"{model.hub}: the hub answered 429", response)
-    raise RearingError(f"Could not get {model.hub} from the Hugging Face hub, and it is no folder here: {cause}")
+    try:
+        return with_retries(str(model.hub), lambda: snapshot(offline=False))
+    except Exception as error:  # The hub client passes on the errors of its HTTP library.
+        cause = str(error).strip().partition("\n")[0]
+        raise RearingError(
+            f"Could not get {model.hub} from the Hugging Face hub, and it is no folder here: {cause}"
+        ) from error
 
 
 def require_weights(folder: Path, model: PretrainedModel) -> None:
