@@ -52,6 +52,23 @@ corpora:
     label: ChiLit and CHILDES, a tenth
     sample_of: children
     words: 462_000
+  babylm_like:
+    label: a BabyLM-like mix of books, speech and simple Wikipedia
+    texts: # Of a passage that is there twice, the first is kept.
+      - {part: children's books, source: chilit/*, format: chilit}
+      - {part: speech to children, source: babylm2024_snippets/childes_*, format: babylm_snippets}
+      - {part: speech to children, source: babylm2023_parts/aochildes.*, format: aochildes}
+      - {part: speech to children, source: aochildes_by_age/*, format: aochildes}
+      - {part: speech to children, source: childes/utterances.csv, format: childes}
+      - {part: Gutenberg, source: babylm2024_snippets/gutenberg_*, format: babylm_snippets}
+      - {part: simple Wikipedia, source: babylm2024_snippets/simple_wiki_*, format: babylm_snippets}
+      - {part: stories, source: babylm2023_parts/c*, format: babylm}
+      - {part: telephone speech, source: babylm2023_parts/switchboard.train, format: babylm}
+      - {part: telephone speech, source: babylm2024_snippets/switchboard_*, format: babylm_snippets}
+    one_convention: true
+    without_repeats: true
+    about_words: 10_000_000
+    shards: 6
   babylm_2024_10M:
     label: BabyLM 2024, 10M
     texts: [{source: babylm2024/train_10M.zip, members: "*.train", format: babylm}]

@@ -1,14 +1,17 @@
-"""Build a corpus from its texts: sentences, a held-out split of whole documents, and counts."""
+"""Build a corpus from its texts: sentences, a held-out split, and counts."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import count, groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rearing.corpus.conventions import conventional, find_names, has_case, with_names
+from rearing.corpus.heldout import choose_heldout
 from rearing.corpus.readers import list_parts
+from rearing.corpus.repeats import COPY_WORDS, find_repeats
 from rearing.corpus.sentences import count_words
 from rearing.corpus.settings import Corpus, Text
 from rearing.corpus.store import Row, iter_rows, numbers, open_file, write_rows
@@ -18,8 +21,9 @@ from rearing.io.spreadsheet import write_csv
 from rearing.io.stored import write_card, write_measurement
 from rearing.progress import Progress, log
 
-# Short sentences recur by chance. Longer ones that recur are copies, and would flatter the held-out loss.
-COPY_WORDS = 10
+if TYPE_CHECKING:
+    from datasets import Dataset
+
 FILES_SHOWN = 10
 
 
@@ -31,27 +35,34 @@ class FileRow(NamedTuple):
 
 def build_corpus(name: str, corpus: Corpus, out: Path, counts: Path) -> None:
     with writing(out, folder=True) as draft:
-        pool = draft / "pool.arrow"
         share = 0.0 if corpus.heldout_texts else corpus.heldout_share
         documents: dict[tuple[str, str], int] = {}
         listing: list[FileRow] = []
-        limit = corpus.words and round(corpus.words / (1 - share))
-        write_rows(pool, _read(name, corpus.texts, documents, limit, listing))
-        everything = open_file(pool)
+
+        def prepared(texts: list[Text], limit: int | None) -> "Dataset":
+            rows = stored(_read(name, texts, documents, limit, listing))
+            if corpus.one_convention:
+                rows = stored(_in_one_convention(rows))
+            return stored(_without_repeats(rows)) if corpus.without_repeats else rows
+
+        def stored(rows: Iterable[Row]) -> "Dataset":
+            write_rows(path := next(scratch), rows)
+            return open_file(path)
+
+        scratch = (draft / f"scratch{number}.arrow" for number in count())
+        everything = prepared(corpus.texts, corpus.words and round(corpus.words / (1 - share)))
         if corpus.heldout_texts:
             held = np.zeros(len(everything), bool)
-            candidates = _read(name, corpus.heldout_texts, documents, None, listing)
+            candidates = prepared(corpus.heldout_texts, None)
         else:
-            sizes = np.bincount(numbers(everything, "document"), numbers(everything, "words"), len(documents))
-            chosen = _choose_heldout([source for source, _ in documents], sizes, share, corpus.seed)
-            held = chosen[numbers(everything, "document")]
-            candidates = iter_rows(everything, held)
+            sentences = numbers(everything, "document"), numbers(everything, "words")
+            held = choose_heldout([source for source, _ in documents], *sentences, share, corpus.seed)
+            candidates = stored(iter_rows(everything, held))
         train = enumerate(iter_rows(everything, ~held))
         write_rows(draft / "train.arrow", (Row(*row[:-1], origin) for origin, row in train))
-        write_rows(draft / "candidates.arrow", candidates)
-        write_rows(draft / "heldout.arrow", _without_copies(name, draft / "candidates.arrow", draft / "train.arrow"))
-        pool.unlink()
-        (draft / "candidates.arrow").unlink()
+        write_rows(draft / "heldout.arrow", _without_copies(name, candidates, draft / "train.arrow"))
+        for path in draft.glob("scratch*"):
+            path.unlink()
         _report_files(listing, draft / "files.csv")
         describe(name, corpus, draft, counts)
 
@@ -61,7 +72,7 @@ def _read(
 ) -> Iterator[Row]:
     """Adds each file to `listing`, read or not."""
     progress = Progress("words read", limit)
-    for part in (part for text in texts for part in list_parts(text)):
+    for source, part in ((text.part or part.source, part) for text in texts for part in list_parts(text)):
         before, how = progress.n, "not at all" if limit and progress.n >= limit else "whole"
         passages = part.passages() if how == "whole" else ()
         for document, sentence in ((passage.document, one) for passage in passages for one in passage.sentences):
@@ -69,7 +80,7 @@ def _read(
                 how = "in part"
                 break
             words = count_words(sentence)
-            yield Row(sentence, part.source, documents.setdefault((part.source, document), len(documents)), words, -1)
+            yield Row(sentence, source, documents.setdefault((source, document), len(documents)), words, -1)
             progress.update(words)
         listing.append(FileRow(part.name, progress.n - before, how))
     if not progress.n:
@@ -92,31 +103,35 @@ def _report_files(listing: list[FileRow], target: Path) -> None:
         )
 
 
-def _choose_heldout(sources: list[str], sizes: np.ndarray, share: float, seed: int) -> np.ndarray:
-    """From each source, documents in a seeded order up to its share of words, and at least one if it has two."""
-    by_source = defaultdict(list)
-    for document in np.random.default_rng(seed).permutation(len(sources)):
-        by_source[sources[document]].append(document)
-    chosen = np.zeros(len(sources), bool)
-    for documents in by_source.values():
-        room = share * sizes[documents].sum()
-        for document in documents:
-            if sizes[document] <= room:
-                chosen[document], room = True, room - sizes[document]
-        if len(documents) > 1 and not chosen[documents].any():
-            chosen[min(documents, key=lambda document: sizes[document])] = True
-    return chosen
+def _in_one_convention(rows: "Dataset") -> Iterator[Row]:
+    """Documents in lower case get the names that the others spell with a capital."""
+
+    def documents() -> Iterator[tuple[list[Row], bool]]:
+        for _, some in groupby(iter_rows(rows), lambda row: row.document):
+            yield (document := list(some)), has_case(row.text for row in document)
+
+    names = find_names(row.text for document, cased in documents() if cased for row in document)
+    progress = Progress("sentences tidied", len(rows))
+    for document, cased in documents():
+        for row in document:
+            if text := conventional(row.text if cased else with_names(row.text, names)):
+                yield row._replace(text=text, words=count_words(text))
+        progress.update(len(document))
 
 
-def _without_copies(name: str, candidates: Path, train: Path) -> Iterator[Row]:
-    heldout = open_file(candidates)
+def _without_repeats(rows: "Dataset") -> Iterator[Row]:
+    repeated, words = find_repeats(row.text for row in iter_rows(rows)), numbers(rows, "words")
+    log.info("%s of %s words repeat earlier text, and are left out", f"{words[repeated].sum():,}", f"{words.sum():,}")
+    return iter_rows(rows, ~repeated)
+
+
+def _without_copies(name: str, heldout: "Dataset", train: Path) -> Iterator[Row]:
+    """Long sentences that are in the training text too would flatter the held-out loss."""
     long = {hash(row.text) for row in iter_rows(heldout) if row.words >= COPY_WORDS}
     copies = {row.text for row in iter_rows(open_file(train)) if hash(row.text) in long}
     kept = np.fromiter((row.text not in copies for row in iter_rows(heldout)), bool)
     if not kept.any():
-        raise RearingError(
-            f"The corpus {name} is too small or repetitive for a held-out split: it needs two documents."
-        )
+        raise RearingError(f"The corpus {name} is too small or repetitive for a held-out split.")
     return iter_rows(heldout, kept)
 
 

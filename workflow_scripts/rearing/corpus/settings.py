@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from rearing.corpus.formats import FORMATS
-from rearing.settings import Encoding, Name, Settings, registered
+from rearing.settings import Encoding, Name, Settings, later, registered
 
 
 class Text(Settings):
@@ -25,6 +25,7 @@ class Text(Settings):
     subset: str | None = None
     split: str = "train"
     revision: str | None = None
+    part: str = later("")  # what the counts call it; texts of one part share their held-out split
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -37,6 +38,8 @@ class Corpus(Settings):
     texts: list[Text] = []
     heldout_texts: list[Text] = []
     heldout_share: float = Field(0.02, gt=0, le=0.5)
+    one_convention: bool = later(False)
+    without_repeats: bool = later(False)
     sample_of: Name | None = None
     keep: Name | None = None
     words: PositiveInt | None = None
@@ -52,6 +55,10 @@ class Corpus(Settings):
             raise ValueError("a sample needs `words`")
         if self.keep and not self.sample_of:
             raise ValueError("`keep` goes with `sample_of`")
+        if (self.one_convention or self.without_repeats) and self.words:
+            raise ValueError(
+                "`one_convention` and `without_repeats` go with a whole corpus. For fewer `words`, take a `sample_of` it"
+            )
         return self
 
     @property

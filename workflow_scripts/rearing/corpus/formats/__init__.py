@@ -19,5 +19,7 @@ FORMATS = {
     "subtitles": Format("subtitles:read", (".srt", ".vtt", ".ass", ".ssa")),
     "chilit": Format("chilit:read"),
     "childes": Format("childes:read"),
+    "aochildes": Format("childes:read_lines"),
     "babylm": Format("babylm:read"),
+    "babylm_snippets": Format("snippets:read"),
 }
