@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = (
-    *("scoring", "masked", "blimp", "stories", "startup", "training", "design", "mixed", "scaling", "workflow"),
+    *("scoring", "masked", "blimp", "stories", "startup", "training", "search", "design", "mixed", "scaling", "workflow"),
     *("detectors", "edits", "filters", "rewrites"),
 )
 BY_NAME_ONLY = ("gpu", "peer_scores")

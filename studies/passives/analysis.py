@@ -51,7 +51,7 @@ def analyse(data: Measurements) -> Results:
                 for name, verbs in drops.by_item.groupby(["verb_class", "verb"]).mean().groupby("verb_class"):
                     rows["classes"].append({**labels, "verb_class": name, **_interval(mean_test(verbs.to_numpy().T))})
                 baseline = scored.get(BASELINE_OF.get(model.role, ""))
-                tests = _against_people(analysis, drops, human, baseline)
+                tests = against_people(analysis, drops, human, baseline)
                 if model.role in RELEASED:
                     tests |= _against_frequency(analysis, drops, human, human.filter(drops.by_verb.index, axis=0))
                 elif model.role == "trained" and voices is not None:
@@ -68,7 +68,7 @@ def analyse(data: Measurements) -> Results:
                     for test in ("spearman", "pearson_without_five"):
                         numbers[number_name(model.role, stimuli, test)] = tests[test].estimate
                     for measure, other in other_scorings(model, suite):
-                        for test, result in _against_people(analysis, other, human, None).items():
+                        for test, result in against_people(analysis, other, human, None).items():
                             effects.add(analysis, stimuli, model, test, measure, result, deciding=False)
         if trials is not None and data.study.human and models:
             kept = attentive(trials, data.study.human).rename(columns={"condition": "voice", "value": "rating"})
@@ -102,7 +102,7 @@ def _split(values: pd.DataFrame, extreme: pd.Series) -> list[dict[str, np.ndarra
     return [{verb: row.to_numpy() for verb, row in values[side].iterrows()} for side in (extreme, ~extreme)]
 
 
-def _against_people(analysis: str, drops: Drops, human: pd.DataFrame, baseline: Drops | None) -> dict[str, Estimate]:
+def against_people(analysis: str, drops: Drops, human: pd.DataFrame, baseline: Drops | None) -> dict[str, Estimate]:
     by_verb = drops.by_verb.filter(human.index, axis=0)
     people, extreme = human["drop"][by_verb.index].to_numpy()[None], human["extreme"][by_verb.index]
     model = by_verb.to_numpy().T

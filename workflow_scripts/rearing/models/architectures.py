@@ -1,12 +1,14 @@
 """Build an untrained network. Transformers are ordinary Hugging Face models."""
 
+import os
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from rearing.models.families import FAMILIES
+from rearing.models.families import FAMILIES, qwen3_step
 from rearing.models.families.lstm import LstmModel
 from rearing.models.settings import Architecture
 
@@ -35,6 +37,17 @@ def final_states(network: Network, ids: Tensor) -> Tensor:
     if isinstance(network, LstmModel):
         return network(ids)
     return network.base_model(input_ids=ids, use_cache=False).last_hidden_state
+
+
+def training_states(
+    shape: Architecture, device: torch.device, dtype: torch.dtype, *, is_own_network: bool
+) -> Callable[[Network, Tensor], Tensor]:
+    """Choose the fastest way to compute `final_states` and their gradients."""
+    if os.environ.get("REARING_COMPILE") == "1":
+        return torch.compile(final_states)
+    if is_own_network and shape.family == "qwen3" and device.type == "cpu" and dtype == torch.float32:
+        return qwen3_step.final_states
+    return final_states
 
 
 def use_training_attention(network: Network, device: torch.device) -> None:

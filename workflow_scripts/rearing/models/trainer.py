@@ -1,7 +1,6 @@
 """The one trainer: steps, held-out loss, early stopping, and the state that a checkpoint holds."""
 
 import math
-import os
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from torch import Tensor
 from rearing.errors import RearingError
 from rearing.io.files import read_json
 from rearing.io.stored import read_card
-from rearing.models.architectures import build_network, final_states, use_training_attention
+from rearing.models.architectures import build_network, final_states, training_states, use_training_attention
 from rearing.models.batches import heldout_blocks, take_blocks, timed_order, training_batch
 from rearing.models.continuing import open_to_continue
 from rearing.models.device import training_precision, without_tf32
@@ -63,7 +62,7 @@ class Trainer:
         self.network.to(device).train()
         self.optimizers = build_optimizers(self.network, recipe, self.dtype)
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.dtype == torch.float16)
-        self._states = torch.compile(final_states) if os.environ.get("REARING_COMPILE") == "1" else final_states
+        self._states = training_states(shape, device, self.dtype, is_own_network=not start)
 
         self.step = 0
         self.recent_losses: list[float] = []
