@@ -17,9 +17,9 @@ compute:
 
 # A scale only chooses data and sizes. Each study.yaml names its models at each.
 scales:
-  demo: {label: "a first run, on State of the Union addresses"}
+  demo: {label: a first run}
   laptop:
-    label: children's books and child-directed speech
+    label: small models, with no GPU
     also_run: [wh_exposure, passive_exposure, aann_exposure, fict]
   lean:
     label: the published corpora, with a factorial design, smaller networks and the fast recipe
@@ -210,8 +210,7 @@ models:
   laptop_lstm: {<<: *small_gpt2, label: small LSTM, corpus: children, architecture: lstm_2x128}
   laptop_thin_drop: {<<: *small_gpt2, label: "small GPT-2, few passives of drop", corpus: children, edit: thin_drop}
   laptop_no_wh: {<<: *small_gpt2, label: "small GPT-2, no embedded wh", corpus: children, edit: no_embedded_wh}
-  laptop_reared:
-    {label: small Qwen3, corpus: children, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast_long, seeds: [1, 2, 3, 4]}
+  laptop_reared: {label: small Qwen3, corpus: children, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast_long}
   laptop_2gram: {label: bigram, corpus: children, tokenizer: bpe_4k, order: 2}
   laptop_3gram: {label: trigram, corpus: children, tokenizer: bpe_4k, order: 3}
   laptop_4gram: {label: 4-gram, corpus: children, tokenizer: bpe_4k, order: 4}
@@ -224,7 +223,7 @@ models:
   lean_100M: {<<: *lean, label: Qwen3-100M, corpus: babylm_2024_100M, snapshots: [3_000_000, 10_000_000, 30_000_000, 100_000_000]}
   lean_owt: {<<: *lean, label: Qwen3-OWT-100M, corpus: openwebtext_100M}
   lean_lstm: {<<: *lean, label: LSTM-100M, corpus: openwebtext_100M, architecture: lstm_2x650}
-  lean_babylm: {<<: *lean, label: Qwen3-BabyLM, corpus: babylm_2023_100M, tokenizer: misra}
+  lean_babylm: {<<: *lean, label: Qwen3-BabyLM, corpus: babylm_2023_100M, tokenizer: misra, seeds: [1]}
   gpt2_10M:
     <<: &chang {tokenizer: chang, architecture: gpt2_small, recipe: chang, seeds: &five [1, 2, 3, 4, 5]}
     label: GPT-2-10M

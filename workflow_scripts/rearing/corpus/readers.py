@@ -21,6 +21,7 @@ from rearing.io.text import require_file
 from rearing.progress import log
 from rearing.sources.archives import open_archive
 from rearing.sources.download import fetch
+from rearing.sources.hub_retries import with_retries
 from rearing.sources.registry import find_sources
 
 NOT_PLAIN_TEXT = re.compile(
@@ -103,7 +104,8 @@ def _load_dataset(text: Text) -> Any:
     import datasets
 
     try:
-        rows = datasets.load_dataset(text.dataset, text.subset, split=text.split, revision=text.revision)
+        load = partial(datasets.load_dataset, text.dataset, text.subset, split=text.split, revision=text.revision)
+        rows = with_retries(str(text.dataset), load)
     except Exception as error:  # datasets passes on the errors of its readers and its HTTP library.
         raise RearingError(f"Could not load the dataset {text.dataset!r}: {error}") from error
     require_column(text.column, rows.column_names, text.dataset)

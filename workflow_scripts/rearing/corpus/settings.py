@@ -6,7 +6,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from rearing.corpus.formats import FORMATS
+from rearing.corpus.language import Language
 from rearing.settings import Encoding, Name, Settings, later, registered
+
+NOT_SPLIT_BY_LANGUAGE = ("lines", "chat", "conllu", "chilit", "childes", "aochildes", "babylm", "babylm_snippets")
 
 
 class Text(Settings):
@@ -25,11 +28,14 @@ class Text(Settings):
     subset: str | None = None
     split: str = "train"
     revision: str | None = None
+    language: Language | None = later(None)  # by default, told from each file's first pages
     part: str = later("")  # what the counts call it; texts of one part share their held-out split
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         self.exactly_one("path", "source", "dataset", "package")
+        if self.language and (self.package or self.format in NOT_SPLIT_BY_LANGUAGE):
+            raise ValueError("`language` says how to split prose into sentences, and this text has its own rule")
         return self
 
 

@@ -3,6 +3,7 @@
 import csv
 import random
 import re
+import textwrap
 import zipfile
 from collections.abc import Iterator
 from itertools import cycle, islice
@@ -43,6 +44,10 @@ def write_stand_in(source: str, layout: str, words: int, out: Path) -> None:
             with draft.open("w", encoding="utf-8", newline="") as table:
                 rows = ((_spaced(text).lower(), number) for number, one in enumerate(documents) for text in one)
                 csv.writer(table).writerows([("text", "transcript_id"), *rows])
+        elif layout in ("aochildes", "babylm", "babylm_snippets"):
+            name = "aochildes" if layout == "aochildes" else re.sub(r"_\d.*", "", Path(source).stem)
+            lines = (line for one in documents for line in _babylm(name, one, "2024" in source))
+            draft.write_text((" " if layout == "babylm_snippets" else "\n").join(lines), encoding="utf-8")
         else:
             title = "A Stand-In\nNobody\n\n" if layout == "chilit" else ""
             draft.write_text(title + "\n\n".join(map("\n".join, documents)), encoding="utf-8")
@@ -78,7 +83,7 @@ def _babylm(name: str, document: Document, of_2024: bool) -> list[str]:
         "cbt": ["_BOOK_TITLE_ : A stand-in", *map(_spaced, document)],
         "childes": [heading, *(f"*MOT:\t{text}" for text in document), "%int:\twhispers", "[leaves the room]"],
         "children_stories": [paragraph, ""],
-        "gutenberg": [heading, paragraph] if of_2024 else document,
+        "gutenberg": [heading, paragraph] if of_2024 else [*textwrap.wrap(paragraph, break_on_hyphens=False), ""],
         "open_subtitles": [f"- {text}" for text in document],
         "simple_wiki": [heading, paragraph, ""],
         "simple_wikipedia": [paragraph, ""],

@@ -132,7 +132,7 @@ class Measurements:
     @property
     def designed(self) -> list[Model]:
         """Each model of the study's design, with the design's finished runs in the place of seeds."""
-        return [model for model in self.variants if model.run.number]
+        return [model for model in self.variants if model.run.number and not model.run.snapshot]
 
     @property
     def arms(self) -> list[Model]:
@@ -145,7 +145,7 @@ class Measurements:
 
     def learning_curves(self) -> list[Model]:
         """The snapshots, each followed by its finished model, where that is known to have seen so many words."""
-        roles = {model.role for model in self.variants if model.run.snapshot}
+        roles = {model.role for model in self.variants if model.run.snapshot and not model.run.number}
         points = [model for model in self.variants if model.role in roles and model.words_seen and not model.run.edit]
         return sorted(points, key=lambda model: (model.role, model.words_seen))
 

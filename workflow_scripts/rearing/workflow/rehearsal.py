@@ -70,7 +70,7 @@ class Rehearsal:
         # The size is an estimate from bytes, so a text is cut short only if it is surely long enough.
         if words > 2 * OWN_WORDS:
             self.words[name] = OWN_WORDS
-            return small.but(words=OWN_WORDS)
+            return small.but(words=OWN_WORDS, one_convention=False, without_repeats=False)
         self.words[name] = words
         return small
 
@@ -101,7 +101,7 @@ class Rehearsal:
 
 
 def _has_stand_in(text: Text) -> bool:
-    shipped = ("babylm2023/", "babylm2024/", "openwebtext/", "chilit/", "childes/")
+    shipped = ("babylm2023", "babylm2024", "aochildes_by_age/", "openwebtext/", "chilit/", "childes/")
     return bool(text.package) or (text.source or "").startswith(shipped)
 
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from rearing.corpus.formats.childes import SPACED_MARK, utterance
-from rearing.corpus.passages import Passage, TextFile, documents
+from rearing.corpus.passages import Passage, TextFile, documents, paragraphs
 from rearing.corpus.sentences import split_sentences
 
 BRACKETED = re.compile(r"\[[^\[\]]*\]")
 HEADING = re.compile(r"(?:= ){2,}.*(?: =){2,}|_BOOK_TITLE_.*")
 SPEAKER = re.compile(r"^(?:\*[A-Z0-9]+|[AB]):\s+")
+SAMPLE_LINES, WRAPPED_WITHIN = 5000, 100
 TREEBANK_MARKS = {
     "-LRB-": "(",
     "-RRB-": ")",
@@ -29,7 +31,17 @@ TREEBANK_MARKS = {
 
 
 def read(file: TextFile) -> Iterator[Passage]:
-    return documents(file.name, clean(file.lines(), PurePosixPath(file.name).stem), blocks=True, split=split_sentences)
+    name = PurePosixPath(file.name).stem
+    lines = _unwrapped(file.lines()) if name == "gutenberg" else file.lines()
+    return documents(file.name, clean(lines, name), blocks=True, split=split_sentences)
+
+
+def _unwrapped(lines: Iterator[str]) -> Iterator[str]:
+    """The books of 2023 are hard-wrapped. Those of 2024 have a paragraph a line, and a heading before each."""
+    first = list(islice(lines, SAMPLE_LINES))
+    long = sum(len(line) > WRAPPED_WITHIN for line in first)
+    is_wrapped = long <= len(first) / 20 and not any(HEADING.fullmatch(line.strip()) for line in first)
+    return paragraphs(chain(first, lines)) if is_wrapped else chain(first, lines)
 
 
 def clean(lines: Iterable[str], name: str) -> Iterator[str | None]:
