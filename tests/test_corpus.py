@@ -67,7 +67,7 @@ def test_mixed_encodings_and_binary_files_are_refused(tmp_path):
         sentences_of(Text(path=tmp_path / "a.txt"))
     for content in (bytes(range(256)) + b"\0" * 64, "We asked Zoë\0 to row, and she rowed us home.\n".encode()):
         (tmp_path / "a.txt").write_bytes(content)
-        with pytest.raises(RearingError, match="is not text in UTF-8"):
+        with pytest.raises(RearingError, match=r"a\.txt is (damaged|not valid).*Save it as UTF-8"):
             sentences_of(Text(path=tmp_path / "a.txt"))
 
 

@@ -4,25 +4,25 @@ import csv
 import io
 import math
 import re
-import zipfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import chain, islice
 from pathlib import Path
+from statistics import median_high
 
-from rearing.errors import RearingError, suggest
+from rearing.errors import RearingError
 from rearing.io.text import MAX_TABLE_BYTES, read_text, require_file, tidy, tidy_lines
+from rearing.io.workbook import Rows, read_sheets
 
 MAX_ROWS = 1_000_000
 MAX_TITLE_ROWS = 50
-DELIMITERS = ",\t;|"
-SAMPLE_ROWS, SAMPLE_CHARACTERS = 100, 50_000
+DELIMITERS = "\t;|,"  # in order of preference, since names and sentences hold commas most often
+SAMPLE_CHARACTERS = 5_000
 # A whole cell of a TSV in quotes, and a quote that opens a cell.
 QUOTED_CELL = re.compile(r'(?<![^\t\n]) *"(?:[^"\t]|"")*+"[ \u00a0]*(?![^\t\n])')
 OPENING_QUOTE = re.compile(r'(?<![^\t\n]) *"')
-
-Rows = Iterator[tuple[int, list[str]]]  # row number, cells
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,13 @@ class Table:
     columns: list[str]  # as `column_key` spells them
     rows: dict[int, dict[str, str]]  # by row number in the file
     header: list[str] = field(default_factory=list)  # as it was typed
+    unit: str = "row"  # what messages call a row: JSON has lines or records
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, {self.unit} {row}"
 
     def error(self, row: int, cause: str) -> RearingError:
-        return RearingError(f"{self.path}, row {row}: {cause}")
+        return RearingError(f"{self.place(row)}: {cause}")
 
     def number(self, row: int, column: str) -> float:
         """A cell as a number, with a decimal point or comma. An empty cell or NA is NaN."""
@@ -63,45 +67,82 @@ def read_table(
     columns: Sequence[str] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    delimiter: str | None = None,
 ) -> Table:
     """Read the table whose header has the `required` columns. Rows above that header are titles, and are skipped.
 
     With `columns` the file has no header, and those that it does not name are column_1, column_2 and so on.
     """
-    require_file(path, MAX_TABLE_BYTES)
     wanted = {column_key(name) for name in required}
+    delimiter = delimiter or ("\t" if columns and len(columns) == 1 and not is_workbook(path) else None)
+    found: dict[str, tuple[list[str], Rows]] = {}
+    passed: list[list[str]] = []
+    for name, rows in _sheets(path, wanted if columns is None else set(), sheet, encoding, delimiter).items():
+        for number, cells in islice((row for row in rows if any(row[1])), MAX_TITLE_ROWS):
+            if columns is not None:
+                unnamed = (f"column_{index + 1}" for index in range(len(columns), _width(cells)))
+                rows, cells = chain([(number, cells)], rows), [*columns, *unnamed]
+            if wanted <= {column_key(cell) for cell in cells}:
+                found[name] = cells, rows
+                break
+            passed.append(cells)
+            if columns is not None:
+                break
+    if not found:
+        raise _no_such_header(path, wanted, passed) if passed else RearingError(f"{path} is empty.")
+    if len(found) > 1:
+        raise RearingError(f"{path} has such a table on several sheets ({', '.join(found)}). Name one as `sheet`.")
+    return _body(path, *found.popitem()[1])
+
+
+def first_full_row(
+    path: Path, *, sheet: str | None = None, encoding: str | None = None, delimiter: str | None = None
+) -> list[str]:
+    """Give the cells of the first row that is no title. It is the header, if the table has one."""
+    sheets = _sheets(path, set(), sheet, encoding, delimiter).values()
+    rows = [cells for rows in sheets for _, cells in islice((row for row in rows if any(row[1])), MAX_TITLE_ROWS)]
+    return _likeliest_header(rows, set()) if rows else []
+
+
+def is_workbook(path: Path) -> bool:
+    require_file(path, MAX_TABLE_BYTES)
     with path.open("rb") as file:
         magic = file.read(4)
     if magic == b"\xd0\xcf\x11\xe0":
         raise RearingError(f"{path} is an old or password-protected Excel file. Save it as xlsx or CSV.")
-    if sheet and magic != b"PK\x03\x04":
+    return magic == b"PK\x03\x04"
+
+
+def _sheets(
+    path: Path, wanted: set[str], sheet: str | None, encoding: str | None, delimiter: str | None
+) -> dict[str, Rows]:
+    if is_workbook(path):
+        if encoding or delimiter:
+            raise RearingError(f"{path} is an xlsx workbook, so it has no `{'encoding' if encoding else 'delimiter'}`.")
+        return read_sheets(path, sheet)
+    if sheet:
         raise RearingError(f"{path} is no xlsx workbook, so it has no `sheet`.")
-    sheets = _sheets(path, sheet) if magic == b"PK\x03\x04" else {"": _delimited(path, encoding)}
-    found: dict[str, tuple[list[str], Rows]] = {}
-    nearest: set[str] = set()
-    for name, rows in sheets.items():
-        for number, cells in islice((row for row in rows if any(row[1])), MAX_TITLE_ROWS):
-            if columns is not None:
-                width = max(len(columns), max(index for index, cell in enumerate(cells, 1) if cell))
-                unnamed = (f"column_{index + 1}" for index in range(len(columns), width))
-                rows, cells = chain([(number, cells)], rows), [*columns, *unnamed]
-            keys = {column_key(cell) for cell in cells}
-            if wanted <= keys:
-                found[name] = cells, rows
-                break
-            nearest = max(nearest, keys - {""}, key=lambda header: (len(header & wanted), len(header)))
-            if columns is not None:
-                break
-    if not found:
-        if not nearest:
-            raise RearingError(f"{path} is empty.")
-        missing = sorted(wanted - nearest)[0]
-        others = sorted(name[:40] for name in nearest - wanted)[:30]
-        hint = suggest(missing, others) if others else "Add it."
-        raise NoSuchHeader(f"{path} has no header row with the column {missing!r}. {hint}")
-    if len(found) > 1:
-        raise RearingError(f"{path} has such a table on several sheets ({', '.join(found)}). Name one as `sheet`.")
-    return _body(path, *found.popitem()[1])
+    text = read_text(path, encoding)
+    lines = list(islice(filter(str.strip, io.StringIO(text)), MAX_TITLE_ROWS))
+    return {"": _delimited(path, text, delimiter or _delimiter([line.rstrip("\n") for line in lines], wanted))}
+
+
+def _width(cells: list[str]) -> int:
+    return max(index for index, cell in enumerate(cells, 1) if cell)
+
+
+def _likeliest_header(rows: list[list[str]], wanted: set[str]) -> list[str]:
+    usual = median_high(map(_width, rows))
+    return max(rows, key=lambda cells: (len(wanted & set(map(column_key, cells))), min(_width(cells), usual)))
+
+
+def _no_such_header(path: Path, wanted: set[str], rows: list[list[str]]) -> NoSuchHeader:
+    header = set(map(column_key, _likeliest_header(rows, wanted))) - {""}
+    missing = min(wanted - header)
+    others = sorted(name[:40] for name in header - wanted)[:30]
+    near = "".join(f"Did you mean {name!r}? " for name in get_close_matches(missing, others, n=1))
+    hint = f"{near}Choose from: {', '.join(others)}." if others else "Add it."
+    return NoSuchHeader(f"{path} has no header row with the column {missing!r}. {hint}")
 
 
 def _body(path: Path, typed: list[str], rows: Rows) -> Table:
@@ -140,22 +181,28 @@ def _body(path: Path, typed: list[str], rows: Rows) -> Table:
     return Table(path, list(columns), by_name, typed)
 
 
-def _delimited(path: Path, encoding: str | None) -> Rows:
-    import clevercsv
+def _delimiter(lines: list[str], wanted: set[str]) -> str:
+    """Ask `csv` for the delimiter of the header, or of the first rows if no line names a wanted column."""
+    named = [len(wanted & set(map(column_key, re.split(f'[{DELIMITERS}"]', line)))) for line in lines]
+    sample = lines[named.index(max(named))] if any(named) else "\n".join(lines)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(DELIMITERS)
+    try:
+        return sniffer.sniff(sample[:SAMPLE_CHARACTERS], DELIMITERS).delimiter
+    except csv.Error:  # A table of one column has no delimiter.
+        return "\t"
 
-    text = read_text(path, encoding)
-    sample = "\n".join(line for line in text[:SAMPLE_CHARACTERS].split("\n")[:SAMPLE_ROWS] if line.strip())
-    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=list(DELIMITERS)) if sample else None
-    delimiter = (dialect and dialect.delimiter) or max(DELIMITERS, key=sample.count)
-    if not any(mark in text.strip().partition("\n")[0] for mark in DELIMITERS) and _is_one_column(sample, delimiter):
-        delimiter = "\t"
-    # Spreadsheets quote the cells of a TSV. Most other programs, and people, do not.
-    if delimiter == "\t" and OPENING_QUOTE.search(QUOTED_CELL.sub("", text)):
-        yield from enumerate(([tidy(cell) for cell in line.split("\t")] for line in text.split("\n")), 1)
-        return
-    # Spaces after a closing quote are stray. Anything else there means that the quotes were not CSV's.
-    trimmed = re.sub(rf'"[ \u00a0]+(?={re.escape(delimiter)}|\n|$)', '"', text)
-    reader = csv.reader(io.StringIO(trimmed), delimiter=delimiter, skipinitialspace=True, strict=True)
+
+def _delimited(path: Path, text: str, delimiter: str) -> Rows:
+    # Spreadsheets quote the cells of a TSV. Where a quote does not close its cell, the quotes are the stimuli's own.
+    quoted = delimiter != "\t" or not OPENING_QUOTE.search(QUOTED_CELL.sub("", text))
+    reader = csv.reader(
+        io.StringIO(re.sub(rf'"[ \u00a0]+(?={re.escape(delimiter)}|\n|$)', '"', text)),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
@@ -165,45 +212,3 @@ def _delimited(path: Path, encoding: str | None) -> Rows:
             f"{path}, row {number + 1}: a quotation mark opens a cell and does not end it ({error}). Put quotes "
             "round the whole cell and double those inside it, or save the table as TSV."
         ) from error
-
-
-def _is_one_column(sample: str, delimiter: str) -> bool:
-    """Whether the delimiter is only the punctuation of sentences, since no line with it could be a header."""
-    return not any(delimiter in line and not re.search(r"\w \w.* \w|[.!?]$", line) for line in sample.split("\n"))
-
-
-def _sheets(path: Path, chosen: str | None) -> dict[str, Rows]:
-    import openpyxl
-
-    data = io.BytesIO(path.read_bytes())
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(data).infolist()) > MAX_TABLE_BYTES:
-            raise RearingError(f"{path} unpacks to more than the limit of {MAX_TABLE_BYTES // 2**20} MB. Split it.")
-        values, formulas = (openpyxl.load_workbook(data, data_only=computed) for computed in (True, False))
-    except RearingError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
-        raise RearingError(f"{path} cannot be read as an xlsx workbook ({error}). Save it as xlsx or CSV.") from error
-
-    def cell_text(cell: "openpyxl.cell.Cell", sheet: str) -> str:
-        value = cell.value
-        uncomputed = value is None and cell.data_type == "n" and formulas[sheet][cell.coordinate].data_type == "f"
-        if uncomputed or cell.data_type == "e":
-            raise RearingError(
-                f"{path}, cell {cell.coordinate}: a formula with no value. Open and save the workbook, or store text."
-            )
-        if isinstance(value, bool):
-            return str(value).upper()
-        if isinstance(value, int | float) and value == int(value):
-            # An item shown as 007 is stored as 7, with the format 000.
-            return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
-        return "" if value is None else tidy_lines(str(value))
-
-    def split(sheet: str) -> Rows:
-        for number, row in enumerate(values[sheet].iter_rows(), 1):
-            yield number, [cell_text(cell, sheet) for cell in row]
-
-    if chosen and chosen not in values.sheetnames:
-        raise RearingError(f"{path} has no sheet {chosen!r}. {suggest(chosen, values.sheetnames)}")
-    visible = [sheet.title for sheet in values.worksheets if sheet.sheet_state == "visible"]
-    return {name: split(name) for name in ([chosen] if chosen else visible)}

@@ -1,18 +1,21 @@
 """Text files in the encodings and line ends that people save them with."""
 
-import codecs
 import io
+import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import IO
+
+import chardet
+from chardet import EncodingEra
 
 from rearing.errors import RearingError
 
 MAX_TABLE_BYTES = 256 * 2**20
 MAX_LINE_CHARACTERS = 50_000_000
-WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+UNNAMED_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "windows-1252")  # beside UTF-8
+GARBLED_UTF8 = re.compile("Ã[\xa0-\xbf]|â€|ï»¿")  # how Windows-1252 shows UTF-8's accents, quotes and byte-order mark
 SAMPLE_BYTES = 2**24
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
 
@@ -29,38 +32,21 @@ def tidy_lines(text: str) -> str:
     return "\n".join(map(tidy, text.replace("\r\n", "\n").split("\n"))).strip("\n") if "\n" in text else tidy(text)
 
 
-def _beyond_ascii(sample: bytes, errors: str) -> int:
-    return len(text := sample.decode(errors=errors)) - len(text.encode("ascii", "ignore"))
-
-
-def _encoding(sample: bytes) -> str | None:
-    # charset_normalizer takes about one valid UTF-8 file in 200 for Windows-1252, so it is asked only about the rest.
-    with suppress(UnicodeError):
-        if "\0" not in codecs.utf_8_decode(sample, "strict", len(sample) < SAMPLE_BYTES)[0]:
-            return "utf-8"
-    from charset_normalizer import from_bytes
-
-    # It would read a damaged or mixed UTF-8 file as Windows-1252, and so garble each accent that is whole.
-    if b"\0" not in sample and 20 * _beyond_ascii(sample, "ignore") > _beyond_ascii(sample, "replace"):
-        return "utf-8"
-    candidates = WIDE_ENCODINGS if b"\0" in sample else [*WIDE_ENCODINGS, "cp1252"]
-    found = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
-    return found.encoding if found else None
-
-
 def stream_lines(file: IO[bytes], name: object, encoding: str | None = None) -> Iterator[str]:
-    """Lines that end in a plain newline, however they ended in the file."""
-    way_out = "Save it as UTF-8 text, or name its `encoding`, such as cp1251 or shift_jis."
-    encoding = encoding or _encoding(file.read(SAMPLE_BYTES))
+    """Give a file's lines, each with a plain newline. Only Unicode and Windows-1252 need no `encoding`."""
+    way_out = "Save it as UTF-8 text, or name its `encoding`, such as cp1252 (Western European), cp1251 or shift_jis."
     if encoding is None:
-        raise RearingError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {way_out}")
-    file.seek(0)
+        found = chardet.detect(file.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES, encoding_era=EncodingEra.MODERN_WEB)
+        encoding = known if (known := str(found["encoding"]).lower()) in UNNAMED_ENCODINGS else "utf-8"
+        file.seek(0)
     try:
         with io.TextIOWrapper(file, encoding) as text:
             line = text.readline(MAX_LINE_CHARACTERS).removeprefix("\ufeff")
             while line:
                 if len(line) == MAX_LINE_CHARACTERS:
                     raise RearingError(f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters. Split it.")
+                if "\0" in line or (encoding == "windows-1252" and GARBLED_UTF8.search(line)):
+                    raise RearingError(f"{name} is damaged, or mixes encodings, at {line.strip()[:60]!r}. {way_out}")
                 yield line
                 line = text.readline(MAX_LINE_CHARACTERS)
     except UnicodeError as error:
