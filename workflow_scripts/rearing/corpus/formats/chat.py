@@ -1,4 +1,4 @@
-"""CHAT transcripts, as CHILDES has them: an utterance is a sentence, without tiers, codes, retracings or time marks."""
+"""CHAT transcripts, as CHILDES has them: an utterance is a sentence as it was said, without codes or retracings."""
 
 import re
 from collections.abc import Iterator
@@ -13,11 +13,18 @@ from rearing.progress import log
 NOT_WORDS = frozenset({"xxx", "yyy", "www", "xx", "yy", "0"})  # unintelligible, untranscribed, or an action alone
 TERMINATOR = re.compile(r"\+[^\w\s]*?([.?!])")  # such as +... for trailing off
 MARKS = {"‡": ",", "„": ","}
+# pylangacq would put the transcriber's "ran" for the child's "runned [: ran]", and keep a stutter or a breath.
+NOT_SAID = re.compile(r"\[::?\s[^\[\]]*\]|↫[^↫\s]*↫|∙[hH]+\b")
+# Conversation analysis marks pitch, voice, pace and overlap. Its laugh and yawn are Greek letters, in Latin words.
+DELIVERY = re.compile(r"[⌈⌉⌊⌋]\d?|[↑↓⇗↗→↘⇘∞≈≋≡∙°◉∆∇⁎⁇▁▔☺♋∬∮∲§∾⁑↻≠⤇⤆ˈˌ]|(?<=[a-zA-Z])[ἩΫ]|[ἩΫ](?=[a-zA-Z])")
+# doggie@c marks a child's form, go$v a part of speech, no:: a drawl, ba^nana a pause, # a prefix and ~ a clitic.
+WORD_CODES = re.compile(r"(?<=.)[@$].*|[:^#~]")
 
 
 def read(file: TextFile) -> Iterator[Passage]:
+    transcript = DELIVERY.sub("", NOT_SAID.sub("", "".join(file.lines())))
     try:
-        chat = pylangacq.CHAT.from_strs(["".join(file.lines())], strict=False, mor_tier=None, gra_tier=None)
+        chat = pylangacq.CHAT.from_strs([transcript], strict=False, mor_tier=None, gra_tier=None)
     except ValueError as error:
         raise RearingError(f"{file.name} is not valid CHAT: {error}") from error
     utterances = [utterance for utterance in chat.utterances() if utterance.participant]
@@ -40,6 +47,6 @@ def _text(tokens: list[str]) -> str:
         if terminator := TERMINATOR.fullmatch(token):
             words.append(terminator[1])
         elif token not in NOT_WORDS and not token.startswith(("+", "&")):
-            # doggie@c marks a child's form, no:: a drawl, and ice+cream or Mr_Bear a compound.
-            words.append(MARKS.get(token) or re.sub("[+_]", " ", re.sub("@.*|[:^↑↓ˈˌ]", "", token)))
+            # ice+cream and Mr_Bear are compounds.
+            words.append(MARKS.get(token) or re.sub("[+_]", " ", WORD_CODES.sub("", token)))
     return " ".join(words) if any(map(str.isalnum, "".join(words))) else ""
