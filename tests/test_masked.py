@@ -5,6 +5,7 @@ import math
 
 import pandas as pd
 import pytest
+import tokenizers
 import torch
 import transformers
 import yaml
@@ -42,6 +43,41 @@ def test_other_families_equal_whole_passes(hub, kind):
         expected.append(-network(hidden).logits[0, place].log_softmax(0)[ids[place]].item() / math.log(2))
     found = rearing.Scorer(network, tokenizer, pll="original").score([text], by="token")
     assert list(found["surprisal"]) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("split", [True, False], ids=["split at spaces", "not split"])
+@pytest.mark.parametrize("leading_space", [False, True])
+def test_only_the_rest_of_a_word_is_masked_where_no_space_ends_it(split, leading_space):
+    pieces = [
+        "<s>",
+        "<pad>",
+        "</s>",
+        "<unk>",
+        "<mask>",
+        "▁",
+        "▁a",
+        "▁mo",
+        "les",
+        "▁dig",
+        "猫",
+        "が",
+        "寝る",
+        "。",
+        "แมว",
+        "นอน",
+    ]
+    backend = tokenizers.Tokenizer(tokenizers.models.Unigram([(piece, -1.0) for piece in pieces], 3))
+    backend.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace(split=split)
+    backend.post_processor = tokenizers.processors.TemplateProcessing("<s> $A </s>", None, [("<s>", 0), ("</s>", 2)])
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, mask_token="<mask>")
+    torch.manual_seed(0)
+    config = transformers.XLMRobertaConfig(vocab_size=len(pieces), initializer_range=0.5, **SHAPE)
+    network, texts = transformers.XLMRobertaForMaskedLM(config), ["猫が寝る。", "แมวนอน", "moles dig 猫が"]
+    within, original = (
+        rearing.Scorer(network, tokenizer, pll=pll, leading_space=leading_space).score(texts, by="token")
+        for pll in ("within_word", "original")
+    )
+    assert list(within["token"][(within["surprisal"] - original["surprisal"]).abs() > 1e-4]) == ["▁mo"]
 
 
 def test_what_suits_only_the_other_kind_of_model_is_refused(hub):

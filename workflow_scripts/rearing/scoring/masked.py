@@ -10,6 +10,7 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
+import regex
 import torch
 from tokenizers import Encoding
 from torch import Tensor
@@ -19,11 +20,16 @@ from rearing.errors import RearingError, exhausted_memory, if_out_of_memory
 from rearing.models.interface import TokenScores
 from rearing.progress import Progress
 from rearing.scoring.head import log_probabilities
-from rearing.scoring.token_model import TokenModel
+from rearing.scoring.token_model import SPACE_MARKERS, TokenModel
 from rearing.scoring.windows import Window, windows
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 PROBE, AGREEMENT = [[5, 6, 7, 8], [5, 9, 7, 6]], 1e-4
+# Scripts that put no space between words, and their punctuation.
+UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+    r"\p{Javanese}\p{Balinese}\u1361\u3000-\u30ff\uff00-\uff9f]"
+)
 
 
 class Blank(NamedTuple):
@@ -32,6 +38,22 @@ class Blank(NamedTuple):
     window: Window
     place: int
     hidden_until: int
+
+
+def _continues_word(encoding: Encoding, text: str) -> list[bool]:
+    """Say of each token whether it belongs to the word of the token before it.
+
+    A tokenizer may take all between two spaces for one word, which in Chinese is the sentence. There each token is a
+    word, unless it holds only some bytes of a character.
+    """
+    words, tokens, spans = encoding.word_ids, encoding.tokens, encoding.offsets
+    continues = [False]
+    for place in range(1, len(words)):
+        (start, _), (_, last_end) = spans[place], spans[place - 1]
+        inside_character = start < last_end and tokens[place - 1] not in SPACE_MARKERS
+        unspaced = UNSPACED.search(text, max(start - 1, 0), start + 1) and not inside_character
+        continues.append(words[place] == words[place - 1] and not (unspaced or tokens[place].startswith(SPACE_MARKERS)))
+    return continues
 
 
 def _at(places: Tensor, states: Tensor) -> Tensor:
@@ -94,14 +116,14 @@ class MaskedModel(TokenModel):
         first, last = np.flatnonzero(np.logical_not(marked.special_tokens_mask))[[0, -1]]
         return marked.ids[:first], marked.ids[last + 1 :]
 
-    def _blanks(self, encodings: list[Encoding], size: int | None) -> Iterator[Blank]:
+    def _blanks(self, texts: Sequence[str], encodings: list[Encoding], size: int | None) -> Iterator[Blank]:
         token = 0
         for text, encoding in enumerate(encodings):
-            words = encoding.word_ids
-            for window in windows(len(words), size, self.stride):
+            continues = _continues_word(encoding, " " * self.leading_space + texts[text])
+            for window in windows(len(continues), size, self.stride):
                 for place in range(window.first_scored, window.end):
                     end = place + 1
-                    while self.card["pll"] == "within_word" and end < window.end and words[end] == words[place]:
+                    while self.card["pll"] == "within_word" and end < window.end and continues[end]:
                         end += 1
                     yield Blank(token, text, window, place, end)
                     token += 1
@@ -127,7 +149,7 @@ class MaskedModel(TokenModel):
             )
 
         # Rows of one length need no padding.
-        blanks = sorted(self._blanks(encoded.encodings, self.context and self.context - added), key=width)
+        blanks = sorted(self._blanks(texts, encoded.encodings, self.context and self.context - added), key=width)
         for size, alike in groupby(blanks, width):
             while batch := list(islice(alike, max(self.predictor.batch_tokens // size, 1))):
                 tokens, places = (
