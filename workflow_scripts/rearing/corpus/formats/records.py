@@ -6,18 +6,23 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rearing.corpus.passages import Passage, TextFile
-from rearing.corpus.sentences import split_prose
+from rearing.corpus.passages import Passage, TextFile, prose_splitter
 from rearing.errors import RearingError, suggest
 from rearing.io.json_lines import read_objects
 
 
-def records(name: str, texts: Iterable[Any]) -> Iterator[Passage]:
+def records(name: str, texts: Iterable[Any], language: str | None = None) -> Iterator[Passage]:
+    split, checked = prose_splitter(_as_text(name, texts), language)
+    for number, text in enumerate(checked, 1):
+        for line in text.splitlines():
+            yield Passage(f"{name}#{number}", split(line))
+
+
+def _as_text(name: str, texts: Iterable[Any]) -> Iterator[str]:
     for number, value in enumerate(texts, 1):
         if not isinstance(value, str | None):
             raise RearingError(f"{name}, record {number}: expected text, but found {type(value).__name__}.")
-        for line in (value or "").encode("utf-8", "replace").decode().splitlines():
-            yield Passage(f"{name}#{number}", split_prose(line))
+        yield (value or "").encode("utf-8", "replace").decode()
 
 
 def require_column(column: str, present: Iterable[str], where: object) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pysubs2
 
-from rearing.corpus.passages import Passage, TextFile, documents
+from rearing.corpus.passages import Passage, TextFile, prose_documents
 from rearing.corpus.sentences import join_lines
 from rearing.errors import RearingError
 
@@ -24,7 +24,7 @@ def read(file: TextFile) -> Iterator[Passage]:
         cues = [cue.plaintext for cue in pysubs2.SSAFile.from_string(text) if cue.is_text]
     except (pysubs2.Pysubs2Error, ValueError) as error:
         raise RearingError(f"{file.name} cannot be read as subtitles: {error}") from error
-    return documents(file.name, _turns(cues), blocks=file.alone)
+    return prose_documents(file, _turns(cues))
 
 
 def _turns(cues: list[str]) -> Iterator[str]:
