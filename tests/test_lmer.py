@@ -13,6 +13,7 @@ from helpers import ROOT
 from rearing.stats.mixed import fit_mixed
 
 DATA, FITS = (pd.read_csv(ROOT / "tests/fixtures" / name) for name in ("lmer_data.csv.gz", "lmer_fits.csv"))
+TERMS = pd.read_csv(ROOT / "tests/fixtures/lmer_terms.csv")
 CROSSED = "y ~ x + z + (1 | person) + (1 | item)"
 
 
@@ -36,6 +37,55 @@ def test_it_agrees_with_lmertest(design):
     assert list(ours["p"]) == pytest.approx(list(theirs["p"]), abs=1e-4)
     assert (ours.attrs["singular"], ours.attrs["converged"]) == (singular, True)
     assert ["singular" in str(warning.message) for warning in warned] == [True] * int(singular)
+
+
+def with_factors():
+    rows = data_of("two_slopes")
+    return rows.assign(
+        y=rows["y"].mask(rows["z"] > 13), k=np.where(rows["item"] % 2, "Odd", "even"), late=rows["item"] > 4
+    )
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("formula", TERMS["formula"].unique())
+def test_each_way_to_write_a_term_gives_what_lmertest_does(formula):
+    theirs, ours = TERMS[TERMS["formula"] == formula], rearing.lmer(formula, with_factors())
+    assert list(ours["term"]) == list(theirs["term"])
+    assert (np.abs(ours["estimate"].to_numpy() - theirs["estimate"]) < 1e-4 * theirs["se"]).all()
+    assert list(ours["se"]) == pytest.approx(list(theirs["se"]), rel=1e-4)
+    assert list(ours["df"]) == pytest.approx(list(theirs["df"]), rel=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("contrast", ["contr.sum", [[1, 0], [0, 1], [-1, -1]]])
+def test_contrasts_may_be_given_beside_the_formula(contrast):
+    theirs = TERMS[TERMS["formula"] == "y ~ C(level, sum) * z + (1 | person)"]
+    ours = rearing.lmer("y ~ level * z + (1 | person)", with_factors(), contrasts={"level": contrast})
+    assert list(ours["term"]) == ["(Intercept)", "level1", "level2", "z", "level1:z", "level2:z"]
+    assert list(ours["estimate"]) == pytest.approx(list(theirs["estimate"]), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("contrasts", "message"),
+    [
+        ({"levle": "contr.sum"}, "Did you mean 'level'"),
+        ({"level": "deviation"}, "no contrast"),
+        ({"z": "contr.sum"}, "holds numbers"),
+    ],
+)
+def test_a_contrast_that_cannot_be_used_is_refused(contrasts, message):
+    with pytest.raises(rearing.RearingError, match=message):
+        rearing.lmer("y ~ level + z + (1 | person)", data_of("crossed"), contrasts=contrasts)
+
+
+@pytest.mark.parametrize("origin", [2000, 1e5])
+def test_a_slope_does_not_depend_on_where_its_predictor_starts(origin):
+    """Each of eight people has the same values, so the test is that of their eight slopes."""
+    rows = data_of("uncentred")
+    slopes = [np.polyfit(own["z"], own["y"], 1)[0] for _, own in rows.groupby("person")]
+    found = rearing.lmer("y ~ z + (1 + z | person)", rows.assign(z=rows["z"] + origin))
+    assert list(found["df"]) == pytest.approx([7, 7], rel=1e-3)
+    assert found["p"][1] == pytest.approx(stats.ttest_1samp(slopes, 0).pvalue, rel=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -105,6 +155,18 @@ def test_a_fit_that_does_not_converge_says_so_and_decides_nothing(monkeypatch):
         ("log(x) ~ z + (1 | person)", "not a finite number"),
         ("y ~ x + (1 | design)", "design has one level"),
         ("y ~ x + (x | person:item)", "cannot tell .* from the residual"),
+        ("y ~ x + design + (1 | person)", "design has only the level 'crossed'"),
+        ("y ~ x:factor(design) + (1 | person)", "has only the level 'crossed'"),
+        ("y ~ x + (design | person)", "has only the level 'crossed'"),
+        ("y ~ relevel(level, 'd') + (1 | person)", "no level d"),
+        ("y ~ C(level, base = 'b') + (1 | person)", "write relevel"),
+        ("y ~ C(level, contr.sum(2)) + (1 | person)", "is for 2 levels, and it has a, b, c"),
+        ("y ~ factor(level, levels = c('a', 'b')) + (1 | person)", "lacks 'c'"),
+        ("y ~ I(level * 2) + (1 | person)", "calculates with text"),
+        ("y ~ sqr(z) + (1 | person)", "no function sqr. Did you mean 'sqrt'"),
+        ("y ~ I(z %% 2) + (1 | person)", "Cannot read"),
+        ("y ~ 2 * z + (1 | person)", "inside I"),
+        ("y ~ x * (1 | person)", "Cannot read"),
         ("y ~ x + offset(z) + (1 | item)", "no offset"),
         ("y ~ text + (1 | item)", "text holds numbers as text, such as 'n/a'"),
     ],

@@ -1,22 +1,15 @@
-"""lme4's formulas, as matrices. formulaic builds the columns, and knows no random effects."""
+"""Read an lme4 formula into its response, its fixed effects and its random effects."""
 
-import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
-import formulaic
 import numpy as np
 import pandas as pd
-from formulaic.errors import FormulaicError
-from formulaic.parser.types import Factor
-from formulaic.transforms import TRANSFORMS
 
-from rearing.errors import RearingError, suggest
-
-R_FUNCTIONS = {"factor": TRANSFORMS["C"], "sqrt": np.sqrt, "log1p": np.log1p, "log2": np.log2}
-CALL = re.compile(r"\w\((?:[^()]|\([^()]*\))*\)")
-NAME = re.compile(r"`([^`]+)`|(?<![\w.])([^\W\d][\w.]*+)(?!\s*[(=])")
+from rearing.errors import RearingError
+from rearing.stats.expressions import TOKEN
+from rearing.stats.factors import Factor
+from rearing.stats.terms import Term, Variables, expand, plain_name
 
 
 class RandomEffects(NamedTuple):
@@ -37,91 +30,80 @@ class Matrices(NamedTuple):
     random: list[RandomEffects]
 
 
-def _split(text: str, separator: str) -> list[str]:
-    """Outside parentheses and backticks."""
-    parts, depth, quoted = [""], 0, False
-    for character in text:
-        quoted ^= character == "`"
-        depth += 0 if quoted else (character == "(") - (character == ")")
-        if character == separator and not depth and not quoted:
-            parts.append("")
-        else:
-            parts[-1] += character
-    if depth or quoted:
-        raise RearingError(f"A parenthesis or backtick of {text.strip()!r} is not closed.")
-    return [part.strip() for part in parts]
+class Formula(NamedTuple):
+    response: str
+    fixed: tuple[Term, ...]
+    random: list[tuple[tuple[Term, ...], list[str]]]  # correlated terms, and the columns that group the rows
+
+    @property
+    def predictors(self) -> list[str]:
+        terms = (*self.fixed, *(term for some, _ in self.random for term in some))
+        return list(dict.fromkeys(variable for term in terms for variable in term))
+
+    def matrices(self, variables: Variables) -> Matrices:
+        response, rows, random = variables.value(self.response), variables.rows, []
+        if isinstance(response, Factor) or response.size != len(rows):
+            raise RearingError(f"The response {self.response} is not a number in each row.")
+        for terms, names in self.random:
+            if not set(names) <= set(rows):
+                raise RearingError(
+                    f"{':'.join(names)!r} is no grouping. Give columns, as in item, item:condition or class/pupil."
+                )
+            levels = rows.groupby(names, sort=False, observed=True).ngroup().to_numpy()
+            random.append(RandomEffects(":".join(names), levels, variables.columns(terms).to_numpy()))
+        return Matrices(response.ravel(), variables.columns(self.fixed), random)
 
 
-def variables(formula: str, data: pd.DataFrame) -> list[str]:
-    names = list(dict.fromkeys(quoted or plain for quoted, plain in NAME.findall(formula)))
-    for name in (name for name in names if name not in data):
-        raise RearingError(f"The data have no column {name!r}. {suggest(name, map(str, data.columns))}")
-    return names
+def _outside_parentheses(text: str) -> Iterator[tuple[str, int, int]]:
+    """Give each token that no parenthesis holds, with its start and end."""
+    depth = 0
+    for token in TOKEN.finditer(text):
+        depth -= token[0] == ")"
+        if depth < 0 or token[0] in "`\"'":
+            raise RearingError(f"The {token[0]} of {text.strip()!r} is not closed, or not opened.")
+        if not depth:
+            yield token[0], *token.span()
+        depth += token[0] == "("
+    if depth:
+        raise RearingError(f"A parenthesis of {text.strip()!r} is not closed.")
 
 
-def _in_python(terms: str) -> str:
-    terms = CALL.sub(lambda call: call[0].replace("^", "**"), terms).replace("as.factor(", "factor(")
-    return NAME.sub(lambda name: f"`{name[2]}`" if "." in (name[2] or "") else name[0], terms)
+def _split(text: str, *separators: str) -> list[str]:
+    cuts = [span for token, *span in _outside_parentheses(text) if token in separators]
+    edges = [0, *(edge for span in cuts for edge in span), len(text)]
+    return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _columns(terms: str, data: pd.DataFrame) -> pd.DataFrame:
-    # Most random effects are this simple, and formulaic takes as long over one as a small model takes to fit.
-    if terms == "1":
-        return pd.DataFrame({"Intercept": np.ones(len(data))})
-    name = terms.removeprefix("0 + ")
-    if name != terms and name in data and data[name].dtype.kind in "if" and np.isfinite(data[name]).all():
-        return pd.DataFrame({name: data[name].to_numpy(float)})
-    try:
-        with np.errstate(all="ignore"):
-            found = formulaic.model_matrix(_in_python(terms), data, context=R_FUNCTIONS, na_action="ignore")
-    except (FormulaicError, SyntaxError) as error:
-        raise RearingError(f"Cannot read {terms!r}: {str(error).partition(chr(10))[0]}") from error
-    columns = pd.DataFrame(np.asarray(found, float), columns=list(found.columns))
-    for name in columns.columns[~np.isfinite(columns).all()]:
-        raise RearingError(f"{name} is not a finite number in each row.")
-    return columns
+def _inside(term: str) -> str:
+    """Give what one pair of parentheses holds, or nothing for a term such as `(x + z) * k`."""
+    return term[1:-1] if [token for token, *_ in _outside_parentheses(term)] == ["(", ")"] else ""
 
 
-@cache
-def _apart(effects: str) -> list[str]:
-    terms = [":".join(map(_quoted, term.factors)) for term in formulaic.Formula(_in_python(effects))]
-    return [term if term == "1" else f"0 + {term}" for term in terms]
-
-
-def _quoted(factor: Factor) -> str:
-    needs_quotes = factor.eval_method == Factor.EvalMethod.LOOKUP and not factor.expr.isidentifier()
-    return f"`{factor.expr}`" if needs_quotes else factor.expr
-
-
-def _random(effects: str, groups: str, correlated: bool, data: pd.DataFrame) -> Iterator[RandomEffects]:
+def _random(bar: str) -> Iterator[tuple[tuple[Term, ...], list[str]]]:
     """As in lme4, a/b stands for a and a:b, and || parts the terms but not the levels of a factor."""
-    blocks = [_columns(terms, data) for terms in ([effects] if correlated else _apart(effects))]
+    effects, *groups = _split(bar, "|", "||")
+    if len(groups) > 1 or not (terms := expand(effects) if effects else ()):
+        raise RearingError(f"({bar}) must be some effects, a | and a grouping, as in (1 + x | item).")
+    blocks = [terms] if len(_split(bar, "|")) > 1 else [(term,) for term in terms]
     names: list[str] = []
-    for inner in _split(groups, "/"):
-        names += [name.strip("`") for name in _split(inner, ":")]
-        if not set(names) <= set(data):
-            raise RearingError(f"{groups!r} is no grouping. Give columns, as in item, item:condition or class/pupil.")
-        levels = data.groupby(names, sort=False, observed=True).ngroup().to_numpy()
-        yield from (RandomEffects(":".join(names), levels, block.to_numpy()) for block in blocks)
+    for inner in _split(groups[0], "/"):
+        names = [*names, *map(plain_name, _split(inner, ":"))]
+        yield from ((block, names) for block in blocks)
 
 
-def matrices(formula: str, data: pd.DataFrame) -> Matrices:
-    """`data` has no missing value."""
+def read_formula(formula: str) -> Formula:
     if len(sides := _split(formula, "~")) != 2 or not all(sides):
         raise RearingError(f"{formula!r} must be a response, a ~ and the effects, as in rt ~ x + (1 | item).")
-    fixed: list[str] = []
-    random: list[RandomEffects] = []
-    for term in _split(sides[1], "+"):
-        term, *removed = _split(term, "-")
-        if term.startswith("(") and len(parts := _split(term[1:-1], "|")) > 1:
-            random += _random(parts[0], parts[-1], len(parts) == 2, data)
-            term = ""
-        fixed.append(" - ".join([term, *removed]))
-    if any(len(_split(term, "|")) > 1 for term in fixed):
-        raise RearingError(f"Put each random effect of {formula!r} in parentheses, as in (1 | item).")
-    if "offset(" in formula:
+    fixed, random = "1", list[tuple[tuple[Term, ...], list[str]]]()
+    for part in _split(sides[1], "+"):
+        term, *removed = _split(part, "-")
+        if len(_split(_inside(term), "|", "||")) > 1:
+            random += _random(_inside(term))
+        elif term:
+            fixed += f" + {term}"
+        fixed = " - ".join([fixed, *removed])
+    if "offset" in (token for token, *_ in _outside_parentheses(fixed)) and "offset(" in fixed:
         raise RearingError("There is no offset(). Subtract it from the response, as in I(y - z) ~ x.")
-    response = _columns(f"0 + {sides[0]}" if NAME.fullmatch(sides[0]) else f"0 + I({sides[0]})", data)
-    if response.shape[1] != 1 or response.columns[0].endswith("]"):
-        raise RearingError(f"The response {sides[0]} is not a number in each row.")
-    return Matrices(response.to_numpy()[:, 0], _columns(" + ".join(["1", *filter(None, fixed)]), data), random)
+    if len(_split(fixed, "|", "||")) > 1:
+        raise RearingError(f"Put each random effect of {formula!r} in parentheses, as in (1 | item).")
+    return Formula(sides[0], expand(fixed), random)

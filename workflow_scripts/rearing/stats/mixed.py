@@ -2,19 +2,24 @@
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import combinations
 
 import mixedlm
 import numpy as np
 import pandas as pd
-from mixedlm.inference.ddf import satterthwaite_df
+from mixedlm.inference.ddf import _vcov_derivatives
 from mixedlm.models.lmer import LmerResult
+from scipy.linalg import solve_triangular
 
 from rearing.stats.estimates import ROUNDING, Estimate, from_components
-from rearing.stats.formula import Matrices, matrices
+from rearing.stats.formula import Matrices, RandomEffects, read_formula
+from rearing.stats.terms import Variables
 
 CLEAN, SINGULAR, NOT_CONVERGED, NOT_IDENTIFIED = "ok", "singular", "not converged", "not identified"
+NEARLY_ALIKE = 0.8  # the cosine between two columns
 
 
 @dataclass(frozen=True)
@@ -64,8 +69,15 @@ def _independent(fixed: pd.DataFrame) -> list[str]:
     return kept
 
 
-def _size(columns: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.square(columns).mean(0)).clip(min=1e-300)
+def _orthogonal(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give orthogonal columns of size 1 with the same span, and the matrix that turns their effects into the old ones'.
+
+    An uncentred predictor, such as a year, is so like the intercept that the optimum and its curvature get lost in
+    rounding. On these columns the model is the same, whatever the origin and the units of the data.
+    """
+    basis, triangle = np.linalg.qr(columns)
+    factors = np.sign(triangle.diagonal()) * math.sqrt(len(columns))
+    return basis * factors, solve_triangular(triangle, np.diag(factors))
 
 
 def fit_matrices(design: Matrices, *, reml: bool = True, wald: bool = False) -> Fit:
@@ -73,43 +85,71 @@ def fit_matrices(design: Matrices, *, reml: bool = True, wald: bool = False) -> 
     y, terms = design.response, _independent(design.fixed)
     if not 0 < len(terms) < len(y):
         return Fit(NOT_IDENTIFIED, len(y))
-    # The optimizer gets each column at a size of 1, so that the units of the data do not matter.
-    sizes = _size(design.fixed[terms].to_numpy())
-    x = design.fixed[terms].to_numpy() / sizes
-    coefficients = np.linalg.lstsq(x, y)[0]
+    x, to_terms = _orthogonal(design.fixed[terms].to_numpy())
+    coefficients = x.T @ y / len(y)
     residual = y - x @ coefficients
     spread = math.sqrt(residual @ residual / (len(y) - len(terms)))
-    errors, status = np.sqrt(np.linalg.inv(x.T @ x).diagonal()), CLEAN
+    covariance, status = np.eye(len(terms)) / len(y), CLEAN
     freedom = np.full(len(terms), math.inf if wald else len(y) - len(terms))
-    if design.random and spread > ROUNDING * _size(y):
+    if design.random and spread > ROUNDING * math.sqrt(y @ y / len(y)):
         result = _optimised(residual / spread, x, design, reml)
-        coefficients, errors = coefficients + spread * result.beta, np.sqrt(result.vcov().diagonal())
+        coefficients, covariance = coefficients + spread * result.beta, result.vcov()
         status = NOT_CONVERGED if not result.converged else SINGULAR if result.isSingular() else CLEAN
-        freedom = freedom if wald else satterthwaite_df(result).df
-    parts = (coefficients / sizes, spread * errors / sizes, freedom)
+        freedom = freedom if wald else _satterthwaite(result, to_terms, len(y) - len(terms))
+    parts = (to_terms @ coefficients, spread * np.sqrt(_variances(to_terms, covariance)), freedom)
     found = [dict(zip(terms, map(float, part), strict=True)) for part in parts]
     return Fit(status, len(y), found[0], found[1], found[2], tuple(design.fixed.columns.difference(terms, sort=False)))
+
+
+def _variances(contrasts: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    return ((contrasts @ covariance) * contrasts).sum(1)
+
+
+def _satterthwaite(result: LmerResult, contrasts: np.ndarray, residual_freedom: int) -> np.ndarray:
+    """Give the degrees of freedom of each row of `contrasts`. mixedlm's own function takes single coefficients only."""
+    gradients, of_parameters = _vcov_derivatives(result)
+    changes = np.column_stack([_variances(contrasts, gradient) for gradient in gradients])
+    uncertainty = _variances(changes / _variances(contrasts, result.vcov())[:, None], of_parameters)
+    return (2 / (uncertainty + 2 / residual_freedom)).clip(1, residual_freedom)
 
 
 def _optimised(y: np.ndarray, x: np.ndarray, design: Matrices, reml: bool) -> LmerResult:
     """mixedlm's own formulas have no functions, and number a factor's levels. So it gets finished columns."""
     columns: dict[str, np.ndarray] = {f"x{index}": column for index, column in enumerate(x.T)}
     terms = list(columns)
+    blocks = []
     for number, effects in enumerate(design.random):
-        scaled = effects.columns / _size(effects.columns)
-        own = {f"z{number}_{index}": column for index, column in enumerate(scaled.T)}
+        independent = effects.columns[:, list(map(int, _independent(pd.DataFrame(effects.columns))))]
+        blocks.append(effects._replace(columns=_orthogonal(independent)[0]))
+        own = {f"z{number}_{index}": column for index, column in enumerate(blocks[-1].columns.T)}
         columns |= own | {f"g{number}": effects.levels}
         terms.append(f"(0 + {' + '.join(own)} | g{number})")
+    fit = partial(mixedlm.lmer, f"y ~ 0 + {' + '.join(terms)}", pd.DataFrame(columns | {"y": y}), REML=reml)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # What it warns of goes into the status.
-        return mixedlm.lmer(f"y ~ 0 + {' + '.join(terms)}", pd.DataFrame(columns | {"y": y}), REML=reml)
+        fits = [first := fit()]
+        fits += [fit(start=start) for start in _other_starts(blocks, first.theta)]
+    return min(fits, key=lambda one: one.deviance)
+
+
+def _other_starts(blocks: list[RandomEffects], found: np.ndarray) -> Iterator[np.ndarray]:
+    """With an uncentred z, (1 + z || person) has a second optimum, at which two large variances nearly cancel."""
+    places = np.cumsum([0, *(math.comb(block.columns.shape[1] + 1, 2) for block in blocks)])
+    for (one, first), (other, second) in combinations(enumerate(blocks), 2):
+        likeness = abs(np.mean(first.columns[:, 0] * second.columns[:, 0]))
+        if first.group == second.group and NEARLY_ALIKE < likeness < 1 - ROUNDING:
+            for size in (1, 10):
+                start = found.copy()
+                start[places[[one, other]]] = size / math.sqrt(1 - likeness**2)
+                yield start
 
 
 def fit_mixed(formula: str, data: pd.DataFrame, *, reml: bool = True, wald: bool = False) -> Fit:
     """For a study's own formula, in lme4's syntax. Random effects that the design cannot show are left out."""
     if data.empty:
         return Fit(NOT_IDENTIFIED, 0)
-    design = matrices(formula, data)
+    numeric = data.astype(dict.fromkeys(data.select_dtypes("bool"), float))
+    design = read_formula(formula).matrices(Variables(numeric))
     shown = [one for one in design.random if one.levels.max() > 0 and one.size < len(data) and one.columns.any()]
     if design.random and not shown:
         return Fit(NOT_IDENTIFIED, len(data))
