@@ -6,8 +6,20 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = (
-    *("scoring", "masked", "blimp", "stories", "startup", "training", "search", "design", "mixed", "scaling", "workflow"),
-    *("detectors", "edits", "filters", "rewrites"),
+    *(
+        "scoring",
+        "masked",
+        "blimp",
+        "stories",
+        "startup",
+        "training",
+        "search",
+        "design",
+        "mixed",
+        "scaling",
+        "workflow",
+    ),
+    *("detectors", "edits", "filters", "rewrites", "levels"),
 )
 BY_NAME_ONLY = ("gpu", "peer_scores")
 

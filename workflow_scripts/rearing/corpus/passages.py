@@ -59,7 +59,7 @@ def _announce_once(language: str) -> None:
 
 
 def prose_documents(file: TextFile, texts: Iterable[str]) -> Iterator[Passage]:
-    split, texts = prose_splitter(texts, getattr(file.settings, "language", None))
+    split, texts = prose_splitter(texts, file.settings.language)
     yield from documents(file.name, texts, blocks=file.alone, split=split)
 
 
