@@ -1,4 +1,4 @@
-"""Each robust test keeps its level on simulated nulls. `benchmarks/run levels` makes 1,000 runs of the slow ones too."""
+"""Each robust test keeps its level on simulated nulls. `benchmarks/run levels` runs the slow ones whole."""
 
 import pytest
 from scipy import stats

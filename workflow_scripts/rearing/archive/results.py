@@ -21,7 +21,7 @@ def _read_csv(path: Path, **options: Any) -> pd.DataFrame:
     """Only an empty cell is missing, and the apostrophe that kept a spreadsheet from running a cell goes again."""
     table = pd.read_csv(path, keep_default_na=False, na_values=[""], **options)
     texts = table.select_dtypes("str")
-    return table.assign(**{name: texts[name].map(as_written, na_action="ignore") for name in texts})
+    return table.assign(**{name: texts[name].map(as_written, na_action="ignore").astype("str") for name in texts})
 
 
 class Results:
