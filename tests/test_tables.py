@@ -44,6 +44,23 @@ def test_delimiters_encodings_and_line_ends(tmp_path, delimiter, encoding, end):
     assert read(saved(tmp_path / "my suite.csv", ROWS, delimiter, encoding, end)) == CLEAN
 
 
+@pytest.mark.parametrize(
+    ("encoding", "sentence"),
+    [("cp1250", "Żółta łódź płynie."), ("cp1251", "Кот спит."), ("cp1254", "Çocuk ağacı kırmış.")],
+)
+def test_another_code_page_is_refused_until_it_is_named(tmp_path, encoding, sentence):
+    path = saved(tmp_path / "a.csv", [["item", "condition", "a"], ["1", "a", sentence]], encoding=encoding)
+    with pytest.raises(RearingError, match=r"a\.csv.*`encoding`"):
+        read(path)
+    assert read_suite(path, encoding=encoding).sentences[0].text == sentence
+
+
+def test_one_stray_byte_does_not_garble_a_file(tmp_path):
+    (tmp_path / "a.txt").write_bytes("The café’s shut now.\n".encode() * 50 + b"\xe9\n")
+    with pytest.raises(RearingError, match=r"a\.txt.*Save it as UTF-8"):
+        text.read_text(tmp_path / "a.txt")
+
+
 LAYOUTS = {
     "as it is": ROWS,
     "title rows": [["Experiment 1, final; v2"], [], ["sep=,"], *ROWS],

@@ -1,20 +1,21 @@
 """Which file each name of a suite means."""
 
 import fnmatch
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from rearing.errors import RearingError
 from rearing.io.files import sha256
 from rearing.layout import resource
 from rearing.settings import require
 from rearing.study.design import Design
-from rearing.study.folder import STUDIES, own_suites
+from rearing.study.folder import STUDIES
 from rearing.study.settings import Study
-from rearing.suites.declaration import read_declaration
+from rearing.suites.declaration import NO_SUITE, YAML_SUFFIXES, read_declaration
 
 
 class SuiteFiles:
-    """A name is sought in the config's `suites`, the study's folder, resources/suites, and other studies' folders."""
+    """A name is sought in the study's folder and the config's `suites`, then in resources/suites and other studies."""
 
     def __init__(
         self,
@@ -25,29 +26,28 @@ class SuiteFiles:
     ) -> None:
         self.files: dict[str, Path] = {}  # by each suite's name among the scores
         self.names: dict[str, dict[str, str]] = {}  # for each study, that name by its own
-        shared = {
-            name: path
-            for folder in sorted(STUDIES.glob("*/"), reverse=True)
-            for name, path in own_suites(folder).items()
-        }
-        shared |= {path.stem: path for path in sorted(resource("suites").glob("*.yaml"))}
+        shared = _by_stem(path for folder in sorted(STUDIES.glob("*/")) for path in _suite_files(folder))
+        shared |= _by_stem(sorted(resource("suites").glob("*.yaml")))
+        shared |= {name: [path] for name, path in configured.items()}
         for owner, study in studies.items():
-            known = {**shared, **own_suites(study.folder), **study.suites, **configured}
+            own = _by_stem(_suite_files(study.folder)) | {name: [path] for name, path in study.suites.items()}
+            own |= {name: [*own[name], configured[name]] for name in own.keys() & configured.keys()}
+            known = shared | own
             self.names[owner] = {}
             for name in (
                 name for given in study.suite_names for name in sorted(fnmatch.filter(known, given)) or [given]
             ):
-                require(f"The study {owner}", name, known, "suite")
-                self.names[owner][name] = self._add(name, known[name], owner)
-        known = {**shared, **configured}
-        for name in benchmarks:
-            require("config.yaml: the scale's benchmarks", name, known, "suite")
-        self.benchmarks = {name: self._add(name, known[name], "benchmark") for name in benchmarks}
-        self.of_designs: dict[str, list[str]] = {}  # those that each keeps for later questions
-        for owner, design in designs.items():
-            for name in design.suites:
-                require(f"designs.{owner}.suites", name, known, "suite")
-            self.of_designs[owner] = [self._add(name, known[name], owner) for name in design.suites]
+                self.names[owner][name] = self._add(name, _the_file(name, known, f"The study {owner}"), owner)
+        self.benchmarks = {
+            name: self._add(name, _the_file(name, shared, "config.yaml: the scale's benchmarks"), "benchmark")
+            for name in benchmarks
+        }
+        self.of_designs = {  # those that each keeps for later questions
+            owner: [
+                self._add(name, _the_file(name, shared, f"designs.{owner}.suites"), owner) for name in design.suites
+            ]
+            for owner, design in designs.items()
+        }
         self.general = [name for owner in studies if not studies[owner].design for name in self.names[owner].values()]
 
     def _add(self, name: str, path: Path, owner: str) -> str:
@@ -59,6 +59,36 @@ class SuiteFiles:
 
     def of_study(self, study: str) -> dict[str, Path]:
         return {name: self.files[stored] for name, stored in self.names[study].items()}
+
+
+def _suite_files(study_folder: Path | None) -> list[Path]:
+    paths = sorted((study_folder / "suites").glob("[!._~]*.*")) if study_folder else []
+    return [path for path in paths if not NO_SUITE.fullmatch(path.suffix)]
+
+
+def _by_stem(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for path in paths:
+        found.setdefault(path.stem, []).append(path)
+    return found
+
+
+def _the_file(name: str, known: Mapping[str, list[Path]], where: str) -> Path:
+    """Choose the one file that a name means, or refuse. A YAML stands for its table, and for other copies beside it."""
+    require(where, name, known, "suite")
+    paths = known[name]
+    if len(paths) == 1:
+        return paths[0]
+    for declared in [path for path in paths if path.suffix.lower() in YAML_SUFFIXES]:
+        beside = [path for path in paths if path.parent == declared.parent and path.suffix.lower() not in YAML_SUFFIXES]
+        if set(beside) & set(read_declaration(declared)[1]):
+            paths = [path for path in paths if path not in beside or path.stem != declared.stem]
+    if rival := next((path for path in paths[1:] if _content(path) != _content(paths[0])), None):
+        raise RearingError(
+            f"{where}: the suite {name!r} could be {paths[0]} or {rival}. Give one of them another name, or name "
+            "the one that you mean under the study's `suites` alone."
+        )
+    return paths[0]
 
 
 def _content(suite: Path) -> list[str | None]:

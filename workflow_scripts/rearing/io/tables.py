@@ -184,7 +184,8 @@ def _body(path: Path, typed: list[str], rows: Rows) -> Table:
 def _delimiter(lines: list[str], wanted: set[str]) -> str:
     """Ask `csv` for the delimiter of the header, or of the first rows if no line names a wanted column."""
     named = [len(wanted & set(map(column_key, re.split(f'[{DELIMITERS}"]', line)))) for line in lines]
-    sample = lines[named.index(max(named))] if any(named) else "\n".join(lines)
+    rows = "\n".join(line for line in lines if set(line) & set(DELIMITERS))
+    sample = lines[named.index(max(named))] if any(named) else rows
     sniffer = csv.Sniffer()
     sniffer.preferred = list(DELIMITERS)
     try:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from rearing.errors import RearingError
 from rearing.scoring.scorer import Scorer, open_suite
 
 
@@ -24,7 +25,11 @@ def score(
     `model` and the `options` are those of `Scorer`, which loads a model only once. The table's `attrs` hold the
     conventions used, the checksums of the inputs and the suite's predictions. Bad input raises `RearingError`.
     """
+    if words and by not in (None, "word"):
+        raise RearingError("Give only one of `words` and `by`.")
     by = "word" if words else by
+    if (sheet or encoding) and not isinstance(suite, str | PathLike):
+        raise RearingError("`sheet` and `encoding` say how to read a file, and these texts are in none.")
     if not isinstance(suite, str | PathLike | pd.DataFrame):
         return Scorer(model, **options).score(suite, by)
     # The file first, since a mistake in it should not wait for the model.

@@ -8,17 +8,19 @@ import pandas as pd
 
 from rearing.errors import RearingError, suggest
 from rearing.io.files import sha256
-from rearing.io.json_lines import read_objects
+from rearing.io.json_lines import read_records
 from rearing.io.spreadsheet import write_csv
 from rearing.io.stored import write_measurement
 from rearing.io.tables import column_key, read_table
-from rearing.io.text import read_lines, require_file
+from rearing.io.text import require_file
 from rearing.scoring.scorer import Scorer, open_suite
 from rearing.suites.suite import Suite
 
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
 SHOWN = ("item", "condition", "region", "text", "word", "token", "n_tokens", "surprisal", "entropy", "pll")
 MOST_ROWS_SHOWN = 200
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+NOT_FOR = {".parquet": ("sheet", "encoding"), **dict.fromkeys(JSON_SUFFIXES, ("sheet",))}
 
 
 def check_output(out: Path | None, given: Path) -> None:
@@ -31,14 +33,17 @@ def check_output(out: Path | None, given: Path) -> None:
 def _read_any_table(path: Path, wanted: list[str], reading: dict[str, Any]) -> pd.DataFrame:
     """Under its own headers, and indexed by each row's number in the file."""
     require_file(path)
-    if path.suffix.lower() == ".parquet":
+    suffix = path.suffix.lower()
+    for option in (option for option in NOT_FOR.get(suffix, ()) if reading[option]):
+        raise RearingError(f"{path} is a {suffix} file, for which --{option} would have no effect. Leave it out.")
+    if suffix == ".parquet":
         try:
             frame = pd.read_parquet(path).reset_index(drop=True)
         except (ValueError, OSError) as error:
             raise RearingError(f"{path} is damaged, or is not Parquet: {error}") from error
         return frame.set_axis(frame.index + 1)
-    if path.suffix.lower() in (".jsonl", ".ndjson"):
-        records = dict(read_objects(read_lines(path, reading["encoding"]), path))
+    if suffix in JSON_SUFFIXES:
+        records, _ = read_records(path, reading["encoding"])
         return pd.DataFrame(list(records.values()), list(records))
     table = read_table(path, wanted, **reading)
     typed = {column_key(name): name for name in reversed(table.header)}

@@ -76,6 +76,8 @@ class Scorer:
             self._lent, settings = None, _located(model, options | {"pll": pll})
             self._folder, self._loaded = settings.folder, load_model(settings, batch_tokens=batch_tokens)
             self.name = self._folder.resolve().name if self._folder else str(model)
+        elif revision or trust_remote_code or allow_pickle:
+            raise RearingError("A loaded model takes no `revision`, `trust_remote_code` or `allow_pickle`.")
         elif not hasattr(tokenizer, "backend_tokenizer"):
             raise RearingError(
                 "A loaded model needs its tokenizer, as in Scorer(model, AutoTokenizer.from_pretrained(…))."
@@ -126,6 +128,8 @@ class Scorer:
         """
         is_suite = isinstance(texts, pd.DataFrame) or _is_a_file(texts)
         require("by", by, ("sentence", "word", "token", *["region"] * is_suite), "level")
+        if (sheet or encoding) and not _is_a_file(texts):
+            raise RearingError("`sheet` and `encoding` say how to read a file, and these texts are in none.")
         if not is_suite:
             options: Any = {"prefixes": prefixes, "separator": separator, "critical": critical, "entropy": entropy}
             return self.score_texts(texts, by or "sentence", _refuse_text, **options)

@@ -1,5 +1,7 @@
 """The YAML that declares a suite's layout."""
 
+import re
+from collections.abc import Collection
 from glob import glob
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,6 +18,12 @@ from rearing.suites.formats import FORMATS
 # A template such as "{verb}", or cases such as {"gap=yes": "", "else": "{object}"}, of which the first that fits holds.
 Cases = str | dict[str, str]
 YAML_SUFFIXES = (".yaml", ".yml")
+# Code, notes and editors' backups may lie beside a suite, under its stem.
+NO_SUITE = re.compile(r"\.(?:py|r|rmd|ipynb|md|pdf|docx?|bak|backup|old|orig|sw[op]|tmp)|.*[~#]", re.IGNORECASE)
+FOR_ANY_FORMAT = frozenset(
+    {"table", "source", "format", "encoding", "final_stop", "stride", "leading_space", "capitalise", "per_token"}
+)
+FOR_A_TABLE_FILE = frozenset({"sheet", "delimiter", "columns"})
 
 
 class WordARow(Settings):
@@ -24,6 +32,7 @@ class WordARow(Settings):
     word: str
     region: str | None = None
     order: str | None = None
+    may_skip: bool = False  # whether `order` may pass over numbers
 
     @property
     def columns(self) -> list[str]:
@@ -36,6 +45,7 @@ class Declaration(Settings):
     format: Annotated[str, registered(FORMATS)] | None = None
     encoding: Encoding | None = None
     sheet: str | None = None
+    delimiter: Literal[",", ";", "\t", "|"] | None = None
     columns: list[str] = []
     selection: str | None = None  # file.py:function, which reads a file into a `Table`
     item: str = "{item}"
@@ -52,6 +62,8 @@ class Declaration(Settings):
     final_stop: Literal["attached", "spaced"] | None = None
     stride: PositiveInt | None = None
     leading_space: bool = False
+    capitalise: bool = False
+    per_token: bool = False  # judge minimal pairs by their mean surprisal
 
     @field_validator("factors", "regions", mode="before")
     @classmethod
@@ -68,13 +80,35 @@ class Declaration(Settings):
         self.exactly_one("table", "source")
         if sum(map(bool, (self.regions, self.pair, self.lines, self.word_a_row))) > 1:
             raise ValueError("give only one of regions, pair, lines, word_a_row")
+        if self.pair and self.condition:
+            raise ValueError("`pair` calls its conditions good and bad, so it takes no `condition`")
+        if self.selection and (unused := sorted(self.given & {*FOR_A_TABLE_FILE, "encoding", "lines"})):
+            raise ValueError(f"the function in `selection` reads the file, so `{unused[0]}` would have no effect")
+        if self.selection and self.format not in (None, "table"):
+            raise ValueError("the function in `selection` reads the file, so `format` would have no effect")
         return self
 
     @property
+    def given(self) -> set[str]:
+        return {key for key in self.model_fields_set if getattr(self, key)}
+
+    @property
     def is_of_a_table(self) -> bool:
-        return bool(
-            self.model_fields_set - {"table", "source", "format", "encoding", "final_stop", "stride", "leading_space"}
-        )
+        return bool(self.given - FOR_ANY_FORMAT)
+
+    @property
+    def has_layout(self) -> bool:
+        return bool(self.regions or self.pair or self.word_a_row)
+
+    @property
+    def cases(self) -> list[Cases]:
+        return [*self.factors.values(), *self.regions.values(), *self.roles.values(), self.critical_word or ""]
+
+    def refuse(self, keys: Collection[str], path: Path, kind: str) -> None:
+        """Refuse those of `keys` that are given, since a file of this kind has no use for them."""
+        if unused := sorted(self.given & set(keys)):
+            names = " and ".join(f"`{key}`" for key in unused)
+            raise RearingError(f"{path} is read as {kind}, for which {names} would have no effect. Leave that out.")
 
     @property
     def tables(self) -> list[Path]:
@@ -92,14 +126,18 @@ def read_declaration(path: Path) -> tuple[Declaration, list[Path]]:
         path = current_place(path)
     is_yaml = path.suffix.lower() in YAML_SUFFIXES
     beside = [path] if is_yaml else [file for file in map(path.with_suffix, YAML_SUFFIXES) if file.is_file()]
+    if len(beside) > 1:
+        raise RearingError(f"{beside[0]} and {beside[1]} both declare {path.name}. Remove one.")
     if not beside:
         return (declaration := Declaration(table=path)), declaration.tables
     given = read_yaml(beside[0], as_text=True)
     if isinstance(given, dict) and not is_yaml:
         given = {key: value for key, value in given.items() if key != "source"} | {"table": path.name}
     elif isinstance(given, dict) and not given.keys() & {"table", "source"}:
-        namesakes = [file.name for file in path.parent.iterdir() if file.stem == path.stem and file != path]
-        given |= {"table": namesakes[0]} if len(namesakes) == 1 else {}
+        tables = [file for file in namesakes(path) if file.suffix.lower() not in YAML_SUFFIXES]
+        if len(tables) > 1:
+            raise RearingError(f"{path} could be for {' or '.join(map(str, tables))}. Name one as its `table`.")
+        given |= {"table": tables[0].name} if tables else {}
     declaration = validate(Declaration, given, beside[0])
     if declaration.table:
         declaration = declaration.but(table=path.parent / declaration.table)
@@ -110,12 +148,24 @@ def read_declaration(path: Path) -> tuple[Declaration, list[Path]]:
     return declaration, [beside[0], *code, *declaration.tables]
 
 
-def needs_declaring(path: Path, cause: str, settings: dict[str, Any], gives: str = "") -> RearingError:
-    """A refusal that ends with the YAML to write."""
-    beside = path.with_suffix(".yaml")
-    text = yaml.safe_dump(settings, default_flow_style=None, sort_keys=False, allow_unicode=True, width=110).strip()
-    if text.startswith("{"):
-        text = yaml.safe_dump(settings, default_flow_style=False, sort_keys=False, allow_unicode=True).strip()
-    result = f", which gives {gives}," if gives else ""
-    verb = "add it to" if beside.exists() else "save it as"
-    return RearingError(f"{path} {cause}\nCheck this guess{result} and {verb} {beside}:\n\n{text}")
+def namesakes(path: Path) -> list[Path]:
+    """List the other files beside a suite that have its stem, and could be suites."""
+    others = (file for file in sorted(path.parent.iterdir()) if file.stem == path.stem and file != path)
+    return [file for file in others if file.is_file() and not NO_SUITE.fullmatch(file.suffix)]
+
+
+class Undeclared(RearingError):
+    """A refusal that knows which settings would mend it, and the first sentence that they give."""
+
+    def __init__(self, cause: str, settings: dict[str, Any], gives: str) -> None:
+        super().__init__(cause)
+        self.settings, self.gives = settings, gives
+
+    def with_yaml(self, declared_in: Path) -> RearingError:
+        options: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": 110}
+        text = yaml.safe_dump(self.settings, default_flow_style=None, **options)
+        if text.startswith("{"):
+            text = yaml.safe_dump(self.settings, default_flow_style=False, **options)
+        verb = "add it to" if declared_in.exists() else "save it as"
+        advice = f"Check this guess, which gives {self.gives}, and {verb} {declared_in}:"
+        return RearingError(f"{self}\n{advice}\n\n{text.strip()}")

@@ -49,7 +49,16 @@ def without_markers(regions: list[Region]) -> tuple[list[Region], set[str]]:
     return regions, dropped
 
 
-def finished(sentence: Sentence, final_stop: str | None, dropped: set[str]) -> Sentence:
+def capitalised(regions: list[Region]) -> list[Region]:
+    """Put the first word's first letter in upper case."""
+    for index, region in enumerate(regions):
+        if first := re.search(r"\w", region.text):
+            text = region.text[: first.start()] + first[0].title() + region.text[first.end() :]
+            return [*regions[:index], region._replace(text=text), *regions[index + 1 :]]
+    return regions
+
+
+def finished(sentence: Sentence, final_stop: str | None, dropped: set[str], *, capitalise: bool) -> Sentence:
     """Adds the markers that it drops to `dropped`."""
     regions = sentence.regions
     if any("<" in region.text or "[" in region.text for region in regions):
@@ -57,4 +66,4 @@ def finished(sentence: Sentence, final_stop: str | None, dropped: set[str]) -> S
         dropped |= markers
     if final_stop:
         regions = with_final_stop(regions, attached=final_stop == "attached")
-    return sentence._replace(regions=regions)
+    return sentence._replace(regions=capitalised(regions) if capitalise else regions)

@@ -10,10 +10,11 @@ MAX_DEPTH = 50
 MAX_CHARACTERS = 5_000
 EQUAL_WITHIN = 0.001
 MINIMAL_PAIR = "(*;%bad%) > (*;%good%)"
+PER_TOKEN_PAIR = "(mean;%bad%) > (mean;%good%)"
 # Below this a difference is rounding, and neither side is the greater.
 TIE_WITHIN = 1e-9
 TOKEN = re.compile(
-    r"\s*(?:\(\s*(?P<region>[0-9]{1,6}|\*)\s*;\s*%(?P<condition>[^%]+)%\s*\)"
+    r"\s*(?:\(\s*(?P<region>[0-9]{1,6}|\*|mean)\s*;\s*%(?P<condition>[^%]+)%\s*\)"
     r"|(?P<number>[0-9]+\.?[0-9]*|\.[0-9]+)|(?P<sign>[-+<>=&|()\[\]]))"
 )
 CLOSING = {"(": ")", "[": "]"}
@@ -32,6 +33,7 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
 class Reference(NamedTuple):
     region: int | None  # None is the whole sentence
     condition: str
+    per_token: bool = False
 
 
 class Chain(NamedTuple):
@@ -105,7 +107,8 @@ class _Parser:
         token = self.tokens.pop()
         if token["number"]:
             return float(token["number"])
-        return Reference(None if token["region"] == "*" else int(token["region"]), token["condition"].strip())
+        region = int(token["region"]) if token["region"].isdecimal() else None
+        return Reference(region, token["condition"].strip(), token["region"] == "mean")
 
 
 def references(node: Node) -> Iterator[Reference]:
@@ -135,7 +138,7 @@ def check_formula(formula: str, conditions: set[str], regions: int, origin: obje
         raise RearingError(f"{origin}: {error}") from error
     if not used:
         raise RearingError(f"{origin}: the formula {formula!r} names no region.")
-    for region, condition in used:
+    for region, condition, _ in used:
         if condition not in conditions:
             raise RearingError(
                 f"{origin}: a formula names no condition {condition!r}. {suggest(condition, conditions)}"

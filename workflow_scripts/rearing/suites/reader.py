@@ -3,15 +3,17 @@
 from importlib import import_module
 from pathlib import Path
 
+from rearing.errors import RearingError
 from rearing.io.spreadsheet import write_csv
 from rearing.io.text import require_file
 from rearing.layout import resource
 from rearing.progress import log
 from rearing.settings import validate
 from rearing.sources.download import fetch_matching
-from rearing.suites.declaration import Declaration, read_declaration
+from rearing.suites.declaration import YAML_SUFFIXES, Declaration, Undeclared, read_declaration
 from rearing.suites.endings import finished
 from rearing.suites.formats import FORMATS
+from rearing.suites.formula import MINIMAL_PAIR, PER_TOKEN_PAIR
 from rearing.suites.suite import PARADIGM, Paradigm, Sentence, Suite
 
 
@@ -23,16 +25,28 @@ def find_suite(path: Path) -> Path:
 
 def read_suite(path: Path, name: str | None = None, *, long_texts: bool = False, **settings: str | None) -> Suite:
     """`settings`, such as `sheet`, go before those of the suite's YAML."""
-    declaration = read_declaration(path)[0]
+    declaration, (first, *_) = read_declaration(path)
     if changes := {key: value for key, value in settings.items() if value}:
         declaration = validate(Declaration, declaration.model_dump(exclude_unset=True) | changes, path)
     files = declaration.tables or fetch_matching(str(declaration.source))
     sentences: list[Sentence] = []
     predictions: dict[str, list[str]] = {}
     dropped: set[str] = set()
+    by_stem: dict[str, Path] = {}
     for file in files:
-        some, formulas = _read_file(file, declaration)
-        sentences += (finished(sentence, declaration.final_stop, dropped) for sentence in some)
+        try:
+            some, formulas = _read_file(file, declaration)
+        except Undeclared as error:
+            raise error.with_yaml(
+                first if first.suffix.lower() in YAML_SUFFIXES else path.with_suffix(".yaml")
+            ) from None
+        if some and some[0].factors.get(PARADIGM) == file.stem and by_stem.setdefault(file.stem, file) != file:
+            raise RearingError(f"{by_stem[file.stem]} and {file} would both be the paradigm {file.stem}. Rename one.")
+        if declaration.per_token:
+            if formulas != [MINIMAL_PAIR]:
+                raise RearingError(f"{file} holds no minimal pairs, so `per_token` would have no effect.")
+            formulas = [PER_TOKEN_PAIR]
+        sentences += (finished(one, declaration.final_stop, dropped, capitalise=declaration.capitalise) for one in some)
         if formulas is not None:
             predictions |= {sentence.factors[PARADIGM]: formulas for sentence in some}
     if len(predictions) > 1:  # Each paradigm numbers its items afresh.
@@ -45,7 +59,8 @@ def read_suite(path: Path, name: str | None = None, *, long_texts: bool = False,
 def _read_file(file: Path, declaration: Declaration) -> Paradigm:
     require_file(file)
     by_suffix = (name for name, format in FORMATS.items() if file.suffix.lower() in format.suffixes)
-    module, _, function = FORMATS[declaration.format or next(by_suffix, "table")].reader.partition(":")
+    name = declaration.format or ("table" if declaration.selection else next(by_suffix, "table"))
+    module, _, function = FORMATS[name].reader.partition(":")
     return getattr(import_module(f"rearing.suites.formats.{module}"), function)(file, declaration)
 
 

@@ -1,13 +1,13 @@
 """Find the columns of a table that are no part of its sentences, where no YAML says which are."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from rearing.io.tables import Table
+from rearing.suites.columns import CONTEXT, NUMBER, are_versions, cells_of, mostly
 from rearing.suites.endings import ends_sentence
+from rearing.suites.factor_columns import Labels, factor_columns
 
-NUMBER = re.compile(r"[-+−]?\d*[.,]?\d+%?")
 LABEL = re.compile(r"\w*_\w*|true|false|yes|[*?]+", re.IGNORECASE)
 ABOUT_THE_ITEM = re.compile(
     r"(?:.*_)?(?:notes?|comments?|remarks?|lists?|questions?|answers?|options?\d*|labels?|types?|ids?|gloss"
@@ -15,13 +15,15 @@ ABOUT_THE_ITEM = re.compile(
 )
 YES_AND_NO = ({"y", "n"}, {"yes", "no"})
 WHOLE_SENTENCE = ("sentence", "stimulus", "full_sentence")
+A_FACTOR = "holds the levels of a factor"
+AFTER_THE_END = "comes after the sentence's final punctuation"
 
 
-def stray_columns(table: Table, columns: Sequence[str]) -> dict[str, str]:
-    """Each with the reason to think so."""
+def stray_columns(table: Table, columns: Sequence[str], labels: Labels) -> dict[str, str]:
+    """Give each stray column with the reason to think so. `labels` has each row's item and condition."""
     if len(columns) == 1:
         return {}
-    cells = {name: [row[name] for row in table.rows.values() if row[name]] for name in columns}
+    cells = {name: list(filter(None, cells_of(table, name))) for name in columns}
     stray = {}
     for name, filled in cells.items():
         if filled and all(map(NUMBER.fullmatch, filled)):
@@ -30,18 +32,21 @@ def stray_columns(table: Table, columns: Sequence[str]) -> dict[str, str]:
             stray[name] = "is named like a note on the item"
         elif (filled and all(map(LABEL.fullmatch, filled))) or set(map(str.lower, filled)) in YES_AND_NO:
             stray[name] = "holds labels"
+    stray |= dict.fromkeys(factor_columns(table, [name for name in columns if name not in stray], labels), A_FACTOR)
     rest = [name for name in columns if name not in stray]
-    whole = next((name for name in rest if name in WHOLE_SENTENCE and _mostly(ends_sentence, cells[name])), None)
+    whole = next((name for name in rest if name in WHOLE_SENTENCE and mostly(ends_sentence, cells[name])), None)
     # An empty cell does not end a sentence: the region before it may.
     ended = [False] * len(table.rows)
-    for name in rest:
-        late = [done for done, row in zip(ended, table.rows.values(), strict=True) if _has_words(row[name])]
-        if whole and name != whole and cells[name]:
+    for place, name in enumerate(rest):
+        texts = cells_of(table, name)
+        leads_in = CONTEXT.fullmatch(name) and mostly(ends_sentence, cells[name])
+        if rival := next((other for other in rest[:place] if are_versions(table, other, name)), None):
+            stray[name] = f"is another version of the sentence in {rival}"
+        elif whole and name != whole and cells[name] and not leads_in:
             stray[name] = f"stands beside the whole sentence in {whole}"
-        elif _mostly(bool, late):
-            stray[name] = "comes after the sentence's final punctuation"
-        else:
-            texts = (row[name] for row in table.rows.values())
+        elif mostly(bool, [done for done, text in zip(ended, texts, strict=True) if _has_words(text)]):
+            stray[name] = AFTER_THE_END
+        elif not leads_in:
             ended = [ends_sentence(text) if text else done for done, text in zip(ended, texts, strict=True)]
     return stray | _before_the_capital(cells, [name for name in rest if name not in stray])
 
@@ -61,7 +66,3 @@ def _before_the_capital(cells: dict[str, list[str]], columns: list[str]) -> dict
 
 def _has_words(text: str) -> bool:
     return any(map(str.isalnum, re.sub(r"<[^<>]*>", "", text)))
-
-
-def _mostly(test: Callable[[Any], bool], values: Sequence) -> bool:
-    return sum(map(test, values)) > len(values) / 2

@@ -14,6 +14,11 @@ MAX_SENTENCES = 1_000_000
 # The factor that tells apart the files of a suite such as BLiMP, each with its own conditions and predictions.
 PARADIGM = "paradigm"
 PAIR = ("good", "bad")  # the conditions of a minimal pair
+SCORE_COLUMNS = (
+    *("model", "suite", "item", "condition", "region_number", "region", "n_tokens", "surprisal", "bos", "role"),
+    *("n_words", "n_units", "n_characters", "n_unknown", "first_word_surprisal", "unigram_surprisal"),
+    *("word_number", "word", "seed", "value", "opens_sentence"),
+)
 OPTIONAL = ("dropped", "stride", "leading_space")
 
 
@@ -44,6 +49,11 @@ class Paradigm(NamedTuple):
     formulas: list[str] | None = None  # If it has predictions, each sentence has the factor `paradigm`.
 
 
+def _spread(sentences: list[Sentence], items: int) -> set[str]:
+    names = list(dict.fromkeys(sentence.item for sentence in sentences))
+    return {names[index * len(names) // items] for index in range(items)}
+
+
 @dataclass(frozen=True)
 class Suite:
     name: str
@@ -61,9 +71,17 @@ class Suite:
         return json.dumps(text if len(text) <= 200 else f"{text[:200]}…", ensure_ascii=False)
 
     def narrowed(self, items: int) -> "Suite":
-        names = list(dict.fromkeys(sentence.item for sentence in self.sentences))
-        kept = {names[index * len(names) // items] for index in range(items)}
-        return replace(self, sentences=[sentence for sentence in self.sentences if sentence.item in kept])
+        return self._only(_spread(self.sentences, items))
+
+    def sampled(self, items: int) -> "Suite":
+        """Keep at most so many evenly spread items of each paradigm."""
+        paradigms = defaultdict(list)
+        for sentence in self.sentences:
+            paradigms[sentence.factors.get(PARADIGM)].append(sentence)
+        return self._only({item for some in paradigms.values() for item in _spread(some, items)})
+
+    def _only(self, items: set[str]) -> "Suite":
+        return replace(self, sentences=[sentence for sentence in self.sentences if sentence.item in items])
 
     def as_whole_sentences(self) -> "Suite":
         """With one region each. Predictions about other regions no longer apply."""

@@ -43,6 +43,17 @@ def names_in(cases: Cases) -> set[str]:
     return {name for when, template in cases.items() for name in (*names_in(template), *dict(_tests(when)))}
 
 
+def require_levels(cases: Cases, cross: Mapping[str, list[str]]) -> None:
+    """Refuse a case that tests a crossed factor for a level that it lacks, since that case would never hold."""
+    crossed = {column_key(name): levels for name, levels in cross.items()}
+    for when in () if isinstance(cases, str) else cases:
+        for name, level in ((name, level) for name, levels in _tests(when) if name in crossed for level in levels):
+            if not any(fnmatchcase(known, level) for known in crossed[name]):
+                raise RearingError(
+                    f"in the case {when!r}, {name} has no level {level!r}. {suggest(level, crossed[name])}"
+                )
+
+
 def fill(cases: Cases, values: Mapping[str, str]) -> str:
     """With no case that fits, the result is empty."""
     if not isinstance(cases, str):

@@ -36,7 +36,7 @@ def read_jsonl(file: TextFile) -> Iterator[Passage]:
             require_column(file.settings.column, record, f"{file.name}, line {number},")
             yield record[file.settings.column]
 
-    return records(file.name, texts())
+    return records(file.name, texts(), file.settings.language)
 
 
 def read_parquet(file: TextFile) -> Iterator[Passage]:
@@ -46,6 +46,7 @@ def read_parquet(file: TextFile) -> Iterator[Passage]:
             table = pq.ParquetFile(stream, pre_buffer=False)
             require_column(column, table.schema_arrow.names, file.name)
             batches = table.iter_batches(batch_size=256, columns=[column])
-            yield from records(file.name, (text for batch in batches for text in batch[column].to_pylist()))
+            texts = (text for batch in batches for text in batch[column].to_pylist())
+            yield from records(file.name, texts, file.settings.language)
     except pa.ArrowInvalid as error:
         raise RearingError(f"{file.name} is damaged, or is not Parquet: {error}") from error

@@ -4,28 +4,36 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from rearing.errors import RearingError
-from rearing.io.tables import column_key
 from rearing.io.text import read_text, tidy
-from rearing.suites.declaration import Declaration, needs_declaring
+from rearing.suites.declaration import FOR_ANY_FORMAT, Declaration, Undeclared
 from rearing.suites.formats import table
 from rearing.suites.formula import MINIMAL_PAIR
+from rearing.suites.line_labels import are_rows, refuse_labels
 from rearing.suites.suite import PAIR, PARADIGM, Paradigm, Region, Sentence
 
 SAMPLE = 200
+AS_THEY_STAND = "To score each line as it stands, write `lines: [sentence]` in YAML of the same name."
 
 
 def read(path: Path, declaration: Declaration) -> Paradigm:
     raw = read_text(path, declaration.encoding).split("\n")
-    if not declaration.lines and (declaration.is_of_a_table or any(map(_is_a_row, raw[:SAMPLE]))):
-        return table.read(path, declaration)  # A spreadsheet saves its tables as .txt too.
+    if not (declaration.lines or declaration.format) and (declaration.is_of_a_table or are_rows(raw)):
+        return _read_as_table(path, declaration)
+    declaration.refuse(declaration.given - {*FOR_ANY_FORMAT, "lines"}, path, "a sentence on each line")
     lines = {number: tidy(line) for number, line in enumerate(raw, 1) if tidy(line)}
     if not lines:
         raise RearingError(f"{path} is empty.")
-    if not declaration.lines and len(lines) >= SAMPLE and _come_in_pairs(list(lines.values())):
+    texts = list(lines.values())
+    if not (declaration.lines or declaration.format):
+        refuse_labels(path, texts, AS_THEY_STAND)
+    if not declaration.lines and len(lines) >= SAMPLE and _come_in_pairs(texts):
         cause = (
-            "looks like minimal pairs. Name each line of a pair, or write `lines: [sentence]` if they are not pairs."
+            f"{path} looks like minimal pairs. Name each line of a pair, and swap the names if the good one is first."
         )
-        raise needs_declaring(path, cause, {"lines": ["bad", "good"]})
+        gives = f'"{texts[0]}" as bad and "{texts[1]}" as good'
+        raise Undeclared(
+            f"{cause} If they are not pairs, write `lines: [sentence]`.", {"lines": ["bad", "good"]}, gives
+        )
     conditions = declaration.lines or ["sentence"]
     if len(lines) % len(conditions):
         raise RearingError(f"{path} has {len(lines)} sentences, which do not make items of {len(conditions)}.")
@@ -38,9 +46,14 @@ def read(path: Path, declaration: Declaration) -> Paradigm:
     return Paradigm(sentences, [MINIMAL_PAIR] * paired)
 
 
-def _is_a_row(line: str) -> bool:
-    cells = {column_key(cell.strip('"')) for delimiter in ",;|" for cell in line.split(delimiter)}
-    return "\t" in line.strip() or "item" in cells
+def _read_as_table(path: Path, declaration: Declaration) -> Paradigm:
+    """A spreadsheet saves its tables as .txt too."""
+    try:
+        return table.read(path, declaration)
+    except RearingError as error:
+        if not declaration.is_of_a_table:
+            error.args = (f"{error}\nIt is read as a table, since its lines seem to have fields. {AS_THEY_STAND}",)
+        raise
 
 
 def _come_in_pairs(texts: list[str]) -> bool:

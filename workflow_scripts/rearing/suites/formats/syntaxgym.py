@@ -1,6 +1,7 @@
 """SyntaxGym's suite JSON."""
 
 import json
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -9,10 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from rearing.errors import RearingError
 from rearing.io.text import read_text, tidy, tidy_lines
 from rearing.settings import validate
-from rearing.suites.declaration import Declaration
+from rearing.suites.declaration import FOR_ANY_FORMAT, Declaration
 from rearing.suites.formats import pairs
 from rearing.suites.formula import check_formula
 from rearing.suites.suite import PARADIGM, Paradigm, Region, Sentence
+
+OWN_KEYS = re.compile(r'"region_meta"|"items"\s*:')
 
 
 class _Record(BaseModel):
@@ -51,8 +54,9 @@ class _SyntaxGym(_Record):
 
 def read(path: Path, declaration: Declaration) -> Paradigm:
     text = read_text(path, declaration.encoding)
-    if not any(f'"{key}"' in text for key in ("region_meta", "items")):  # Minimal pairs are saved as .json too.
+    if not declaration.format and not OWN_KEYS.search(text):  # Minimal pairs are saved as .json too.
         return pairs.read(path, declaration)
+    declaration.refuse(declaration.given - FOR_ANY_FORMAT, path, "a SyntaxGym suite")
     try:
         suite = validate(_SyntaxGym, json.loads(text), path)
     except (ValueError, RecursionError) as error:
