@@ -4,6 +4,7 @@ import pytest
 
 from rearing.corpus.readers import read_sentences
 from rearing.corpus.settings import Text
+from rearing.errors import RearingError
 
 
 @pytest.mark.parametrize(
@@ -24,3 +25,10 @@ from rearing.corpus.settings import Text
 def test_an_utterance_is_what_was_said(tmp_path, line, said):
     (tmp_path / "a.cha").write_text(f"@UTF8\n@Begin\n*CHI:\t{line}\n@End\n")
     assert list(read_sentences(Text(path=tmp_path / "a.cha"))) == [said]
+
+
+@pytest.mark.parametrize("speaker", ["FAT:", "*FAT"])
+def test_an_utterance_with_a_damaged_speaker_is_not_lost(tmp_path, speaker):
+    (tmp_path / "a.cha").write_text(f"@UTF8\n@Begin\n{speaker}\tlook up .\n*CHI:\ta kite .\n@End\n")
+    with pytest.raises(RearingError, match=r"a\.cha.*look up.*should open with its speaker"):
+        list(read_sentences(Text(path=tmp_path / "a.cha")))

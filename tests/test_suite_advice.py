@@ -120,6 +120,7 @@ def test_a_guess_gives_the_right_sentences(tmp_path, layout):
     ("name", "lines"),
     [
         ("a.csv", ["story,word,cloze", "1,dig.,0.3", "1,deep,0.1", "1,Voles,0.2"]),
+        ("a.csv", ["verb,subject,condition,item", "digs,the vole,x,1"]),
         ("a.csv", ["story,word,k", "1,Voles,1", "1,dig,3", "1,often,2", "1,here.,4"]),
         ("a.csv", ["id,cond,opening,probe", "1,x,It was very hot.,So the mud dried."]),
         ("a.jsonl", [{"id": 1, "noun_good": "A mole", "noun_bad": "A stone", "rest": "digs deep holes."}]),
@@ -228,3 +229,7 @@ def test_a_factor_after_unpunctuated_regions_is_not_scored(tmp_path, factor, lev
 def test_regions_that_resemble_factors_are_scored(tmp_path, lines):
     texts = [" ".join(line.split(",")[2:]) for line in lines[1:]]
     assert [sentence.text for sentence in read_suite(written(tmp_path, "a.csv", lines)).sentences] == texts
+
+
+def test_a_terminals_colour_codes_are_not_scored(tmp_path):
+    assert "line 1: its text has the control character" in refusal(written(tmp_path, "a.txt", ["\x1b[1mVoles dig."]))

@@ -24,7 +24,7 @@ def judge_items(scores: pd.DataFrame, formulas: Sequence[str]) -> pd.DataFrame:
         inside = (scores["condition"] == reference.condition).to_numpy()
         if reference.region is not None:
             inside = inside & (scores["region_number"].to_numpy() == reference.region)
-        totals = np.bincount(item, np.where(inside, scores["surprisal"], 0), len(items))
+        totals: np.ndarray = np.bincount(item, np.where(inside, scores["surprisal"], 0), len(items))
         if reference.per_token:
             # Without a start token, nothing predicts the first token.
             unscored = np.bincount(item, inside & ~scores["bos"].to_numpy(bool), len(items)) > 0

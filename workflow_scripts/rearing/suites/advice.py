@@ -6,6 +6,7 @@ from contextlib import suppress
 from rearing.errors import RearingError
 from rearing.io.tables import Table, column_key
 from rearing.settings import validate
+from rearing.suites.columns import is_whole_sentence, mostly
 from rearing.suites.declaration import Declaration, Undeclared
 from rearing.suites.guess import Guess, guesses, regions_and_factors, word_and_prefix
 from rearing.suites.rows import columns_named, labels_of, paradigm_of
@@ -57,9 +58,20 @@ def with_plain_regions(declaration: Declaration, table: Table) -> Declaration:
             raise refuse_layout(declaration, table, cause)
         if guessed := first_that_reads(declaration, words, lambda _: table, cause):
             raise guessed
+    if _may_be_out_of_order(table, rest):
+        raise RearingError(
+            f"{table.path} has its text before its item, so the order of {', '.join(rest)} is in doubt. List them as "
+            "they are read in YAML of the same name, as in `regions: [COLUMN, COLUMN]`."
+        )
     if stray := stray_columns(table, rest, labels):
         raise _refuse_stray(declaration, table, stray, regions_and_factors(table, rest, labels))
     return declaration.but(regions=dict.fromkeys(rest, ""))
+
+
+def _may_be_out_of_order(table: Table, regions: list[str]) -> bool:
+    if len(regions) == 1 or table.columns[-1] != "item":
+        return False
+    return not mostly(is_whole_sentence, [" ".join(filter(None, map(row.get, regions))) for row in table.rows.values()])
 
 
 def _refuse_stray(declaration: Declaration, table: Table, stray: Mapping[str, str], plain: Guess) -> RearingError:

@@ -60,7 +60,7 @@ def _names_a_column(cell: str) -> bool:
 
 def is_bare_list(cells: Sequence[str]) -> bool:
     """Say whether the only column of a table has no header, so that its first cell is a stimulus too."""
-    if is_data(cells[:1]):
+    if is_data(cells[:1]) or cells[0].startswith("#"):
         return True
     is_named = ITEM.fullmatch(key := column_key(cells[0])) or HEADER_WORD.fullmatch(key)
     return not is_named and mostly(lambda cell: len(cell.split()) == len(cells[0].split()) > 1, cells[1:])

@@ -12,6 +12,7 @@ from rearing.suites.columns import HEADER_WORD, ITEM, mostly
 SAMPLE = 200
 # In prose a space or a closing quote follows a comma, except in a number such as 1,000 or in Chinese.
 PUNCTUATION = re.compile(r"""(?<=\d),(?=\d{1,3}\s)|(?<=[\u3000-\u9fff]),(?=[\u3000-\u9fff])|[,;](?=["'”’]*(?:\s|$))""")
+BETWEEN_QUOTED_CELLS = re.compile(r'^".*[^"]"[,;]"')
 FIELD = re.compile(r"(?:^|[,;])\s*\d+\s*[,;]\s|[,;]\s*\d+$|[.!?][,;]$")
 # 1. or (2b) or 3a or active:, before a sentence; or a number and a space, before one that opens with a capital.
 LABEL = re.compile(
@@ -27,7 +28,9 @@ def _filled(lines: Iterable[str]) -> list[str]:
 def are_rows(lines: Iterable[str]) -> bool:
     """Say whether lines are the rows of a table."""
     some = _filled(lines)
-    return any("\t" in line or _is_a_header(line) for line in some) or mostly(_has_fields, some)
+    return any("\t" in line or BETWEEN_QUOTED_CELLS.search(line) or _is_a_header(line) for line in some) or mostly(
+        _has_fields, some
+    )
 
 
 def _is_a_header(line: str) -> bool:

@@ -1,6 +1,7 @@
 """A suite in memory: sentences cut into regions, in a complete design of items and conditions."""
 
 import json
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,6 +20,7 @@ SCORE_COLUMNS = (
     *("n_words", "n_units", "n_characters", "n_unknown", "first_word_surprisal", "unigram_surprisal"),
     *("word_number", "word", "seed", "value", "opens_sentence"),
 )
+CONTROL_CHARACTER = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
 OPTIONAL = ("dropped", "stride", "leading_space")
 
 
@@ -101,9 +103,11 @@ class Suite:
             where, item, condition = sentence.origin, sentence.item, sentence.condition
             if not item or not condition:
                 raise RearingError(f"{where}: the {'condition' if item else 'item'} is empty.")
-            if not (length := len(sentence.text)):
+            if not (text := sentence.text):
                 raise RearingError(f"{where}: item {item}, condition {condition} has no text.")
-            if length > MAX_SENTENCE_CHARACTERS and not (long_texts or self.stride):
+            if code := CONTROL_CHARACTER.search(text):
+                raise RearingError(f"{where}: its text has the control character {code[0]!r}. Remove it.")
+            if len(text) > MAX_SENTENCE_CHARACTERS and not (long_texts or self.stride):
                 limit = f"the limit of {MAX_SENTENCE_CHARACTERS:,} characters"
                 raise RearingError(f"{where}: item {item} is past {limit}. A long text needs --stride, or `stride`.")
             if earlier := cells[item].get(condition):

@@ -19,10 +19,14 @@ NOT_SAID = re.compile(r"\[::?\s[^\[\]]*\]|↫[^↫\s]*↫|∙[hH]+\b")
 DELIVERY = re.compile(r"[⌈⌉⌊⌋]\d?|[↑↓⇗↗→↘⇘∞≈≋≡∙°◉∆∇⁎⁇▁▔☺♋∬∮∲§∾⁑↻≠⤇⤆ˈˌ]|(?<=[a-zA-Z])[ἩΫ]|[ἩΫ](?=[a-zA-Z])")
 # doggie@c marks a child's form, go$v a part of speech, no:: a drawl, ba^nana a pause, # a prefix and ~ a clitic.
 WORD_CODES = re.compile(r"(?<=.)[@$].*|[:^#~]")
+# pylangacq passes over an utterance whose speaker lacks the star or the colon.
+NO_SPEAKER = re.compile(r"^(?:\*(?![^\s:]+ ?:)|[^*%@\s]\S*:\t).*", re.MULTILINE)
 
 
 def read(file: TextFile) -> Iterator[Passage]:
     transcript = DELIVERY.sub("", NOT_SAID.sub("", "".join(file.lines())))
+    if line := NO_SPEAKER.search(transcript):
+        raise RearingError(f"{file.name}: {line[0][:60]!r} should open with its speaker, as in `*MOT:` and a tab.")
     try:
         chat = pylangacq.CHAT.from_strs([transcript], strict=False, mor_tier=None, gra_tier=None)
     except ValueError as error:

@@ -85,4 +85,6 @@ def _table(path: Path, records: Records, unit: str, keys: Collection[str], *, op
 
 
 def _as_text(value: Scalar) -> str:
+    if isinstance(value, float) and value.is_integer():  # pandas writes the id 3 as 3.0.
+        return str(int(value))
     return "" if value is None else str(value).lower() if isinstance(value, bool) else tidy_lines(str(value))
