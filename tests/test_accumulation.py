@@ -110,6 +110,19 @@ def test_the_archive_keeps_the_studies_that_a_run_leaves_out(grown):
     assert "Add mine to `run`" in snakemake(fourth, "archive", "--config", "run=other", succeeds=False)
 
 
+def test_no_run_leaves_the_archive_unless_the_user_asks(grown):
+    folder = clone(grown[2], "fewer")
+    config, manifest = yaml.safe_load((folder / "mine.yaml").read_text()), folder / "results/archive/manifest.json"
+    del config["studies"]["mine"]["design"], config["studies"]["other"]
+    config["studies"]["mine"]["models"], config["run"] = ["bigram"], ["mine"]
+    (folder / "mine.yaml").write_text(yaml.safe_dump(config))
+    before = manifest.read_text()
+    assert f"would lose all of {', '.join(RUNS)}." in snakemake(folder, "archive", succeeds=False)
+    assert manifest.read_text() == before
+    snakemake(folder, "archive", "--config", "drop_runs=true")
+    assert json.loads(manifest.read_text())["runs"] == {}
+
+
 def test_plan_takes_its_variances_from_the_archive(grown):
     fifth = clone(grown[2], "fifth")
     snakemake(fifth, "plan", "--config", "effect=0.5")

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from rearing.archive.bundle import write_bundle
 from rearing.archive.compare import outside_rows, read_results
+from rearing.archive.losses import losses, permit_losses
 from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
 from rearing.archive.merge import with_earlier_studies
-from rearing.archive.packing import PACKED, compact, pack
+from rearing.archive.packing import PACKED, compact, pack, score_folder
 from rearing.archive.recompute import DERIVED, outside_files, recompute, stored_experiment
 from rearing.archive.runs import run_entries
 from rearing.errors import RearingError
@@ -40,7 +41,18 @@ def _measurements(experiment: Experiment) -> set[str]:
     return {path for path in paths if not path.startswith("outside/")}
 
 
-def _freeze(run: Path, archive: Path, facts: Card, workers: int, keys: dict[str, Card] | None = None) -> None:
+def _with_earlier_suites(entries: dict[str, Card], earlier: dict[str, Card], measurements: Path) -> dict[str, Card]:
+    """A run that a kept study shares still has its scores on that study's suites."""
+    for name in (name for name in entries.keys() & earlier.keys() if entries[name]["key"] == earlier[name]["key"]):
+        held = {table.stem for table in score_folder(measurements, name).glob("*.parquet")}
+        kept = {suite: key for suite, key in earlier[name]["suites"].items() if suite in held}
+        entries[name]["suites"] = kept | entries[name]["suites"]
+    return earlier | entries
+
+
+def _freeze(
+    run: Path, archive: Path, facts: Card, workers: int, keys: dict[str, Card] | None = None, *, may_drop: bool = False
+) -> None:
     experiment = stored_experiment(run)
     packed = [one.scores for one in experiment.runs.values() if one.design]
     # An older archive may lack a model's scores on a suite that has changed since.
@@ -60,7 +72,10 @@ def _freeze(run: Path, archive: Path, facts: Card, workers: int, keys: dict[str,
             for table in sorted(folder.glob("*.parquet")):
                 pack(table, measurements)
         earlier = {name: entry for name, entry in facts.get("runs", {}).items() if name in experiment.runs}
-        facts = facts | {"runs": earlier | run_entries(measurements, keys or {})}
+        facts = facts | {"runs": _with_earlier_suites(run_entries(measurements, keys or {}), earlier, measurements)}
+        if keys is not None and (archive / MANIFEST).exists():
+            before = read_json(archive / MANIFEST).get("runs", {})
+            permit_losses(archive, losses(archive, before, draft, facts["runs"]), asked=may_drop)
         write_text(draft / ".gitattributes", GIT_ATTRIBUTES)
         resting_outside = {}
         if outside_files(experiment):  # Which rows a reviewer without those files cannot recheck is found by trying.
@@ -78,7 +93,7 @@ def _with_earlier_facts(facts: Card, before: Card, kept: list[str]) -> Card:
     return before | facts | joined | {"kept_studies": {name: origins.get(name, last) for name in kept}}
 
 
-def write_archive(run: Path, archive: Path, keys: dict[str, Card], reuse: bool, workers: int) -> None:
+def write_archive(run: Path, archive: Path, keys: dict[str, Card], reuse: bool, drop_runs: bool, workers: int) -> None:
     """`keys` are those of the run's networks and of their suites."""
     if in_rehearsal() or (experiment := stored_experiment(run)).config.rehearse:
         raise RearingError(f"{run} is a rehearsal, whose numbers mean nothing. It cannot be archived.")
@@ -92,21 +107,17 @@ def write_archive(run: Path, archive: Path, keys: dict[str, Card], reuse: bool, 
                 f"{archive} holds a run at the {scale} scale. Pass --config archive=FOLDER, or delete it to replace it."
             )
     before = read_json(archive / MANIFEST) if (archive / MANIFEST).exists() else {}
-    facts, trained = provenance(run, experiment), before.get("runs", {})
+    facts, may_drop = provenance(run, experiment), drop_runs or not reuse
+    trained = set() if may_drop else set(before.get("runs", {}))
     with tempfile.TemporaryDirectory() as scratch:
         both, derived = Path(scratch, "both"), Path(scratch, "derived")
-        if reuse and before and (kept := with_earlier_studies(run, archive, experiment, set(trained), both, workers)):
+        if reuse and before and (kept := with_earlier_studies(run, archive, experiment, trained, both, workers)):
             log.info("the archive keeps %s, which this run left out", ", ".join(kept))
             verified_manifest(archive, "measurements/")
             recompute(both, derived, workers, outside=True)
-            _freeze(derived, archive, _with_earlier_facts(facts, before, kept), workers, keys)
+            _freeze(derived, archive, _with_earlier_facts(facts, before, kept), workers, keys, may_drop=may_drop)
         else:
-            _freeze(run, archive, facts, workers, keys)
-    now = {entry["key"] for entry in read_json(archive / MANIFEST)["runs"].values()}
-    if gone := [name for name, entry in trained.items() if entry["key"] not in now]:
-        log.warning(
-            "These runs are no part of the studies as they now stand, and left the archive: %s", ", ".join(gone)
-        )
+            _freeze(run, archive, facts, workers, keys, may_drop=may_drop)
     write_bundle(run, archive, experiment)
 
 

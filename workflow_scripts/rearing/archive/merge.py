@@ -73,10 +73,10 @@ def with_earlier_studies(
         elif trained & {one.id for one in old.runs_behind(old.studies[name])}:
             raise RearingError(
                 f"{archive} holds the study {name}, which shares models, edits or a design with this run, and those "
-                f"have changed or grown. Add {name} to `run`, or pass --config reuse=false to replace the archive."
+                f"have changed or grown. Add {name} to `run`, or pass --config drop_runs=true to drop it."
             )
         else:
-            log.warning("The study %s leaves the archive, since what it rests on has changed.", name)
+            log.warning("The archive cannot keep the study %s, since what it rests on has changed.", name)
     for one in new.runs.values():
         earlier, later = (root / one.scores for root in (merged, run / "measurements"))
         if (earlier / CARD).exists() and (later / CARD).exists() and read_card(earlier) != read_card(later):
