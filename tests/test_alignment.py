@@ -1,8 +1,10 @@
 """Aligned corpora: an edit changes its own sentences, and leaves each other token at its place in the stream."""
 
+import re
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,12 +21,15 @@ from rearing.errors import RearingError
 from rearing.io.stored import read_card, read_measurement
 from rearing.models.token_stream import open_stream
 from rearing.models.tokenizer import tokenize_corpus
+from rearing.report.edit_counts import edit_table
 from toy_corpus import toy_text
 
 DETECTORS = {
     word: Detector(tokens=[{"slot": "word", "match": [{"LOWER": word}]}])
     for word in ("river", "wagon", "ladder", "the")
 }
+DETECTORS["narrow"] = Detector(tokens=[{"match": [{"LOWER": "river"}]}], search="river|wagon|ladder|basket")
+DETECTORS["river"] = DETECTORS["river"].but(search="river")
 EDITS = {
     "no_river": [{"remove": "river"}],
     "half_river": [{"remove": "river", "keep": {"share": 0.5}}],
@@ -34,6 +39,7 @@ EDITS = {
     "shorter": [{"rewrite": "ladder", "to": "it"}],
     "added": [{"add": "The {x} fell.", "words": {"x": ["table", "apple"]}, "count": 30, "during": [0, 0.5]}],
     "backwards": [{"permute": "reverse"}],
+    "too_few": [{"remove": "narrow"}],
     "no_the": [{"remove": "the"}],
 }
 
@@ -58,6 +64,7 @@ def align(tmp_path_factory, pipeline, parser):
             tokenize_corpus(folder / "corpus", toy / "tokenizer", folder / "tokens")
             return folder
 
+        assemble.audit, assemble.unedited = out / "audit", toy / "corpus"
         return assemble, read_measurement(out / "n")
 
     return plan
@@ -130,3 +137,17 @@ def test_a_sentence_shorter_than_all_that_are_free_takes_the_next_longer():
     lengths, free = np.array([2, 9, 5, 4, 7, 30]), np.array([False, False, True, True, True, False])
     assert Reserve(free, lengths).stand_ins(np.array([1, 0])) == {1: [2, 3], 0: [4]}
     assert Reserve(free, lengths).stand_ins(np.array([5])) is None
+
+
+def test_a_narrow_detector_is_reported_and_its_survivors_are_written_and_counted(align, caplog):
+    assemble, counts = align(["too_few", "half_river"], ["no_wagon"])
+    texts = open_split(assemble.unedited).data["text"].to_pylist()
+    found = [text for text in texts if re.search("river|wagon|ladder|basket", text)]
+    left = [text for text in found if "river" not in text]
+    (warning,) = [message for message in caplog.messages if "detector" in message]
+    assert f"narrow matches only {len(found) - len(left)} of the {len(found)} sentences" in warning
+    survivors = pd.read_csv(assemble.audit / "survivors.csv")
+    assert (set(survivors["edit"]), list(survivors["sentence"])) == ({"too_few"}, left)
+    in_the_paper = edit_table(counts.assign(label=counts["edit"])).splitlines()
+    assert in_the_paper[2] == "| Edit | Matched | Removed | Survivors |"
+    assert in_the_paper[4] == f"| too few | {len(found) - len(left)} | {len(found) - len(left)} | {len(left)} |"

@@ -11,10 +11,11 @@ import pandas as pd
 from rearing.corpus.store import batched
 from rearing.edits.actions.remove_random import RemoveRandom
 from rearing.edits.audit import commonest_types, sample_hits
-from rearing.edits.job import stored_corpus
+from rearing.edits.job import stored_corpus, stored_texts
 from rearing.edits.plan import NO_SLOTS, ParsedCorpus, Plan, find_hits, plan_actions
 from rearing.edits.reserve import Reserve
 from rearing.edits.settings import Detector, Edit
+from rearing.edits.survivors import survivors, warn_of_misses
 from rearing.errors import RearingError
 from rearing.io.files import writing
 from rearing.io.spreadsheet import write_csv
@@ -101,6 +102,9 @@ def plan_alignment(
     used = dict.fromkeys(detector for edit in edits.values() for detector in edit.detectors)
     parsed = stored_corpus(corpus, parse, tokens, pipeline, used, detectors)
     lengths, (plans, free) = parsed.lengths, _plans(edits, parsed)
+    hits = {detector: found for plan in plans.values() for detector, found in plan.hits.items()}
+    warn_of_misses(hits, detectors, stored_texts(corpus))
+    left = list(survivors(plans, detectors, parsed, stored_texts(corpus)))
     overlaps = list(_overlaps(name, factors, plans, parsed))
     changes = {edit: _changes(plan, parsed) for edit, plan in plans.items()}
     removable, reserve = parsed.mask(index for plan in plans.values() for index in plan.gone), Reserve(free, lengths)
@@ -120,7 +124,7 @@ def plan_alignment(
     several = [sentence for sentence, some in stand_ins.items() if some[1:]]
     inexact = [sentence for sentence, some in stand_ins.items() if lengths[some].sum() != lengths[sentence]]
     if inexact:
-        log.warning("Note: %d removed sentences get a longer stand-in, since none has their length.", len(inexact))
+        log.warning("%d removed sentences get a longer stand-in, since none has their length.", len(inexact))
     rows = [
         ("", "before", "", len(lengths), int(lengths.sum())),
         ("", "reserve", "", int(reserve.taken.sum()), int(lengths[reserve.taken].sum())),
@@ -128,12 +132,15 @@ def plan_alignment(
         ("", "with a longer stand-in", "", len(inexact), parsed.tokens(inexact)),
         ("", "after", "", int(kept.sum()), int(lengths[kept].sum())),
         *(row for edit, plan in plans.items() for row in _counts(plan, changes[edit], parsed)),
+        *((edit, "candidates left", detector, len(some), parsed.tokens(some)) for edit, detector, some in left),
         *overlaps,
     ]
-    types = {detector: commonest_types(hits) for plan in plans.values() for detector, hits in plan.hits.items()}
+    types = {detector: commonest_types(found) for detector, found in hits.items()}
     write_measurement(counts, pd.DataFrame(rows, columns=COUNTS), settings={}, inputs=inputs, types=types)
     with writing(audit, folder=True) as draft:
         write_csv(draft / "counts.csv", COUNTS, rows)
         samples = ((edit, *row) for edit, plan in plans.items() for row in sample_hits(plan, parsed))
         write_csv(draft / "hits.csv", ["edit", "detector", "fate", "span", "sentence", "rewritten"], samples)
+        candidates = ((edit, detector, *one) for edit, detector, some in left for one in some.values())
+        write_csv(draft / "survivors.csv", ["edit", "detector", "candidate", "sentence"], candidates)
     log.info("the reserve takes %.1f%% of the tokens", 100 * lengths[reserve.taken].sum() / lengths.sum())

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rearing.edits.detectors import build_detector
+from rearing.edits.english import refuse_english_forms
 from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError, suggest
 from rearing.io.files import read_json, write_json
@@ -70,7 +71,8 @@ def check_edits(edits: Mapping[str, Edit], detectors: Mapping[str, Detector], pi
         build_detector(name, detectors)
         for key, wanted in _attributes(detector):
             _check_labels(f"detectors.{name}", key, wanted, pipeline)
-    for edit in edits.values():
+    for name, edit in edits.items():
+        refuse_english_forms(name, edit, pipeline)
         for action in edit.actions:
             action.check()
 

@@ -15,8 +15,8 @@ from rearing.edits.audit import commonest_types, count_table, sample_hits
 from rearing.edits.balance import even_out
 from rearing.edits.detectors import build_detector
 from rearing.edits.plan import ParsedCorpus, Plan, forbidden, plan_actions
-from rearing.edits.search import Search, pattern_search, phrase_search, search_pattern
 from rearing.edits.settings import Detector, Edit
+from rearing.edits.survivors import search_for, warn_of_misses
 from rearing.errors import RearingError
 from rearing.io.files import sha256, write_json, writing
 from rearing.io.spreadsheet import write_csv
@@ -42,6 +42,10 @@ def stored_corpus(
     )
 
 
+def stored_texts(corpus: Path) -> Iterator[str]:
+    return (row.text for row in iter_rows(open_split(corpus)))
+
+
 def edit_corpus(
     name: str,
     edit: Edit,
@@ -57,9 +61,10 @@ def edit_corpus(
 ) -> None:
     train, parsed = open_split(corpus), stored_corpus(corpus, parse, tokens, pipeline, edit.detectors, detectors)
     plan = plan_actions(name, edit.actions, edit.seed, parsed, strict=True)
+    warn_of_misses(plan.hits, detectors, stored_texts(corpus))
     lengths = even_out(plan, parsed, np.random.default_rng([edit.seed, len(edit.actions)]))
     _require_room(plan, lengths, int(parsed.lengths.sum()))
-    searches = {used: _search(used, detectors, plan, parsed) for used in plan.purged}
+    searches = {used: search_for(used, detectors, plan.hits[used], parsed) for used in plan.purged}
     survivors: dict[str, dict[int, tuple[str, str]]] = {used: {} for used in searches}
     timed: list[tuple[int, float, float]] = []
 
@@ -146,10 +151,3 @@ def _passed_over(plan: Plan, parsed: ParsedCorpus) -> Iterator[tuple[str, str, s
     chosen = parsed.mask(index for _, index, _ in plan.passed_over)
     texts = {int(index): one.text for index, one in zip(np.flatnonzero(chosen), parsed.read(chosen), strict=True)}
     return ((name, reason, texts.get(index) or plan.texts[index]) for name, index, reason in plan.passed_over)
-
-
-def _search(name: str, detectors: dict[str, Detector], plan: Plan, parsed: ParsedCorpus) -> Search:
-    if pattern := search_pattern(name, detectors):
-        return pattern_search(pattern)
-    matched = parsed.read(parsed.mask(plan.hits[name]))
-    return phrase_search(s.phrase(*match.span) for s in matched for match in parsed.detectors[name](s))

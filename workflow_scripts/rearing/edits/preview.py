@@ -78,10 +78,9 @@ def _with_match_marked(sentence: Parsed, corpus: ParsedCorpus) -> str:
 def parse_table(sentence: Parsed) -> Iterator[str]:
     heads = [f"{sentence.words[head]} ({head + 1})" for head in sentence.heads]
     numbers = map(str, range(1, len(heads) + 1))
-    rows = [("", "word", "LEMMA", "POS", "TAG", "DEP", "head")]
-    rows += zip(
-        numbers, sentence.words, sentence.lemmas, sentence.pos, sentence.tags, sentence.deps, heads, strict=True
-    )
+    rows = [("", "word", "LEMMA", "POS", "TAG", "DEP", "head", "MORPH")]
+    columns = (sentence.words, sentence.lemmas, sentence.pos, sentence.tags, sentence.deps, heads, sentence.morphs)
+    rows += zip(numbers, *columns, strict=True)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows)
 

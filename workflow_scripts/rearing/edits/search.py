@@ -21,6 +21,13 @@ def search_pattern(name: str, declared: Mapping[str, Detector]) -> str | None:
     return "|".join(f"(?:{part})" for part in parts) if parts and all(parts) else None
 
 
+def has_own_search(name: str, declared: Mapping[str, Detector]) -> bool:
+    """Say whether the config states a search for a detector or its parts. Built-in searches are known to be wide."""
+    detector = declared.get(name)
+    parts = (*detector.union, *detector.difference[:1]) if detector else ()
+    return bool(detector and detector.search) or any(has_own_search(part, declared) for part in parts)
+
+
 def pattern_search(pattern: str) -> Search:
     compiled = re.compile(pattern, re.IGNORECASE)
     return lambda text: found[0] if (found := compiled.search(text)) else None

@@ -1,6 +1,5 @@
 """All that the paper's templates may quote: numbers, tables, figures, examples and verdicts."""
 
-import csv
 from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
@@ -10,8 +9,10 @@ import pandas as pd
 
 from rearing.errors import RearingError
 from rearing.io.files import read_json
+from rearing.io.spreadsheet import read_written_csv
 from rearing.io.stored import read_card, read_measurement
 from rearing.report.cross_table import CAPTION
+from rearing.report.edit_counts import edit_table
 from rearing.report.examples import example_of
 from rearing.report.ledger import TITLES
 from rearing.report.looks import ENOUGH_SEEDS
@@ -57,8 +58,7 @@ class Facts:
         self.drawn: set[str] = set()
         self.judged = cache(self._judged)
         self.numbers: dict[str, float] = read_json(root / "numbers.json")
-        with (root / "claims.csv").open(encoding="utf-8", newline="") as file:
-            self.claims = list(csv.DictReader(file))
+        self.claims = read_written_csv(root / "claims.csv")
 
     def has(self, name: str) -> bool:
         return name in self.numbers
@@ -112,10 +112,24 @@ class Facts:
                 by_corpus.setdefault(origins[label], []).append(f"“{readable(label)}”")
         return "; ".join(f"{listed(labels)} on {readable(corpus)}" for corpus, labels in by_corpus.items())
 
+    def corpora(self) -> list[str]:
+        """List the labels of the corpora that this run's models were trained on."""
+        members = (member for setup in self.setups.values() for member in setup.members)
+        return list(dict.fromkeys(readable(member.corpus) for member in members if member.corpus))
+
+    def edit_counts(self, study: str) -> Markdown:
+        """Tabulate what the study's edits did, unless the paper already has that table, as for a shared design."""
+        setup = self.setups[study]
+        name = f"edits of {setup.files.get('edits')} {list(setup.files.get('alignments', {}).values())}"
+        if "edits" not in setup.contrast_tables or name in self.drawn:
+            return Markdown()
+        self.drawn.add(name)
+        return edit_table(self.rows(study, setup.contrast_output("edits")))
+
     def mixed_precisions(self, study: str) -> str:
         """Of its design's runs, as in "16 in float32 and 8 in bfloat16". It is empty if they all had the same."""
         models = self.rows(OVERVIEW, "models")
-        own = models["run"].isin([member.run.id for member in self.setups[study].members if member.run.design])
+        own = models["run"].isin([member.run.final.id for member in self.setups[study].members if member.run.design])
         counts = models.loc[own, "precision"].value_counts()
         return listed([f"{count} in {name}" for name, count in counts.items()]) if len(counts) > 1 else ""
 
