@@ -17,6 +17,7 @@ def training_job(run):
             rate_rank=int(run.second_rate),
             **{"start_at": one.snapshot for one in starts},
         ),
+        after=inputs.searched_edits(run),
         inert=dict(recipe=recipe, root=ROOT, run_key=keys.of_run(run)),
     )
 
@@ -35,7 +36,7 @@ def patterns_job():
             edits={name: edit.unnamed for name, edit in experiment.edits.items()},
             detectors=experiment.detectors([*used, *(settings.corpora[corpus].keep for corpus in corpora)]),
             pipeline=settings.parser,
-            content=inputs.content(file for edit in experiment.edits.values() for file in edit.files),
+            content=[part for name in experiment.edits for part in inputs.edit_content(name)],
         ),
         after=[f"{ROOT}/sources/spacy/parser.json"],
     )
@@ -177,5 +178,6 @@ def caption_file(caption):
 def archive_job():
     # A rehearsal is refused, and need not be finished first.
     finished = [] if settings.rehearse else [*rules.paper.input, *rules.tables.input]
-    params = dict(run=ROOT, archive=settings.archive, keys=keys.for_the_archive(), reuse=settings.reuse)
+    params = dict(run=ROOT, archive=settings.archive, keys=keys.for_the_archive())
+    params |= dict(reuse=settings.reuse, drop_runs=settings.drop_runs)
     return Job("write_archive", "archive", inputs=dict(finished=finished), params=params)

@@ -36,7 +36,7 @@ rule retrieve_model:
                 params=dict(
                     name=w.name,
                     model=experiment.pretrained(w.name).but(label=""),
-                    content=inputs.content([experiment.pretrained(w.name).folder]),
+                    content=inputs.model_content(experiment.pretrained(w.name)),
                     weights=any(w.name in study.models_by_role.values() for study in settings.studies.values())
                     or w.name in runs,
                 ),

@@ -6,11 +6,14 @@ from rearing.experiment.setups import paper_contents, study_setups
 from rearing.io.python import function_files
 from rearing.layout import resource
 from rearing.legacy import probe_place
+from rearing.progress import log_to_terminal
 from rearing.workflow.cluster import Cluster, gpus_given, growing, report_ended_jobs
 from rearing.workflow.first_release import adopt_job
 from rearing.workflow.inputs import Inputs, one_of
 from rearing.workflow.jobs import Job, describe, scratch_file
 from rearing.workflow.keys import Keys
+from rearing.workflow.locks import hold_folder
+from rearing.workflow.notices import note_job
 from rearing.workflow.run_files import run_name
 from rearing.workflow.sizes import Sizes
 from rearing.workflow.start import banner, compared_config, start
@@ -23,6 +26,7 @@ min_version("9.20")
 report: "../resources/captions/workflow.rst"
 
 
+log_to_terminal()
 is_main, profile = workflow.is_main_process, workflow.resource_settings
 started = start(config, workflow.config_settings.overwrite_config, workflow.configfiles, is_main=is_main)
 experiment = started.experiment
@@ -43,6 +47,7 @@ def job(make, *, on_a_gpu=False):
         one = make(wildcards)
         if is_main:
             adopt_job(one, inputs.records)
+            note_job(inputs.records.path(one.output))
         waits = [*one.after, *[DOCTOR] * (on_a_gpu and "doctor" in profile.overwrite_resources)]
         # Not ancient(): Snakemake overlooks each stale job behind such an input, whenever that input is made again.
         after = [] if inputs.records.is_done(one) else waits
@@ -53,6 +58,7 @@ def job(make, *, on_a_gpu=False):
 
 
 onstart:
+    hold_folder()
     if not {"review", "rearchive"}.intersection(workflow.dag_settings.targets):  # Their scale is the archive's.
         print(banner(started))
     note_uses(experiment)

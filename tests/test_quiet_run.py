@@ -1,10 +1,14 @@
 """`rearing run`, on a real workflow; and its estimate of the time left."""
 
 import re
+import socket
 
 import pytest
 
 from helpers import run
+from rearing.io.files import write_text
+from rearing.workflow.locks import HOLDERS, SNAKEMAKE_LOCKS
+from rearing.workflow.notices import Notice, summary
 from rearing.workflow.project import lay_out
 from rearing.workflow.watch import Watch
 from small_project import CONFIG, write_files
@@ -22,15 +26,29 @@ def quietly(folder, *arguments, **options):
     return run(folder, "rearing", "run", *arguments, "--configfile", "mine.yaml", **options)
 
 
+def leave_a_killed_runs_lock(folder):
+    write_text(folder / SNAKEMAKE_LOCKS / "0.output.lock", "results/demo/paper.pdf\n")
+    write_text(folder / HOLDERS / f"1@{socket.gethostname()}", "")
+
+
 def test_it_prints_progress_and_the_papers_path_and_logs_the_rest(folder):
+    corpus = CONFIG["corpora"]["mine"] | {"label": "tales of a river", "words": 2000}
+    write_files(folder, CONFIG | {"studies": {"mine": STUDY}, "corpora": {"mine": corpus}})
     assert "Job stats" in quietly(folder, "-n")
+    leave_a_killed_runs_lock(folder)
     printed = quietly(folder)
-    assert len(printed.splitlines()) < 20
+    assert len(printed.splitlines()) < 25
+    assert "the last run in this folder was killed" in printed
+    at_once, at_the_end = "\n[build_corpus mine] Warning: `words` stops", "\n- [build_corpus mine] `words` stops"
+    assert printed.index(at_once) < printed.rindex(" left") < printed.index(at_the_end)
+    page = (folder / "results/demo/paper.html").read_text()
+    assert ("read tales of a river." in page, "State of the Union" in page) == (True, False)
     assert re.search(r"^\d+ of \d+ jobs, .* left", printed, re.MULTILINE)
     paper, log = re.search(r"The paper is (.*), and the log is (.*)\n$", printed).groups()
     assert (folder / paper).read_bytes().startswith(b"%PDF")
     assert "rule write_paper" in (folder / log).read_text()
-    assert "Nothing to be done" in quietly(folder)
+    again = quietly(folder)
+    assert ("Nothing to be done" in again, at_once in again, at_the_end in again) == (True, False, True)
 
 
 def test_a_failure_shows_its_cause_and_the_log(folder):
@@ -40,6 +58,11 @@ def test_a_failure_shows_its_cause_and_the_log(folder):
     assert "Traceback" not in printed
     assert "Error in rule" in (folder / re.search("Its whole log is (.*)", printed)[1]).read_text()
     assert "Did you mean 'laptop'" in quietly(folder, "--config", "scale=laptp", succeeds=False)
+
+
+def test_the_summary_has_each_warning_once_however_many_there_are():
+    notices = [*(Notice(f"score {run}", "Warning: same") for run in "abcc"), *(Notice("", f"n{n}") for n in range(20))]
+    assert summary(notices) == ["", "21 warnings:", "- [score a and 2 more] same", *(f"- n{n}" for n in range(20))]
 
 
 def test_the_time_left_goes_by_the_jobs_that_have_finished():

@@ -1,6 +1,5 @@
 """The `rearing` command."""
 
-import logging
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +7,10 @@ from typing import Annotated
 import typer
 
 from rearing.errors import RearingError, if_out_of_memory
-from rearing.progress import log
+from rearing.progress import log_to_terminal
 
-ENCODING_HELP = "Such as cp1251 or shift_jis. UTF-8, UTF-16 and Windows-1252 need not be named."
+ENCODING_HELP = "Such as cp1252, cp1251 or shift_jis. UTF-8 and UTF-16 need not be named."
+LANGUAGE_HELP = "The text's, as a code such as de. By default it is told from the text."
 app = typer.Typer(
     help="Raise language models on controlled corpora, and test what syntax they learn.",
     no_args_is_help=True,
@@ -106,6 +106,7 @@ def sentences(
     path: Annotated[Path, typer.Argument(help="A file, a folder or a zip archive.")],
     format: Annotated[str, typer.Option(help="By default it follows from the suffix and the text.")] = "auto",
     encoding: Annotated[str | None, typer.Option(help=ENCODING_HELP)] = None,
+    language: Annotated[str | None, typer.Option(help=LANGUAGE_HELP)] = None,
     column: Annotated[str, typer.Option(help="Where JSON Lines or Parquet holds the text.")] = "text",
     speaker: Annotated[list[str] | None, typer.Option(help="Keep this CHAT speaker alone. May be repeated.")] = None,
     without_speaker: Annotated[list[str] | None, typer.Option(help="Leave this one out, such as CHI.")] = None,
@@ -115,7 +116,7 @@ def sentences(
     from rearing.corpus.settings import Text
     from rearing.settings import validate
 
-    given = {"path": path, "format": format, "encoding": encoding, "column": column}
+    given = {"path": path, "format": format, "encoding": encoding, "language": language, "column": column}
     text = validate(Text, given | {"speakers": speaker or [], "without_speakers": without_speaker or []}, path)
     if not sum(sys.stdout.write(f"{sentence}\n") for sentence in read_sentences(text)):
         raise RearingError(f"{path} holds no sentences.")
@@ -125,7 +126,7 @@ def sentences(
 def preview(
     edit: Annotated[str | None, typer.Argument(metavar="EDIT", help="Its name in the config or a study.")] = None,
     configfile: Annotated[list[Path] | None, typer.Option(help="More settings, such as detectors and edits.")] = None,
-    text: Annotated[Path | None, typer.Option(help="A file, folder or zip. By default, the scale's corpus.")] = None,
+    text: Annotated[Path | None, typer.Option(help="A file, folder or zip. By default, its study's corpus.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write each sentence that it touches.")] = None,
     parse: Annotated[list[str] | None, typer.Option(metavar="SENTENCE", help="Print its parse, and edit it.")] = None,
     sample: Annotated[
@@ -135,6 +136,7 @@ def preview(
     scale: Annotated[str | None, typer.Option(help="Whose corpus to sample.")] = None,
     format: Annotated[str, typer.Option(help="Of --text, as for `rearing sentences`.")] = "auto",
     encoding: Annotated[str | None, typer.Option(help=ENCODING_HELP)] = None,
+    language: Annotated[str | None, typer.Option(help=LANGUAGE_HELP)] = None,
 ) -> None:
     """Show what an edit would do, with no training."""
     from rearing.corpus.settings import Text
@@ -145,7 +147,8 @@ def preview(
         raise RearingError("Name an edit, or give a sentence with --parse.")
     if out and (out.suffix.lower() != ".csv" or out.is_dir() or (text and out.resolve() == text.resolve())):
         raise RearingError(f"--out is {out}, but it must be a file of its own whose name ends in .csv.")
-    given = validate(Text, {"path": text, "format": format, "encoding": encoding}, text) if text else None
+    reading = {"path": text, "format": format, "encoding": encoding, "language": language}
+    given = validate(Text, reading, text) if text else None
     with previews.naming(configfile or []):
         config = previews.preview_config(configfile or [], scale)
         for line in previews.show_parses(config, parse) if parse else ():
@@ -205,8 +208,7 @@ def step(
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
+    log_to_terminal()
     try:
         with if_out_of_memory():
             app()

@@ -9,6 +9,25 @@ SECONDS_BETWEEN_LINES = 10
 log = logging.getLogger("rearing")
 
 
+class Marked(logging.Formatter):
+    """Starts each warning with the word that says so."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        if record.levelno == logging.WARNING:
+            record.message = marked(record.message)
+        return super().formatMessage(record)
+
+
+def marked(warning: str) -> str:
+    return warning if warning.startswith(("Warning:", "Note:")) else f"Warning: {warning}"
+
+
+def log_to_terminal() -> None:
+    (terminal := logging.StreamHandler()).setFormatter(Marked())
+    log.handlers, log.propagate = [terminal], False
+    log.setLevel(logging.INFO)
+
+
 class Progress(tqdm):
     monitor_interval = 0  # no thread
 

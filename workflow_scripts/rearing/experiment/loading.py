@@ -7,7 +7,7 @@ from typing import Any
 from rearing import legacy
 from rearing.edits.doses import dosed_names
 from rearing.errors import RearingError
-from rearing.experiment.config import Config
+from rearing.experiment.config import Config, state_design_snapshots
 from rearing.experiment.starts import with_starts
 from rearing.io.files import read_json
 from rearing.settings import merged, require, validate
@@ -84,6 +84,7 @@ def load_stored_config(path: Path, *, only_at_hand: bool = False) -> Config:
         if folder := study.get("folder"):
             today = read_study(Path(folder)).settings
             study |= {key: today[key] for key in OF_THE_CODE if key in today}
+    state_design_snapshots(stored, scored=False)
     return validate(Config, stored, path)
 
 
@@ -111,6 +112,9 @@ def _settings(
     settings = folder.settings if folder else {}
     for layer in (by_folder or {}, general, of_scale):
         settings = merged(settings, layer)
+    if "folder" in settings:
+        where = describe_origin(name, folder.file.parent if folder else None)
+        raise RearingError(f"{where}: folder: it would have no effect. A study's folder is studies/{name}.")
     return settings | {"folder": folder.file.parent if folder else None}
 
 

@@ -1,6 +1,5 @@
 """Python files that lie outside the package, such as a study's analysis."""
 
-import re
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -10,6 +9,7 @@ from typing import Any
 
 from rearing.errors import RearingError
 from rearing.io.files import digest
+from rearing.io.reach import reached_files
 from rearing.io.text import require_file
 
 
@@ -34,13 +34,8 @@ def function_file(reference: str) -> Path:
 
 
 def function_files(reference: str) -> list[Path]:
-    """What a function rests on: its file, the neighbours that this imports, and files of the same stem."""
-    found = [function_file(reference)]
-    for path in found:
-        text = path.read_text(encoding="utf-8", errors="replace") if path.suffix == ".py" and path.is_file() else ""
-        stems = [path.stem, *(one or other for one, other in re.findall(r"from \.(?:(\w+) | import (\w+))", text))]
-        found += sorted({file for stem in stems for file in path.parent.glob(f"{stem}.*")} - set(found))
-    return found
+    """List what a function rests on: its file, those of the same stem, and all that its code imports or names."""
+    return reached_files(function_file(reference))
 
 
 def load_function(reference: str) -> Callable[..., Any]:

@@ -2,6 +2,7 @@
 
 import atexit
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,8 +35,10 @@ class Checksums:
             self.known[str(path)] = [*state, found]
         return found
 
-    def of(self, path: Path) -> str:
-        files = (file for file in files_under(path) if "__pycache__" not in file.parts)
+    def of(self, path: Path, files: Iterable[Path] | None = None) -> str:
+        """Digest a file, or a folder, or only some `files` of it."""
+        if files is None:
+            files = (file for file in files_under(path) if "__pycache__" not in file.parts)
         return digest({file.relative_to(path).as_posix(): self._of_file(file) for file in files})
 
     def save(self, target: Path) -> None:

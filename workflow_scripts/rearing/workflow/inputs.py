@@ -3,13 +3,16 @@
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from rearing.edits.actions.call import Call
+from rearing.edits.search import has_own_search
 from rearing.experiment.experiment import Experiment
 from rearing.io.files import digest
+from rearing.io.model_files import model_files
 from rearing.io.python import function_files
 from rearing.models.settings import CorpusModel, NeuralModel
 from rearing.sources.registry import find_sources
@@ -34,6 +37,7 @@ class Inputs:
         self.experiment, self.config, self.root = experiment, experiment.config, experiment.root
         self.stand_ins, self.checksums, self.records = stand_ins, Checksums(), Records(experiment.root)
         self._shards: dict[str, int] = {}
+        self.edit_content = cache(self._edit_content)
 
     def content(self, origins: Iterable[Origin]) -> list[str]:
         """A digest of each: of a user's files, or of the checksums that sources are pinned to."""
@@ -42,6 +46,20 @@ class Inputs:
             for origin in origins
             if origin and str(origin) not in self.stand_ins
         ]
+
+    def model_content(self, model: PretrainedModel) -> list[str]:
+        if not model.folder:
+            return []
+        return [self.checksums.of(model.folder, model_files(model.folder, own_code=model.trust_remote_code))]
+
+    def _edit_content(self, name: str) -> list[str]:
+        """Digest an edit's files. A function finds others by their names, so those count too."""
+        content = []
+        for action in self.config.edits[name].actions:
+            content += self.content(files := action.files)
+            if isinstance(action, Call) and files[1:]:
+                content.append(digest([file.as_posix() for file in files]))
+        return content
 
     def fetched(self, origins: Iterable[Origin]) -> list[str]:
         """The receipts of the sources among these."""
@@ -84,8 +102,30 @@ class Inputs:
 
     def edit_params(self, name: str) -> dict[str, Any]:
         edit = self.config.edits[name]
-        detectors, content = self.experiment.detectors(edit.detectors), self.content(edit.files)
+        detectors, content = self.experiment.detectors(edit.detectors), self.edit_content(name)
         return {"edit": edit.unnamed, "detectors": detectors, "pipeline": self.config.parser, "content": content}
+
+    def searched_edits(self, run: Run) -> list[str]:
+        """List the edits of the run's studies that may warn of a narrow detector. Training waits for them."""
+        return [path for runs, paths in self._searched_edits if run in runs for path in paths]
+
+    @cached_property
+    def _searched_edits(self) -> list[tuple[set[Run], list[str]]]:
+        experiment, found = self.experiment, []
+
+        def is_searched(edit: str) -> bool:
+            return any(has_own_search(name, self.config.detectors) for name in self.config.edits[edit].detectors)
+
+        for study in experiment.studies.values():
+            paths = []
+            for data in experiment.edited_corpora(study):
+                stream, is_aligned, _ = data.partition("+")
+                name = stream.split(".")[-1]
+                edits = [edit for factor in experiment.alignments[name] for edit in factor] if is_aligned else [name]
+                if any(map(is_searched, edits)):
+                    paths.append(f"{self.root}/{'alignments' if is_aligned else 'edited'}/{stream}")
+            found.append((set(experiment.runs_behind(study)), list(dict.fromkeys(paths))))
+        return found
 
     def heldout_parse(self, corpus: str, edit: str) -> str | None:
         wanted = "heldout" in self.config.edits[edit].also

@@ -19,6 +19,7 @@ from pydantic_core import to_jsonable_python
 
 from rearing.errors import RearingError
 from rearing.io.files import digest, read_json, write_json, write_text
+from rearing.workflow.notices import Notice
 from rearing.workflow.steps import VERSIONS, code
 
 SCRATCH = Path(".snakemake/rearing")
@@ -71,14 +72,14 @@ class Records:
                             os.utime(file, (min(record["finished"], now),) * 2)
 
 
-def write_record(path: Path, key: str, inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+def write_record(path: Path, key: str, inputs: Iterable[Path], outputs: Iterable[Path], warnings: list[Notice]) -> None:
     """A node's clock may be behind, so a job ends after its inputs' records say that they were made."""
     jobs = next(folder for folder in path.parents if folder.name == "jobs" and folder.parent.parent.name == "results")
     finished = time.time()
     for made in inputs:
         with suppress(OSError, RearingError, ValueError):
             finished = max(finished, read_json(jobs / f"{made.relative_to(jobs.parent)}.json")["finished"] + 0.01)
-    write_json(path, {"key": key, "finished": finished, "outputs": list(map(str, outputs))})
+    write_json(path, {"key": key, "finished": finished, "outputs": list(map(str, outputs)), "warnings": warnings})
 
 
 def scratch_file(name: str, text: str) -> Path:

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from rearing.experiment.experiment import Experiment
 from rearing.io.files import digest
+from rearing.io.python import function_files
 from rearing.models.settings import NeuralModel
 from rearing.study.runs import Run
 from rearing.suites.declaration import read_declaration
@@ -54,7 +55,7 @@ class Keys:
         model = self.config.models[name]
         if not isinstance(model, NeuralModel):
             pretrained = self.experiment.pretrained(name)
-            return [pretrained.hub, pretrained.revision, self.inputs.content([pretrained.folder])]
+            return [pretrained.hub, pretrained.revision, self.inputs.model_content(pretrained)]
         tokenizer = self.config.tokenizers[model.tokenizer]
         lender = tokenizer.of_model and self._text(tokenizer.of_model)
         return [self._corpus(model.corpus), tokenizer.but(of_model=None), lender]
@@ -80,7 +81,8 @@ class Keys:
         """Of its sentences, where they are at hand, so that a new comment in its file asks for no new measurement."""
         declaration, files = read_declaration(path := self.experiment.suites.files[name])
         if declaration.source:
-            code = [file for file in files if file.suffix == ".py"]
+            code = function_files(declaration.selection) if declaration.selection else []
+            code = [file for file in code if file != files[0]]
             return digest(_plain(declaration.but(selection=None)), self.inputs.content([*code, declaration.source]))
         suite = read_suite(path, name)
         return digest(

@@ -20,7 +20,9 @@ from rearing.edits.detectors import build_detector
 from rearing.edits.doses import dosed_names
 from rearing.edits.plan import ParsedCorpus, plan_actions
 from rearing.edits.preview import outcomes, parse_table, report
+from rearing.edits.survivors import warn_of_misses
 from rearing.errors import RearingError
+from rearing.experiment.clashes import refuse_clashes
 from rearing.experiment.config import Config
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.loading import load_config
@@ -31,7 +33,8 @@ from rearing.layout import shipped
 from rearing.models.settings import CorpusModel
 from rearing.progress import log
 from rearing.settings import merged, read_yaml, require
-from rearing.study.folder import STUDIES, find_studies
+from rearing.study.folder import STUDIES, StudyFolder, find_studies
+from rearing.study.settings import Study
 from rearing.workflow.inputs import Inputs
 from rearing.workflow.jobs import SCRATCH
 from rearing.workflow.steps import code
@@ -49,9 +52,14 @@ def preview_config(files: Sequence[Path], scale: str | None = None) -> Config:
             raise RearingError(f"{file}: it must be a mapping of keys to values.")
     in_project = Path("config.yaml").exists() and "scales" in layers[0]
     config = layers.pop(0) if in_project else read_yaml(shipped() / "config.yaml")
+    refuse_clashes(config, folders := _folders())
     for layer in (*layers, {"scale": scale} if scale else {}):
         config = merged(config, layer)
-    return load_config(config, find_studies(STUDIES if in_project or STUDIES.is_dir() else shipped() / STUDIES))
+    return load_config(config, folders)
+
+
+def _folders() -> dict[str, StudyFolder]:
+    return find_studies(STUDIES if STUDIES.is_dir() or Path("Snakefile").exists() else shipped() / STUDIES)
 
 
 @contextmanager
@@ -66,15 +74,39 @@ def naming(files: Sequence[Path]) -> Iterator[None]:
         ) from error
 
 
-def _corpus_for(experiment: Experiment, edits: list[str]) -> str:
-    """That of a model which the edit is for, or else of the first that this scale trains."""
+def _corpora_edited(experiment: Experiment, study: Study, edits: set[str]) -> list[str]:
+    """List the corpora to which a study applies any of these edits, as arms, in its design or for one model."""
     config = experiment.config
-    studies = sorted(config.studies.values(), key=lambda study: not set(edits) & set(study.edits))
-    models = [config.models[name] for study in studies for name in study.models.values() if name in config.models]
-    trained = [model for model in models if isinstance(model, CorpusModel)]
-    if not trained:
+    design = config.designs.get(study.design or "")
+    named = {*study.edits, *(edit for factor in (design.edits if design else ()) for edit in factor)}
+    return [
+        model.corpus
+        for role, name in study.models.items()
+        if isinstance(model := config.models.get(name), CorpusModel)
+        and (model.edit in edits or (named & edits and role in (study.arms_of or study.models)))
+    ]
+
+
+def _corpus_for(experiment: Experiment, edits: set[str]) -> str:
+    """Choose the corpus that the edit is applied to, or else one of the study that defines it, or else of any."""
+    config, folders = experiment.config, _folders()
+    owners = [name for name, folder in folders.items() if edits & folder.definitions["edits"].keys()]
+    ranked = sorted(config.studies, key=lambda name: (name not in config.run, name not in owners))
+
+    def read_by(names: list[str]) -> list[str]:
+        models = (config.models.get(model) for name in names for model in config.studies[name].models.values())
+        return [model.corpus for model in models if isinstance(model, CorpusModel)]
+
+    corpora = [
+        *(corpus for name in ranked for corpus in _corpora_edited(experiment, config.studies[name], edits)),
+        *read_by([name for name in ranked if name in owners]),
+        *(corpus for name in owners for corpus in folders[name].definitions["corpora"]),
+        *read_by(ranked),
+    ]
+    if not corpora:
         raise RearingError(f"No model of the {config.scale} scale has a corpus. Name a text with --text.")
-    return experiment.lineage(max(trained, key=lambda model: model.edit in edits).corpus)[-1]
+    require("rearing preview", corpora[0], config.corpora, "corpus")
+    return experiment.lineage(corpora[0])[-1]
 
 
 def _sentences(texts: list[Text], sample: int | None) -> Iterator[str]:
@@ -116,7 +148,7 @@ def preview(
     examples: int,
     out: Path | None,
 ) -> Iterator[str]:
-    """Lines for the terminal. With neither `text` nor `sentences`, it takes a sample of the scale's corpus."""
+    """Lines for the terminal. With neither `text` nor `sentences`, it takes a sample of its study's corpus."""
     names = dosed_names([name], {one: edit.dose for one, edit in config.edits.items()})
     require("rearing preview", names[0], {*config.edits, *(e.dose.of for e in config.edits.values() if e.dose)}, "edit")
     experiment, edits = Experiment(config), {one: config.edits[one] for one in names}
@@ -129,13 +161,15 @@ def preview(
     elif given := [" ".join(sentence.split()) for sentence in sentences if sentence.strip()]:
         origin, parsed = "what was given", list(parser()(given))
     else:
-        source = _corpus_for(experiment, names)
+        source = _corpus_for(experiment, {name, *names, *(edit.dose.of for edit in edits.values() if edit.dose)})
         origin = f"a sample of {experiment.corpus_label(source)}"
         parsed = _parsed(experiment, config.corpora[source].texts, sample or SAMPLE_SENTENCES, source)
     detectors = {used: build_detector(used, declared) for used in edits[names[0]].detectors}
     corpus, rows = ParsedCorpus.of(parsed, lambda texts: parser()(texts), detectors), []
     for one, edit in edits.items():
         plan = plan_actions(one, edit.actions, edit.seed, corpus, strict=False)
+        if one == names[0]:
+            warn_of_misses(plan.hits, declared, (sentence.text for sentence in parsed))
         found = list(outcomes(plan, [sentence.text for sentence in parsed]))
         rows += [(*outcome[:3], *[one] * (names != [name])) for outcome in found]
         yield f"{one}, on {origin}: {len(parsed):,} sentence{'s' * (len(parsed) > 1)}, {corpus.lengths.sum():,} words."

@@ -13,8 +13,9 @@ from pydantic import validate_call
 
 from rearing.errors import RearingError, if_out_of_memory
 from rearing.io.files import read_json
-from rearing.progress import log
+from rearing.progress import Marked, log
 from rearing.workflow.jobs import write_record
+from rearing.workflow.notices import Collector, log_users_warnings
 from rearing.workflow.steps import STEPS
 
 OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -28,7 +29,7 @@ def run_step(description: Path, outputs: list[Path], log_file: Path, gpus: int, 
     # Importing torch and transformers makes a million objects, and collecting among them costs each job two seconds.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    _log_to(log_file)
+    collector = _log_to(log_file)
     try:
         job = read_json(description)
         function = getattr(import_module(f"rearing.{STEPS[job['step']]}"), job["step"])
@@ -38,7 +39,7 @@ def run_step(description: Path, outputs: list[Path], log_file: Path, gpus: int, 
         with if_out_of_memory():
             validate_call(function)(**{name: given[name] for name in parameters if name in given})
         if outputs:
-            write_record(record, job["key"], map(Path, job["inputs"]), outputs)
+            write_record(record, job["key"], map(Path, job["inputs"]), outputs, collector.notices)
     except RearingError as error:
         log.error("Error: %s", error)
         raise SystemExit(1) from error
@@ -47,14 +48,16 @@ def run_step(description: Path, outputs: list[Path], log_file: Path, gpus: int, 
         raise SystemExit(1) from error
 
 
-def _log_to(path: Path) -> None:
+def _log_to(path: Path) -> Collector:
     """To the job's log, and to the terminal under the job's name. A retry adds to the log."""
     path.parent.mkdir(parents=True, exist_ok=True)
     file, terminal = logging.FileHandler(path, encoding="utf-8"), logging.StreamHandler(sys.stderr)
-    file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    file.setFormatter(Marked("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     job = path.stem if path.parent.name == "logs" else f"{path.parent.name} {path.stem}"
-    terminal.setFormatter(logging.Formatter(f"[{job.replace('%', '%%')}] %(message)s"))
+    terminal.setFormatter(Marked(f"[{job.replace('%', '%%')}] %(message)s"))
     logging.captureWarnings(True)
     logging.getLogger("py.warnings").addHandler(file)
-    log.handlers, log.propagate = [file, terminal], False
+    log_users_warnings()
+    log.handlers, log.propagate = [file, terminal, collector := Collector(job)], False
     log.setLevel(logging.INFO)
+    return collector

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from rearing.errors import RearingError
 from rearing.experiment.checks import check_contrasts_and_claims, check_files, check_studies
+from rearing.experiment.clashes import changed_definitions, refuse_clashes
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.loading import folder_definitions, inherited_keys, load_config
 from rearing.experiment.references import check_references
@@ -18,9 +19,12 @@ from rearing.settings import merged, read_yaml
 from rearing.study.folder import find_studies
 from rearing.workflow.inputs import Inputs
 from rearing.workflow.jobs import Records
+from rearing.workflow.locks import unlock_after_a_kill
 from rearing.workflow.rehearsal import Rehearsal, StandIn
 from rearing.workflow.reuse import Reuse, decide
 from rearing.workflow.unused import adopt_models
+
+CONFIG = Path("config.yaml")
 
 
 class Start(NamedTuple):
@@ -53,6 +57,7 @@ def _with_replacements(config: Any, changes: Any) -> Any:
 def prepare(config: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Start:
     """`config` is as Snakemake has merged it, and `changes` is the part of it that the command line gave."""
     config, folders = _with_replacements(dict(config), dict(changes or {})), find_studies()
+    refuse_clashes(read_yaml(CONFIG) if changes and CONFIG.exists() else config, folders)
     real = experiment = Experiment(load_config(config, folders))
     defined, named = folder_definitions(folders), {m for s in real.studies.values() for m in s.models_by_role.values()}
     named |= {parent for name in named for parent in ancestors(real.config, name)}
@@ -81,6 +86,10 @@ def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence
         if is_main:
             for line in reuse.announcement(started.experiment):
                 print(line, file=sys.stderr)
+            if unlock_after_a_kill():
+                print("Note: the last run in this folder was killed. This one goes on from there.", file=sys.stderr)
+            for note in changed_definitions(changes, find_studies()):
+                print(note, file=sys.stderr)
             adopt_models(Path(started.experiment.root))
             Records(started.experiment.root).restore_dates()
             for entry, keys in started.inherited.items():

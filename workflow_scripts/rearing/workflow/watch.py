@@ -18,9 +18,10 @@ USUAL_SECONDS = {
     "plan_alignment": 10,
 }
 OTHER_SECONDS = 3
-NOTICE = re.compile(r"(\[[^]]+\] )?(Warning:|Note:|Reused from|Trained again|The design )")
+NOTICE = re.compile(r"Warning:|Note:|Reused from|Trained again|The design ")
 CAUSE = re.compile(r"(\[[^]]+\] )?(Error: |This is a fault)|\w+(Error|Exception)\b")
 OF_ANY_FAILURE = ("RuleException", "CalledProcessError", "WorkflowError:\nAt least one job")
+LOCKED = "LockException:"  # Its message, on the next line, looks like a cause of its own.
 LINES_OF_A_CAUSE = 12
 
 
@@ -57,7 +58,7 @@ class Watch:
             self._part = "failure"
         elif self._part == "failure" and (found := re.match(r"    log: (.*?)(, | \(check log)", line)):
             self.logs.append(found[1])
-        elif CAUSE.match(line):
+        elif CAUSE.match(line) and not (self._part == "cause" and self.causes[-1] == [LOCKED]):
             self._part = "cause"
             self.causes.append([line])
         elif (

@@ -11,7 +11,8 @@ from rearing.corpus.parsed import Parsed
 from rearing.edits.change import Change, Changed
 from rearing.edits.match import Match
 from rearing.errors import RearingError
-from rearing.io.python import function_file, function_files, load_function
+from rearing.io.python import function_file, load_function
+from rearing.io.reach import reached_files, study_files
 from rearing.io.text import tidy
 from rearing.settings import Name
 
@@ -57,7 +58,8 @@ class Call(Change):
 
     @property
     def files(self) -> list[Path]:
-        return function_files(self.call) if ":" in self.call else []
+        file = function_file(self.call)
+        return reached_files(file, *study_files(file)) if ":" in self.call else []
 
     def check(self) -> None:
         _function(self.call)
