@@ -12,6 +12,7 @@ from rearing.corpus.readers import read_sentences
 from rearing.corpus.sentences import split_prose
 from rearing.corpus.settings import Text
 from rearing.corpus.store import Row
+from rearing.edits.check import check_edits
 from rearing.edits.detectors import build_detector
 from rearing.edits.plan import ParsedCorpus, plan_actions
 from rearing.edits.settings import Detector, Edit
@@ -41,6 +42,24 @@ TEXTS = {
 def test_sentences_are_split_by_the_rules_of_the_texts_language(tmp_path, name, format):
     (tmp_path / "a.txt").write_text(TEXTS[name].replace("|", " ") + "\n")
     assert list(read_sentences(Text(path=tmp_path / "a.txt", format=format))) == TEXTS[name].split("|")
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [("a.jsonl", '{{"text": "{}"}}\n'), ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n{}\n")],
+    ids=["records", "subtitles"],
+)
+def test_so_are_those_of_other_formats(tmp_path, name, layout):
+    (tmp_path / name).write_text(layout.format(TEXTS["German numbers"].replace("|", " ")))
+    assert list(read_sentences(Text(path=tmp_path / name))) == TEXTS["German numbers"].split("|")
+
+
+def test_a_language_that_is_named_decides(tmp_path):
+    (path := tmp_path / "a.txt").write_text("Am 2. Tag.\n")
+    assert list(read_sentences(Text(path=path, language="de-AT"))) == ["Am 2. Tag."]
+    assert list(read_sentences(Text(path=path, language="en"))) == ["Am 2.", "Tag."]
+    with pytest.raises(ValueError, match="no language's code"):
+        Text(path=path, language="German")
 
 
 @given(st.text(st.sampled_from("aBß3 .!?\"'»«„“¿(。\n\u00a0")), st.sampled_from(["de", "fr", "en", "sw"]))
@@ -83,6 +102,8 @@ THE_OWL = "Die/DET/nk/1 Eule/NOUN/sb/2 jagt/VERB/ROOT/2 +./PUNCT/punct/2"
         ("de", OWLS, SWAP | {"to": "{subject} {verb} an Bächen"}, "Eulen jagen an Bächen."),
         ("de", "Ruf/X/ROOT/0 +:/X/p/0 »/X/p/4 +Er/PRON/sb/4 kommt/VERB/oc/0", SWAP, "Ruf: »Kommt er"),
         ("de", "„/PUNCT/p/1 +Faust/PROPN/sb/3 +“/NOUN/p/1 endet/VERB/ROOT/3", SWAP, "Endet „Faust“"),
+        ("de", "Fremde/ADJ/sb/1 warten/VERB/ROOT/1", SWAP, "Warten Fremde"),
+        ("de", "Wer/PRON/sb/1 ruht/VERB/sb/2 rostet/VERB/ROOT/2", SWAP, "Rostet ruht wer"),
         ("it", "I/DET/det/1 gufi/NOUN/sb/2 volano/VERB/ROOT/2", SWAP, "Volano i gufi"),
         (
             "es",
@@ -108,6 +129,21 @@ def test_an_added_template_keeps_the_german_an():
 def german(tmp_path_factory):
     spacy.blank("de").to_disk(folder := tmp_path_factory.mktemp("pipeline"))
     return str(folder)
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        SWAP | {"to": "{subject} {verb:VBD}"},
+        SWAP | {"to": "{subject:acc} {verb}"},
+        SWAP | {"to": "{subject} {'ruhen':like=verb}"},
+        {"add": "Zwei {noun:NNS} ruhen.", "words": {"noun": ["Eule"]}},
+    ],
+)
+def test_english_forms_of_another_languages_words_are_refused(german, action):
+    check_edits({"swap": Edit(actions=[SWAP])}, DETECTORS, german)
+    with pytest.raises(RearingError, match=r"edits\.e: .*only English can be inflected.*'de'"):
+        check_edits({"e": Edit(actions=[action])}, DETECTORS, german)
 
 
 def test_the_stored_parse_knows_its_language(german, tmp_path):

@@ -55,11 +55,14 @@ def has_own_capital(sentence: Parsed, word: int) -> bool:
 
 def _has_own_capital_in_another_language(sentence: Parsed, word: int) -> bool:
     text, kind = sentence.words[word], sentence.pos[word]
-    is_inside = word > 0 and (is_wordlike(before := sentence.words[word - 1]) or before in (",", ";", "-"))
-    if is_inside or kind == "PROPN" or any(map(str.isupper, text[1:])):
+    if word and (is_wordlike(before := sentence.words[word - 1]) or before in (",", ";", "-")):
+        return text != text.lower()  # Inside a sentence the text is a better guide than the tagger.
+    if kind == "PROPN" or any(map(str.isupper, text[1:])):
         return True
-    is_of_a_place = kind == "ADJ" and text.endswith("er") and sentence.lemmas[word] == text  # Berliner, Schweizer
-    return sentence.language in CAPITALISES_NOUNS and (kind == "NOUN" or is_of_a_place)
+    is_of_a_place = text.endswith("er") and sentence.lemmas[word] == text  # Berliner, Schweizer
+    is_an_argument = sentence.deps[word] in ("sb", "oa", "da", "nsubj", "obj")  # Deutsche reisen gern.
+    is_noun = kind == "NOUN" or (kind == "ADJ" and (is_of_a_place or is_an_argument))
+    return is_noun and sentence.language in CAPITALISES_NOUNS
 
 
 def opens_with_capital(sentence: Parsed, word: int) -> bool:
