@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from rearing.errors import RearingError
-from rearing.io.files import checksum, read_json, write_json
+from rearing.io.files import read_json, write_json
+from rearing.io.model_files import model_checksum
 from rearing.io.stored import in_rehearsal
 from rearing.progress import log
 from rearing.sources.hub_retries import with_retries
@@ -87,7 +88,7 @@ def retrieve_model(name: str, model: PretrainedModel, weights: bool, out: Path) 
         write_json(out, {"unavailable": str(error), "version": None})
         return
     pinned = model.model_copy(update={"revision": folder.name}) if model.hub else model
-    version = folder.name if model.hub else checksum(folder)
+    version = folder.name if model.hub else model_checksum(folder, own_code=model.trust_remote_code)
     receipt = {"model": pinned.model_dump(mode="json", exclude_defaults=True), "version": version}
     write_json(out, receipt if weights else receipt | {"weights": False})
 
