@@ -1,6 +1,5 @@
 """Aligned corpora: an edit changes its own sentences, and leaves each other token at its place in the stream."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -28,7 +27,7 @@ DETECTORS = {
     word: Detector(tokens=[{"slot": "word", "match": [{"LOWER": word}]}])
     for word in ("river", "wagon", "ladder", "the")
 }
-DETECTORS["narrow"] = Detector(tokens=[{"match": [{"LOWER": "river"}]}], search="river|wagon|ladder|basket")
+DETECTORS["narrow"] = Detector(tokens=[{"match": [{"LOWER": "wagon"}]}], search="wagon|river")
 DETECTORS["river"] = DETECTORS["river"].but(search="river")
 EDITS = {
     "no_river": [{"remove": "river"}],
@@ -140,10 +139,10 @@ def test_a_sentence_shorter_than_all_that_are_free_takes_the_next_longer():
 
 
 def test_a_narrow_detector_is_reported_and_its_survivors_are_written_and_counted(align, caplog):
-    assemble, counts = align(["too_few", "half_river"], ["no_wagon"])
+    assemble, counts = align(["too_few"], ["half_river"])
     texts = open_split(assemble.unedited).data["text"].to_pylist()
-    found = [text for text in texts if re.search("river|wagon|ladder|basket", text)]
-    left = [text for text in found if "river" not in text]
+    found = [text for text in texts if "wagon" in text or "river" in text]
+    left = [text for text in found if "wagon" not in text]
     (warning,) = [message for message in caplog.messages if "detector" in message]
     assert f"narrow matches only {len(found) - len(left)} of the {len(found)} sentences" in warning
     survivors = pd.read_csv(assemble.audit / "survivors.csv")

@@ -115,7 +115,7 @@ class Facts:
     def corpora(self) -> list[str]:
         """List the labels of the corpora that this run's models were trained on."""
         members = (member for setup in self.setups.values() for member in setup.members)
-        return list(dict.fromkeys(readable(member.corpus) for member in members if member.corpus))
+        return sorted({readable(member.corpus) for member in members if member.corpus})
 
     def edit_counts(self, study: str) -> Markdown:
         """Tabulate what the study's edits did, unless the paper already has that table, as for a shared design."""

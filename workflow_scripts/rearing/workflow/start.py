@@ -77,7 +77,7 @@ def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence
     """A cluster's job reads the Snakefile again, and is not the main process."""
     with stopping_on_a_mistake():
         for file in files if is_main else ():
-            read_yaml(Path(file), as_text=True)  # Snakemake's own reading lets duplicate keys through.
+            read_yaml(Path(file))  # Snakemake's own reading lets duplicate keys through, and reads 007 as 7.
         started = prepare(config, changes)
         if is_main:
             check_contrasts_and_claims(started.experiment)
