@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rearing.edits.settings import Detector, Edit
-from rearing.experiment.config import Config
+from rearing.experiment.config import Config, state_design_snapshots
 from rearing.experiment.suites import SuiteFiles
 from rearing.models.settings import CorpusModel, NeuralModel, NgramModel, Recipe
 from rearing.scoring.settings import ImportedModel
@@ -86,8 +86,9 @@ class Experiment:
             return runs
         if isinstance(model, NeuralModel) and study.design:
             design = self.designs[study.design]
-            pilots = [run.but(pilot=study.design) for run in runs if design.pilot and not run.snapshot]
-            return [*pilots, *design_runs(name, study.design, design)]
+            model = model if design.snapshots else model.but(snapshots=[])
+            pilots = [run.but(pilot=study.design) for run in runs_of(name, model) if design.pilot]
+            return [*pilots, *design_runs(name, study.design, design, model.snapshots)]
         edits = study.arms + (study.ngram_only if isinstance(model, NgramModel) else [])
         runs += [run for edit in edits for run in runs_of(name, model, edit)]
         if isinstance(model, NeuralModel) and (aligned := self.alignment(study)):
@@ -242,7 +243,9 @@ class Experiment:
     def stored(self) -> dict[str, Any]:
         """The config, with the run's studies in full, and without the keys that say how or where to work."""
         config = self.config.but(studies=self.studies, run=list(self.studies), designs=self.designs)
-        return {"version": config.version, **config.model_dump(mode="json", exclude=OF_THE_WORK, exclude_defaults=True)}
+        stored = config.model_dump(mode="json", exclude=OF_THE_WORK, exclude_defaults=True)
+        state_design_snapshots(stored, scored=True)
+        return {"version": config.version, **stored}
 
     def snapshots(self, run: Run) -> list[int]:
         return [other.snapshot for other in self.runs.values() if other.snapshot and other.final == run]

@@ -38,6 +38,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
         yield "regions", _regions(tables["means"])
     for name, figure in (
         ("design", draw_effects),
+        ("design_learning", _design_learning),
         ("doses", _doses),
         ("targets", lambda changes: _targets(_without_bystanders(changes, tables))),
         ("reading_times", _reading_times),
@@ -80,6 +81,12 @@ def _regions(means: pd.DataFrame) -> Figure:
     hide_unused(grid, len(groups))
     legend(figure, conditions)
     return figure
+
+
+def _design_learning(changes: pd.DataFrame) -> Figure:
+    rows = changes[changes["contrast"].isin(levels(changes["contrast"])[:MOST_PANELS])]
+    series = rows["label"] if rows["model"].nunique() == 1 else rows["model"] + ", " + rows["label"]
+    return learning_curves(rows.assign(model=series, measure="Change in " + rows["measure"]), "contrast", {}, "")
 
 
 def _doses(doses: pd.DataFrame) -> Figure:

@@ -36,6 +36,10 @@ COLUMNS = {
     "edits": ["edit", "label", "count", "detector", "sentences", "tokens", "share"],
     "reading_times": ["measure", "model", "words_seen", "snapshot", "observations", "fit", "term", *INTERVAL, "p"],
     "design": ["contrast", "title", "model", "edit", "label", "claimed", "control", "measure", *INTERVAL, "p", "flag"],
+    "design_learning": [
+        *("contrast", "model", "edit", "label", "measure", "snapshot", "words_seen"),
+        *("unedited", "edited", *INTERVAL, "p", "flag"),
+    ],
     "runs": ["contrast", "model", "run", "seed", "edits", "measure", "estimate"],
     "aliases": ["edit", "interaction_of", "interaction_with", "share"],
     "variances": ["contrast", "model", "model_name", "definition", "measure", "run_sd", "df"],
@@ -99,6 +103,14 @@ class _Tables:
         for model, rows in self.selected(name, contrast, self.data.learning_curves()):
             found = outcome(name, contrast, model, rows)
             self.rows["learning"].append((name, model.label, found.measure, model.words_seen, *_test(found)[:3]))
+
+    def add_design_over_training(self, name: str, contrast: Contrast) -> None:
+        designed = [model for model in self.data.variants if model.run.number]
+        roles = {model.role for model in designed if model.run.snapshot}
+        points = sorted((one for one in designed if one.role in roles), key=lambda one: (one.role, one.words_seen or 0))
+        for model, rows in self.selected(name, contrast, points):
+            for table, row in Designed(self.data, model).point_in_training(name, contrast, rows):
+                self.rows[table].append(row)
 
     def describe(self, test: str, model: Model, found: Outcome) -> None:
         values, result = found.values.to_numpy(), _test(found)
@@ -195,6 +207,7 @@ def analyse(data: Measurements) -> Results:
     made, study = _Tables(data), data.study
     for name, contrast in study.contrasts.items():
         made.add_contrast(name, contrast)
+        made.add_design_over_training(name, contrast)
         if contrast.targets:
             made.add_targets(name, contrast)
     if (human := study.human_data) and not human.read and (trials := data.table("ratings")) is not None:

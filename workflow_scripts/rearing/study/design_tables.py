@@ -127,10 +127,27 @@ class Designed:
             for level, some in {ALL_TARGETS: own, ALL_OTHERS: rest, **levels}.items():
                 if some is not None:
                     place = (name, self.who.label, edit, self.labels[edit], level, level in (ALL_TARGETS, *aimed))
-                    means = (self.design.mean(off=[edit]), self.design.mean([edit]))
-                    before, after = (self.fit.weights(weights) @ some.mean(1) for weights in means)
                     change = self.difference([(self.design.effect(edit), some)], contrast.unit)
-                    yield "targets", (*place, contrast.unit, before, after, *change[:3])
+                    yield "targets", (*place, contrast.unit, *self._off_and_on(edit, some), *change[:3])
+
+    def point_in_training(self, name: str, contrast: Contrast, scores: pd.DataFrame) -> Iterator[tuple[str, tuple]]:
+        """Give the rows of the learning curves for these runs, which are all finished or all at one snapshot."""
+        design, unit, words = self.design, contrast.unit, self.model.words_seen
+        whole, levels = values_by_level(name, contrast, self.model, scores)
+        for edit, weights in {"": design.arm(), **{edit: design.mean([edit]) for edit in design.names}}.items():
+            yield "learning", (name, self._arm(edit).label, unit, words, *self.mean(weights, whole, unit)[:3])
+        measures = {name: whole} | {f"{name} {level}": some for level, some in levels.items() if not contrast.targets}
+        cells = [(measure, edit, values) for measure, values in measures.items() for edit in design.names]
+        for edit, _, own, _ in self._targets(name, contrast, levels) if contrast.targets else ():
+            cells += [] if own is None else [(f"{name} on targets of {edit}", edit, own)]
+        for measure, edit, values in cells:
+            place = (measure, self.who.label, edit, self.labels[edit], unit, self.model.run.snapshot, words)
+            change = self.difference([(design.effect(edit), values)], unit)
+            yield "design_learning", (*place, *self._off_and_on(edit, values), *change)
+
+    def _off_and_on(self, edit: str, values: np.ndarray) -> list[float]:
+        means = (self.design.mean(off=[edit]), self.design.mean([edit]))
+        return [self.fit.weights(weights) @ values.mean(1) for weights in means]
 
     def _is_claimed(self, role: str, test: str) -> bool:
         return bool(self.data.claims and self.data.claims.served_by(role, test))

@@ -1,6 +1,6 @@
 """A run is one set of weights or scores: a model, with its edit, seed and snapshot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rearing.models.settings import NeuralModel, NgramModel
 from rearing.scoring.settings import ImportedModel, Model
@@ -73,7 +73,8 @@ def runs_of(name: str, model: Model, edit: str | None = None, *, second_rate: bo
         yield from (Run(model=name, snapshot=words, revision=revision) for revision, words in model.revisions.items())
 
 
-def design_runs(name: str, design_name: str, design: Design) -> Iterator[Run]:
+def design_runs(name: str, design_name: str, design: Design, snapshots: Sequence[int] = ()) -> Iterator[Run]:
     for number in design.numbers:
         seed, levels = design.first_seed + number - 1, tuple(design.rows[number - 1])
-        yield Run(model=name, seed=seed, aligned=design_name, levels=levels, number=number)
+        run = Run(model=name, seed=seed, aligned=design_name, levels=levels, number=number)
+        yield from (run.but(snapshot=tokens) for tokens in (None, *snapshots))

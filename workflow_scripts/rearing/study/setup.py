@@ -28,6 +28,10 @@ CONTRAST_FIGURES = {
         caption="What each edit changes in each measure, on average over the other edits, with intervals over runs "
         "and items. Filled marks are the cells that a claim is about."
     ),
+    "design_learning": Figure(
+        caption="What each edit has changed in each contrast after so many words of training, on average over the "
+        "other edits, with {level} intervals over runs and items."
+    ),
     "targets": Figure(
         caption="What each edit changes on its own targets and on the rest, with {level} intervals over runs."
     ),
@@ -75,6 +79,7 @@ class Setup(Settings):
             "targets": any(contrast.targets for contrast in contrasts),
             "edits": "edits" in self.files or "alignments" in self.files,
             **dict.fromkeys(DESIGN_TABLES, bool(self.design)),
+            "design_learning": bool(contrasts) and any(one.run.number and one.run.snapshot for one in self.members),
             "reading_times": bool((human := self.study.human_data) and human.by_region and not human.read),
             "variances": bool(self.design) or any(len(seeds) > 1 for seeds in self._seeds(trained_here=True)),
         }
