@@ -1,6 +1,8 @@
-"""Attention checks on any scale of ratings."""
+"""Attention checks on any scale of ratings, and word frequencies in any language."""
 
+import numpy as np
 import pytest
+from wordfreq import word_frequency
 
 from rearing.errors import RearingError
 from rearing.io.stored import read_measurement
@@ -59,3 +61,12 @@ def test_the_midpoint_and_the_errors_allowed_can_be_set(tmp_path):
 def test_checks_that_do_not_fit_the_ratings_are_refused(tmp_path, ratings, settings, message):
     with pytest.raises(RearingError, match=rf"ratings\.csv.*{message}"):
         kept(tmp_path, ratings, **settings)
+
+
+def test_word_frequencies_are_those_of_the_stimulis_language(tmp_path):
+    sentence = "Die Hühner schlafen heute nicht im alten Stall"
+    (suite := tmp_path / "hens.csv").write_text(f"item,condition,sentence\n1,good,{sentence}\n", encoding="utf-8")
+    (path := tmp_path / "ratings.csv").write_text("participant,item,rating\na,1,5\n")
+    prepare_ratings(HumanData(path=path, suite="hens"), {"hens": suite}, tmp_path / "trials.parquet")
+    wanted = sum(np.log2(word_frequency(word, "de")) for word in sentence.split())
+    assert read_measurement(tmp_path / "trials.parquet")["frequency"].item() == pytest.approx(wanted)

@@ -140,6 +140,7 @@ def test_a_setting_with_no_effect_is_refused_by_its_file_and_key(start, file, mo
     ("file", "more", "key"),
     [
         ("study.yaml", "scales: {cluster: {arms: [cut]}}", "scales.cluster"),
+        ("claims.yaml", "claims: {1: {checks: [{roles: [net.cut], tests: [c]}]}}", "claims.1"),
         ("claims.yaml", "margins: {slor: 1}", "margins.slor"),
         ("claims.yaml", "roles: {people: {name: people}}", "roles.people"),
     ],

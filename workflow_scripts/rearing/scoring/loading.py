@@ -78,6 +78,8 @@ def with_tokenizer(
         return TokenModel(*parts, defaults | card, vocabulary)
     if tokenizer.mask_token_id is None:
         raise RearingError("This is a masked model, but its tokenizer has no mask token.")
+    if card.get("trained_with_bos") is False:
+        raise RearingError("`trained_with_bos: false` has no effect on a masked model, which gets its own marks.")
     facts = {"pll": pll or "within_word", "trained_with_bos": True, "tokenizer_adds_bos": True}
     return MaskedModel(*parts, defaults | card | facts, vocabulary, mask_id=tokenizer.mask_token_id)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from rearing.corpus.language import ENGLISH, identify_language
 from rearing.errors import RearingError, suggest
 from rearing.io.files import sha256
 from rearing.io.python import load_function
@@ -85,12 +86,22 @@ def prepare_ratings(human: HumanData, suites: dict[str, Path], out: Path) -> Non
         wanted = [human.suite] if human.suite else suites
         read = {name: read_suite(suites[name], name) for name in wanted}
         table = read_trials(human, path, read)
-        table = table.merge(covariates(read, human.language, by_region=human.by_region), how="left")
+        table = table.merge(
+            covariates(read, human.language or _language_of(read), by_region=human.by_region), how="left"
+        )
     if table.empty:
         raise RearingError(f"{path} holds no responses.")
     if not human.read:
         _report_attention(table, human)
     write_measurement(out, table, settings={}, inputs={"ratings": sha256(path)})
+
+
+def _language_of(suites: Mapping[str, Suite]) -> str:
+    """Each word counts once, since stimuli repeat a few words far more than prose does."""
+    words = dict.fromkeys(word for suite in suites.values() for one in suite.sentences for word in one.text.split())
+    if (language := identify_language(" ".join(words))) != ENGLISH:
+        log.warning("The stimuli seem to be in %r, so word frequencies are too. If not, set human.language.", language)
+    return language
 
 
 def _report_attention(trials: pd.DataFrame, human: HumanData) -> None:

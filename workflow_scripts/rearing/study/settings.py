@@ -138,7 +138,7 @@ class HumanData(Settings):
     columns: dict[Literal["participant", "item", "condition", "region"], str] = {}  # the file's own names for them
     means: bool = False  # whether a row is already a mean over participants
     skip_first: NonNegativeInt = 0  # words of each text that are not analysed
-    language: str = "en"  # for word frequencies
+    language: str | None = None  # for word frequencies; by default, that of the stimuli
     scale: tuple[float, float] | None = None  # the worst rating and the best; by default, as the responses show
     midpoint: float | None = None  # by default, the middle of the scale
     max_errors: PositiveInt | None = None  # by default, half of a participant's fillers, and 15 at the most

@@ -22,7 +22,10 @@ def _find(experiment: Experiment, more_tests: Mapping[str, Mapping[str, list[str
         folder = folders.get(name) if study.folder else None
         yield from (found.under(prefix_of(name, study)) for found in studies.find(experiment, study, folder))
         if path := study.file("claims.yaml"):
-            yield from (found.under(f"{path}: ") for found in claims.find(load_claims(path), study, more_tests[name]))
+            of_claims = list(claims.find(stated := load_claims(path), study, more_tests[name]))
+            if folder and len(folder.scales) < 2:  # A study of several scales may leave a claim to a larger one.
+                of_claims += claims.find_untrained_arms(stated, experiment, study)
+            yield from (found.under(f"{path}: ") for found in of_claims)
 
 
 def refuse_ignored_settings(experiment: Experiment, more_tests: Mapping[str, Mapping[str, list[str]]]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
+from rearing.experiment.experiment import Experiment
 from rearing.experiment.ignored.finding import Ignored, if_given
 from rearing.study.claims import Check, Claims, Role, declared_tests
 from rearing.study.settings import Study
@@ -51,6 +52,17 @@ def _unused_margins(claims: Claims, study: Study) -> Iterator[Ignored]:
     for measure in (measure for measure in claims.margins if measure not in units):
         cause = f"the study measures only in {', '.join(sorted(units))}. Leave it out."
         yield Ignored(f"margins.{measure}", cause, may_serve_elsewhere=measure in UNITS)
+
+
+def find_untrained_arms(claims: Claims, experiment: Experiment, study: Study) -> Iterator[Ignored]:
+    """Find the claims about an arm that this run lacks. A scale of the config may still add it."""
+    edits = [*study.arms, *study.ngram_only, *(experiment.designs[study.design].names if study.design else ())]
+    trained = {f"{role}.{edit}" for role in experiment.arm_roles(study) for edit in edits}
+    for number, check in claims.checks if not (study.released or study.file("analysis.py")) else ():
+        for part in (part for role in check.roles for player in claims.players(role) for part in player.split(" vs ")):
+            if "." in part and part not in trained:
+                cause = f"the study does not train {part}. Add that edit to its `arms` or its `design`."
+                yield Ignored(f"claims.{number}", cause, may_serve_elsewhere=True)
 
 
 def find(claims: Claims, study: Study, more_tests: Mapping[str, list[str]]) -> Iterator[Ignored]:
