@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from rearing.corpus.formats import FORMATS
-from rearing.corpus.settings import Corpus, Text
+from rearing.corpus.settings import NOT_SPLIT_BY_LANGUAGE, Corpus, Text
 from rearing.corpus.text_files import text_files
 from rearing.edits.actions.add import Add
 from rearing.edits.settings import Edit
@@ -57,7 +57,7 @@ def _text(text: Text) -> Iterator[Ignored]:
     if text.package:
         yield from if_given(text, (*OF_FILES, "column"), "a `package` is read in its own way")
         return
-    needs_files = text.members != "*" or text.column != "text" or text.encoding
+    needs_files = text.members != "*" or text.column != "text" or text.encoding or text.language
     if not needs_files or (text.path and not text.path.exists()):  # Another scale's text may be on another machine.
         return
     files = text_files(text.path) if text.path else [Path(source.name) for source in find_sources(str(text.source))]
@@ -65,6 +65,8 @@ def _text(text: Text) -> Iterator[Ignored]:
         yield from if_given(text, ["members"], f"{text.path or text.source} is no zip archive")
     if (formats := _formats(text, files)).isdisjoint(WITH_COLUMNS):
         yield from if_given(text, ["column"], "only the formats jsonl and parquet have columns")
+    if formats and formats <= set(NOT_SPLIT_BY_LANGUAGE):
+        yield from if_given(text, ["language"], "these files are already split into sentences")
     if formats == {"parquet"}:
         yield from if_given(text, ["encoding"], "Parquet's text is always UTF-8")
 
@@ -73,10 +75,9 @@ def _corpus(corpus: Corpus) -> Iterator[Ignored]:
     if corpus.sample_of:
         cause = f"a sample shares the held-out split and the parse of {corpus.sample_of}"
         yield from if_given(corpus, ("heldout_texts", "heldout_share", "shards"), cause)
+        yield from if_given(corpus, ["about_words"], "`words` gives a sample's size")
     elif corpus.heldout_texts:
         yield from if_given(corpus, ("heldout_share", "seed"), "`heldout_texts` are held out, and nothing is drawn")
-    if corpus.words:
-        yield from if_given(corpus, ["about_words"], "`words` gives the size")
     for key in ("texts", "heldout_texts"):
         for number, text in enumerate(getattr(corpus, key)):
             yield from (found.under(f"{key}.{number}.") for found in _text(text))
