@@ -9,7 +9,7 @@ import yaml
 from helpers import ROOT, experiment_of, project_config
 from rearing.errors import RearingError
 from rearing.experiment.checks import check_contrasts_and_claims
-from rearing.settings import merged
+from rearing.settings import merged, read_yaml
 from rearing.study.claims import Claims
 from rearing.study.findings import player_of
 from rearing.workflow.start import prepare
@@ -173,6 +173,15 @@ def test_the_shipped_studies_pass_at_each_scale(scale, monkeypatch, caplog):
     studies = list(experiment_of(scale=scale).config.studies)
     check_contrasts_and_claims(prepare(project_config(scale=scale, run=studies)).experiment)
     assert [message for message in caplog.messages if ".seeds:" not in message] == []
+
+
+@pytest.mark.parametrize(("item", "number"), [("007", 7), ("010", 8), ("1:30", 90)])
+def test_a_name_that_yaml_would_read_as_another_number_is_refused(tmp_path, item, number):
+    (path := tmp_path / "study.yaml").write_text(f"seeds: [0, 1_000]\nitem: '{item}'")
+    assert read_yaml(path) == {"seeds": [0, 1000], "item": item}
+    path.write_text(path.read_text().replace("'", ""))
+    with pytest.raises(RearingError, match=rf"study\.yaml.*{item}, on line 2, would be read as the number {number}"):
+        read_yaml(path)
 
 
 @pytest.mark.parametrize("role", ["net.cut", "net vs net.cut"])

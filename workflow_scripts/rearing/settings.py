@@ -110,7 +110,16 @@ class _RefusesDuplicates(yaml.constructor.BaseConstructor):
 
 
 class _Typed(_RefusesDuplicates, yaml.SafeLoader):
-    pass
+    def construct_plain_integer(self, node: yaml.ScalarNode) -> int:
+        """YAML reads 010 as 8 and 1:30 as 90, which would then name another item."""
+        number = self.construct_yaml_int(node)
+        if re.search(r"^[-+]?0.|:", node.value):
+            where = f"{node.value}, on line {node.start_mark.line + 1},"
+            raise yaml.YAMLError(f"{where} would be read as the number {number}. If it is text, put it in quotes.")
+        return number
+
+
+_Typed.add_constructor("tag:yaml.org,2002:int", _Typed.construct_plain_integer)
 
 
 class _AsText(_RefusesDuplicates, yaml.BaseLoader):
