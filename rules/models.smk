@@ -144,6 +144,7 @@ rule fit_ngram:
                 f"models/{w.run}",
                 inputs=dict(tokens=inputs.tokens(runs[w.run])),
                 params=dict(order=settings.models[runs[w.run].model].order),
+                after=inputs.searched_edits(runs[w.run]),
                 inert=dict(root=ROOT),
             )
         ),

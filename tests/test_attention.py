@@ -63,6 +63,12 @@ def test_checks_that_do_not_fit_the_ratings_are_refused(tmp_path, ratings, setti
         kept(tmp_path, ratings, **settings)
 
 
+@pytest.mark.parametrize("other", ["IDA", "ida."])
+def test_two_spellings_of_one_participant_are_refused(tmp_path, other):
+    with pytest.raises(RearingError, match=f"the participants 'ida' and '{other}'"):
+        kept(tmp_path, {"ida": (7, 1), other: (7, 1)})
+
+
 def test_word_frequencies_are_those_of_the_stimulis_language(tmp_path):
     sentence = "Die Hühner schlafen heute nicht im alten Stall"
     (suite := tmp_path / "hens.csv").write_text(f"item,condition,sentence\n1,good,{sentence}\n", encoding="utf-8")

@@ -74,6 +74,7 @@ IN_THE_STUDY = [
     ("suites: {ducks: suites/hens.csv}", "suites.ducks"),
     ("contrasts: {c: {by: item, targets: {cut: '1'}}}", "contrasts.c.targets.cut"),
     ("contrasts: {c: {choices: {same: {}}}}", "contrasts.c.choices.same"),
+    ("folder: elsewhere", "folder"),
     ("tests: [mine]", "tests"),
     ("analyses: [published, robust]", "analyses"),
     ("count_voices: net", "count_voices"),
@@ -133,7 +134,7 @@ def start(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("file", "more", "key"), [(file, *row) for file, rows in REFUSED.items() for row in rows])
 def test_a_setting_with_no_effect_is_refused_by_its_file_and_key(start, file, more, key):
-    with pytest.raises(RearingError, match=rf"{file}.*{key}.*: it has no effect, since"):
+    with pytest.raises(RearingError, match=rf"{file}.*{key}.* no effect"):
         start(file, more)
 
 
@@ -172,7 +173,7 @@ def test_the_shipped_studies_pass_at_each_scale(scale, monkeypatch, caplog):
     monkeypatch.chdir(ROOT)
     studies = list(experiment_of(scale=scale).config.studies)
     check_contrasts_and_claims(prepare(project_config(scale=scale, run=studies)).experiment)
-    assert [message for message in caplog.messages if ".seeds:" not in message] == []
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(("item", "number"), [("007", 7), ("010", 8), ("1:30", 90)])

@@ -1,7 +1,8 @@
 """People's responses: joined to a study's items, so that analyses need no sentences; and who paid attention."""
 
 import math
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -64,11 +65,22 @@ def read_trials(human: HumanData, path: Path, suites: Mapping[str, Suite]) -> pd
         _require_place(table, number, place[0], regions[place[0]], [*place[1:], *region])
         rows.append((row["participant"], *place, "".join(region), "", value))
     trials = pd.DataFrame(rows, columns=COLUMNS)
+    _require_one_spelling(path, trials["participant"].unique())
     if human.means and (twice := trials[trials["attention"] == ""].duplicated(COLUMNS[:5])).any():
         raise RearingError(
             f"{path} has several rows for item {trials['item'][twice.idxmax()]}, so they are no `means`."
         )
     return trials
+
+
+def _require_one_spelling(path: Path, participants: Iterable[str]) -> None:
+    spellings: dict[str, str] = {}
+    for name in participants:
+        if (first := spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+            raise RearingError(
+                f"{path} has the participants {first!r} and {name!r}. Spell one person in one way, or tell two apart "
+                "by more than case or a stop."
+            )
 
 
 def _require_place(table: Table, number: int, suite: str, known: Any, keys: list[str]) -> None:
