@@ -86,7 +86,7 @@ def fit_matrices(design: Matrices, *, reml: bool = True, wald: bool = False) -> 
     if not 0 < len(terms) < len(y):
         return Fit(NOT_IDENTIFIED, len(y))
     x, to_terms = _orthogonal(design.fixed[terms].to_numpy())
-    coefficients = x.T @ y / len(y)
+    coefficients: np.ndarray = x.T @ y / len(y)
     residual = y - x @ coefficients
     spread = math.sqrt(residual @ residual / (len(y) - len(terms)))
     covariance, status = np.eye(len(terms)) / len(y), CLEAN
