@@ -86,10 +86,11 @@ def fit_matrices(design: Matrices, *, reml: bool = True, wald: bool = False) -> 
     if not 0 < len(terms) < len(y):
         return Fit(NOT_IDENTIFIED, len(y))
     x, to_terms = _orthogonal(design.fixed[terms].to_numpy())
-    coefficients: np.ndarray = x.T @ y / len(y)
+    coefficients = x.T @ y / len(y)
     residual = y - x @ coefficients
     spread = math.sqrt(residual @ residual / (len(y) - len(terms)))
-    covariance, status = np.eye(len(terms)) / len(y), CLEAN
+    covariance: np.ndarray = np.eye(len(terms)) / len(y)
+    status = CLEAN
     freedom = np.full(len(terms), math.inf if wald else len(y) - len(terms))
     if design.random and spread > ROUNDING * math.sqrt(y @ y / len(y)):
         result = _optimised(residual / spread, x, design, reml)
