@@ -6,20 +6,8 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = (
-    *(
-        "scoring",
-        "masked",
-        "blimp",
-        "stories",
-        "startup",
-        "training",
-        "search",
-        "design",
-        "mixed",
-        "scaling",
-        "workflow",
-    ),
-    *("detectors", "edits", "filters", "rewrites", "levels"),
+    *("scoring", "masked", "blimp", "stories", "startup", "training", "design", "mixed", "scaling", "workflow"),
+    *("detectors", "edits", "filters", "rewrites", "levels", "search", "posh"),
 )
 BY_NAME_ONLY = ("gpu", "peer_scores")
 

@@ -46,6 +46,7 @@ class Trial(NamedTuple):
     weight_decay: float = 0
     learning_rate: float = 0.02
     seed: int = 1
+    output_sample: float = 1
 
 
 CHANGES: list[dict[str, Any]] = [
@@ -59,6 +60,9 @@ CHANGES: list[dict[str, Any]] = [
     {"epochs": 2},
     {"batch_tokens": 2048},
     {"learning_rate": 0.01},
+    {"vocabulary": 8192},
+    SAMPLED := {"vocabulary": 8192, "output_sample": 0.125},
+    SAMPLED | {"width": 96},
 ]
 
 
@@ -73,6 +77,7 @@ def train(trial: Trial) -> tuple[Trainer, AveragedModel]:
         weight_decay=trial.weight_decay,
         batch=trial.batch_tokens // trial.context,
         micro_batch=MICRO_BATCH_TOKENS // trial.context,
+        output_sample=trial.output_sample,
         warmup_steps=20,
         evaluate_every=10**9,
     )

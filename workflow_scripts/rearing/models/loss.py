@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from rearing.models.output_sample import OutputSample
+
 # On a CPU a slice of logits should stay in cache. A GPU wants few, large kernels.
 LOGITS_PER_SLICE = {"cpu": 2**20, "cuda": 2**27}
 
@@ -13,15 +15,24 @@ class _SlicedLoss(torch.autograd.Function):
     """Takes each slice's gradient while its logits are at hand: d loss / d logits = softmax - one-hot."""
 
     @staticmethod
-    def forward(ctx: Any, states: Tensor, weight: Tensor, targets: Tensor, dtype: torch.dtype, learn: bool) -> Tensor:
+    def forward(
+        ctx: Any,
+        states: Tensor,
+        weight: Tensor,
+        targets: Tensor,
+        offsets: Tensor | None,
+        dtype: torch.dtype,
+        learn: bool,
+    ) -> Tensor:
         rows = max(LOGITS_PER_SLICE[states.device.type] // len(weight), 256)
         projection = weight.to(dtype)  # (vocabulary, width)
+        bias = None if offsets is None else offsets.to(dtype)
         total = states.new_zeros((), dtype=torch.float32)
         if learn:
             state_gradient, weight_gradient = torch.empty_like(states), torch.zeros_like(weight)
         for start in range(0, len(states), rows):
             some, wanted = states[start : start + rows].to(dtype), targets[start : start + rows, None]
-            logits = some @ projection.T  # (rows, vocabulary)
+            logits = torch.nn.functional.linear(some, projection, bias)  # (rows, vocabulary)
             # The kernel sums in fp32 either way. fp16 alone lacks the range to hold small probabilities.
             probabilities = logits.softmax(1, dtype=torch.float32 if dtype == torch.float16 else dtype)
             if learn:
@@ -42,11 +53,16 @@ class _SlicedLoss(torch.autograd.Function):
         return total
 
     @staticmethod
-    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor, Tensor, None, None, None]:
+    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor, Tensor, None, None, None, None]:
         state_gradient, weight_gradient = ctx.saved_tensors
-        return state_gradient * scale, weight_gradient * scale, None, None, None
+        return state_gradient * scale, weight_gradient * scale, None, None, None, None
 
 
-def summed_loss(states: Tensor, weight: Tensor, targets: Tensor, dtype: torch.dtype) -> Tensor:
+def summed_loss(
+    states: Tensor, weight: Tensor, targets: Tensor, dtype: torch.dtype, sample: OutputSample | None = None
+) -> Tensor:
     """The loss in nats, summed over tokens. The products are taken in `dtype`."""
-    return _SlicedLoss.apply(states.flatten(0, -2).float(), weight, targets.flatten(), dtype, torch.is_grad_enabled())
+    if sample:
+        weight, targets = weight.index_select(0, sample.rows), sample.places[targets]
+    states, offsets = states.flatten(0, -2).float(), sample.offsets if sample else None
+    return _SlicedLoss.apply(states, weight, targets.flatten(), offsets, dtype, torch.is_grad_enabled())

@@ -65,6 +65,7 @@ class Recipe(Settings):
     evaluate_every: PositiveInt | None = None
     evaluate_tokens: PositiveInt = 32768
     patience: PositiveInt | None = None
+    output_sample: Annotated[float, Field(gt=0, le=1)] = later(1)  # of the tokens that are no target in a batch
 
     def optimised_like(self, other: "Recipe") -> "Recipe":
         """This recipe's batches, length and evaluation, with another's way of optimising."""

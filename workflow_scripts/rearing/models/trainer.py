@@ -16,6 +16,7 @@ from rearing.models.continuing import open_to_continue
 from rearing.models.device import training_precision, without_tf32
 from rearing.models.loss import summed_loss
 from rearing.models.optimizers import build_optimizers, rate_share
+from rearing.models.output_sample import OutputSample, sample_outputs
 from rearing.models.positions import start_as_waves
 from rearing.models.settings import Architecture, Recipe
 from rearing.models.token_stream import TIMED, open_stream
@@ -87,11 +88,11 @@ class Trainer:
         stale = len(self.curve) - 1 - self.curve.index(self.best_point) if self.curve else 0
         return self.step >= self.steps or stale >= (self.recipe.patience or math.inf)
 
-    def _summed_loss(self, blocks: Tensor, dtype: torch.dtype) -> Tensor:
+    def _summed_loss(self, blocks: Tensor, dtype: torch.dtype, sample: OutputSample | None = None) -> Tensor:
         blocks = blocks.to(self.device)
         with torch.autocast(self.device.type, dtype, enabled=dtype != torch.float32):
             states = (self._states if self.network.training else final_states)(self.network, blocks[:, :-1])
-        return summed_loss(states, self.network.get_output_embeddings().weight, blocks[:, 1:], dtype)
+        return summed_loss(states, self.network.get_output_embeddings().weight, blocks[:, 1:], dtype, sample)
 
     def batch(self, step: int) -> Tensor:
         size, length = self.recipe.batch, self.shape.context
@@ -103,9 +104,15 @@ class Trainer:
         """One update from one batch, whose micro-batches change memory and nothing else."""
         recipe = self.recipe
         batch = self.batch(self.step)
+        sample = None
+        if recipe.output_sample < 1:
+            vocabulary = len(self.network.get_output_embeddings().weight)
+            sample = sample_outputs(batch[:, 1:], vocabulary, recipe.output_sample, self.seed, self.step).to(
+                self.device
+            )
         total = torch.zeros((), device=self.device)
         for some in batch.split(recipe.micro_batch or recipe.batch):
-            part = self._summed_loss(some, self.dtype) / (recipe.batch * self.shape.context)
+            part = self._summed_loss(some, self.dtype, sample) / (recipe.batch * self.shape.context)
             self.scaler.scale(part).backward()
             total += part.detach()
         loss = self._finite(total.item(), "training")
