@@ -20,7 +20,7 @@ scales:
   demo: {label: a first run}
   laptop:
     label: small models, with no GPU
-    also_run: [wh_exposure, passive_exposure, aann_exposure, fict]
+    also_run: [competence, wh_exposure, passive_exposure, aann_exposure, fict]
   lean:
     label: the published corpora, with a factorial design, smaller networks and the fast recipe
     caveat: The model comes from another recipe and architecture than the authors'.
@@ -107,6 +107,7 @@ edits:
 
 tokenizers:
   bpe_4k: {vocabulary: 4096}
+  bpe_8k: {vocabulary: 8192}
   chang: {vocabulary: 50257, start_token: none}
   misra: {vocabulary: 16384, lowercase: true}
   leong: {of_model: gpt2, start_token: none}
@@ -115,6 +116,8 @@ tokenizers:
 architectures:
   gpt2_4x128: {family: gpt2, layers: 4, width: 128, heads: 4, context: 128}
   qwen3_2x128: {family: qwen3, layers: 2, width: 128, heads: 2, context: 128}
+  qwen3_2x128_64: {family: qwen3, layers: 2, width: 128, heads: 4, context: 64}
+  qwen3_4x192: {family: qwen3, layers: 4, width: 192, heads: 6, context: 64}
   qwen3_8x384: {family: qwen3, layers: 8, width: 384, heads: 6, key_value_heads: 2, context: 256}
   lstm_2x128: {family: lstm, layers: 2, width: 128, context: 128}
   gpt2_small: {family: gpt2, layers: 12, width: 768, heads: 12, context: 1024}
@@ -137,6 +140,7 @@ recipes:
     epochs: 1
   fast_brief: {<<: *fast, evaluate_tokens: 4096} # For runs so short that the usual held-out sample is a quarter of the work.
   fast_long: {<<: *fast, batch: 40} # From about 2M tokens on, as good a loss, and sooner.
+  sampled: &sampled {<<: *fast, batch: 96, micro_batch: 32, weight_decay: 0.03, output_sample: 0.125, evaluate_tokens: 65_536}
   fast_lean: {<<: *fast, batch: 128, micro_batch: 64, epochs: 4, weight_decay: 0.01, evaluate_tokens: 500_000} # Untuned.
   chang:
     optimizer: adamw
@@ -211,6 +215,13 @@ models:
   laptop_thin_drop: {<<: *small_gpt2, label: "small GPT-2, few passives of drop", corpus: children, edit: thin_drop}
   laptop_no_wh: {<<: *small_gpt2, label: "small GPT-2, no embedded wh", corpus: children, edit: no_embedded_wh}
   laptop_reared: {label: small Qwen3, corpus: children, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast_long}
+  laptop_best: # The most competent for its cost. docs/performance.md has the search.
+    <<: &babylm_like {corpus: babylm_like, tokenizer: bpe_8k, recipe: sampled}
+    label: Qwen3 of four layers
+    architecture: qwen3_4x192
+    seeds: [1, 2, 3]
+    snapshots: [1_000_000, 3_000_000, 8_000_000]
+  laptop_cheap: {<<: *babylm_like, label: Qwen3 of two layers, architecture: qwen3_2x128_64} # For designs of many runs.
   laptop_2gram: {label: bigram, corpus: children, tokenizer: bpe_4k, order: 2}
   laptop_3gram: {label: trigram, corpus: children, tokenizer: bpe_4k, order: 3}
   laptop_4gram: {label: 4-gram, corpus: children, tokenizer: bpe_4k, order: 4}

@@ -62,9 +62,7 @@ class Corpus(Settings):
         if self.keep and not self.sample_of:
             raise ValueError("`keep` goes with `sample_of`")
         if (self.one_convention or self.without_repeats) and self.words:
-            raise ValueError(
-                "`one_convention` and `without_repeats` go with a whole corpus. For fewer `words`, take a `sample_of` it"
-            )
+            raise ValueError("`one_convention` and `without_repeats` take no `words`. Make a `sample_of` the corpus")
         return self
 
     @property
