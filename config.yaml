@@ -117,7 +117,7 @@ architectures:
   gpt2_4x128: {family: gpt2, layers: 4, width: 128, heads: 4, context: 128}
   qwen3_2x128: {family: qwen3, layers: 2, width: 128, heads: 2, context: 128}
   qwen3_2x128_64: {family: qwen3, layers: 2, width: 128, heads: 4, context: 64}
-  qwen3_4x192: {family: qwen3, layers: 4, width: 192, heads: 6, context: 64}
+  qwen3_4x160: {family: qwen3, layers: 4, width: 160, heads: 5, context: 64}
   qwen3_8x384: {family: qwen3, layers: 8, width: 384, heads: 6, key_value_heads: 2, context: 256}
   lstm_2x128: {family: lstm, layers: 2, width: 128, context: 128}
   gpt2_small: {family: gpt2, layers: 12, width: 768, heads: 12, context: 1024}
@@ -140,7 +140,7 @@ recipes:
     epochs: 1
   fast_brief: {<<: *fast, evaluate_tokens: 4096} # For runs so short that the usual held-out sample is a quarter of the work.
   fast_long: {<<: *fast, batch: 40} # From about 2M tokens on, as good a loss, and sooner.
-  sampled: &sampled {<<: *fast, batch: 96, micro_batch: 32, weight_decay: 0.03, output_sample: 0.125, evaluate_tokens: 65_536}
+  sampled: &sampled {<<: *fast, batch: 96, micro_batch: 24, weight_decay: 0.03, output_sample: 0.125, evaluate_tokens: 65_536}
   fast_lean: {<<: *fast, batch: 128, micro_batch: 64, epochs: 4, weight_decay: 0.01, evaluate_tokens: 500_000} # Untuned.
   chang:
     optimizer: adamw
@@ -218,7 +218,7 @@ models:
   laptop_best: # The most competent for its cost. docs/performance.md has the search.
     <<: &babylm_like {corpus: babylm_like, tokenizer: bpe_8k, recipe: sampled}
     label: Qwen3 of four layers
-    architecture: qwen3_4x192
+    architecture: qwen3_4x160
     seeds: [1, 2, 3]
     snapshots: [1_000_000, 3_000_000, 8_000_000]
   laptop_cheap: {<<: *babylm_like, label: Qwen3 of two layers, architecture: qwen3_2x128_64} # For designs of many runs.
