@@ -78,12 +78,12 @@ def assembly_job(corpus, tokenizer, name, levels):
 
 
 def scoring_job(run):
-    detailed = sorted(suite for suite, wanted in experiment.suites_read(run).items() if wanted) if run.design else None
+    brief = experiment.brief_suites(run)
     return Job(
         "score_model",
         f"measurements/scores/{run.id}",
         inputs=dict(model=inputs.weights(run), suites=inputs.suites(run)),
-        params=dict(name=run.id, snapshot=inputs.snapshot(run), code=code("score_model"), detailed=detailed),
+        params=dict(name=run.id, snapshot=inputs.snapshot(run), code=code("score_model"), brief=brief),
         inert=dict(cache=f"{ROOT}/cache/{run.id}"),
     )
 

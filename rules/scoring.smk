@@ -14,6 +14,7 @@ rule build_suite:
                 params=dict(
                     name=w.suite,
                     items=experiment.scale.items,
+                    sample=experiment.suites.sample_sizes.get(w.suite),
                     content=inputs.content(inputs.of_suite(suite_files[w.suite])),
                     stem=suite_files[w.suite].stem,
                 ),

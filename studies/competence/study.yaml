@@ -29,6 +29,39 @@ contrasts:
   wilcox_subject:
     {label: "Subject island (Wilcox)", suite: wilcox_subject_islands, interaction: {<<: *licensing, level: [subject, control]}, regions: *after}
   passive_drop: {label: Passive drop, suite: leong_passives, pair: [active, passive]}
+  garden_path: {label: Garden path, suite: garden_paths, pair: [unambiguous, ambiguous], regions: [critical]}
+
+human: # as in the study `reading_times`
+  source: naturalstories/processed_wordinfo.tsv
+  suite: natural_stories
+  measure: meanItemRT
+  by_region: true
+  means: true
+  columns: {region: zone}
+  skip_first: 2
+
+brief_scores: true
+competence:
+  contrasts: # on the other shipped suites
+    own_object: {label: Object gap (own), suite: gap_distance, interaction: *licensing, regions: [preposition, goal], where: {construction: object}}
+    own_subject: {label: Subject gap (own), suite: subject_gap, interaction: *licensing, regions: [verb]}
+    own_double: {label: Second gap (own), suite: double_gaps, interaction: {<<: *licensing, level: [gapped, control]}, regions: *after}
+    own_wh: {label: Wh-island (own), suite: wh_islands, interaction: {<<: *licensing, level: [whether, that]}, regions: *after}
+    own_adjunct: {label: Adjunct island (own), suite: adjunct_islands, interaction: {<<: *licensing, level: [back, control]}, regions: *after}
+    own_complex_np: {label: Complex NP island (own), suite: complex_np_islands, interaction: {<<: *licensing, level: [wh, control]}, regions: *after}
+    own_subject_island: {label: Subject island (own), suite: subject_islands, interaction: {<<: *licensing, level: [subject, control]}, regions: *after}
+    embedded: {label: Embedded question (own), suite: embedded_questions, interaction: *licensing, regions: [preposition]}
+    matrix: {label: Matrix question (own), suite: matrix_questions, interaction: {<<: *licensing, filler: [wh, none]}, regions: [preposition]}
+    wilcox_object: {label: Object gap (Wilcox), suite: wilcox_basic, interaction: *licensing, regions: [prep], where: {construction: object}}
+    aann:
+      label: AANN over all four foils (own)
+      suite: plain_aanns
+      formula: >-
+        [(2;%target%) < (2;%order_swap%)] & [(2;%target%) < (2;%no_article%)] & [(2;%target%) < (2;%no_modifier%)]
+        & [(2;%target%) < (2;%no_numeral%)]
+    those: {label: A plural after “those” (own), suite: after_those, pair: [plural, singular], regions: [noun]}
+    an: {label: A vowel after “an” (own), suite: after_an, pair: [vowel, consonant], regions: [word]}
+  also_score: [aann, misra_aann, misra_rated, passives, participles, voices, wilcox_embedding]
 
 # What analysis.py gives.
 tests: ["drops_{track_people,of_extreme_five}"]

@@ -15,7 +15,7 @@ from rearing.io.files import files_under, writing
 from rearing.io.stored import CARD
 from rearing.layout import PACKAGE, PARTS, shipped
 from rearing.progress import log
-from rearing.scoring.job import STEPS_PER_BIT_IN_A_DESIGN
+from rearing.scoring.job import BRIEF_STEPS_PER_BIT
 from rearing.sources.archives import open_archive
 from rearing.sources.settings import PretrainedModel
 from rearing.suites.declaration import read_declaration
@@ -85,7 +85,7 @@ def rescore_sample(bundle: Path, archive: Path, experiment: Experiment) -> str:
             )
             both = found.merge(stored, "left", ["item", "condition", "region_number"])
             gap = float(np.abs(both["surprisal_x"] - both["surprisal_y"]).max(skipna=False))
-            if not gap <= AGREEMENT_BITS + bool(run.design) / STEPS_PER_BIT_IN_A_DESIGN / 2:
+            if not gap <= AGREEMENT_BITS + (name in experiment.brief_suites(run)) / BRIEF_STEPS_PER_BIT / 2:
                 raise RearingError(
                     f"The weights of {run.id} in {bundle} differ from the archive on {name} by {gap:.3g} bits."
                 )

@@ -9,7 +9,7 @@ from rearing.archive.compare import outside_rows, read_results
 from rearing.archive.losses import losses, permit_losses
 from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
 from rearing.archive.merge import with_earlier_studies
-from rearing.archive.packing import PACKED, compact, pack, score_folder
+from rearing.archive.packing import PACKED, compact, is_brief, pack, score_folder
 from rearing.archive.recompute import DERIVED, outside_files, recompute, stored_experiment
 from rearing.archive.runs import run_entries
 from rearing.errors import RearingError
@@ -34,9 +34,10 @@ def _measurements(experiment: Experiment) -> set[str]:
     paths: set[str] = set()
     for setup in study_setups(experiment).values():
         paths.update(path for some in setup.files.values() for path in some.values())
-        for run in (member.run for member in setup.members if member.run.scores in setup.inputs):
+        read = [*setup.suites.values(), *setup.samples.values()]
+        for run in (one.run for one in (*setup.members, *setup.references) if one.run.scores in setup.inputs):
             partial = run.edit or run.snapshot
-            names = [CARD, *(f"{suite}.parquet" for suite in setup.suites.values())] if partial else [""]
+            names = [CARD, *(f"{suite}.parquet" for suite in read)] if partial else [""]
             paths.update(f"{run.scores}/{name}" for name in names)
     return {path for path in paths if not path.startswith("outside/")}
 
@@ -54,7 +55,9 @@ def _freeze(
     run: Path, archive: Path, facts: Card, workers: int, keys: dict[str, Card] | None = None, *, may_drop: bool = False
 ) -> None:
     experiment = stored_experiment(run)
-    packed = [one.scores for one in experiment.runs.values() if one.design]
+    packed = [
+        one.scores for one in experiment.runs.values() if one.design or is_brief(run / "measurements" / one.scores)
+    ]
     # An older archive may lack a model's scores on a suite that has changed since.
     plain = (path for path in _measurements(experiment) if "/".join(path.split("/")[:2]) not in packed)
     parts = [

@@ -1,4 +1,4 @@
-"""Score tables, made small for an archive. A design's runs differ only in surprisals: the rest is held once."""
+"""Score tables, made small for an archive. Runs differ only in surprisals: the rest is held once."""
 
 import hashlib
 import shutil
@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from rearing.io.files import writing
 from rearing.io.stored import CARD, Card, read_measurement, read_metadata, with_metadata, write_measurement
-from rearing.scoring.job import STEPS_PER_BIT_IN_A_DESIGN
+from rearing.scoring.job import BRIEF_STEPS_PER_BIT
 
 PACKED, LAYOUTS = "packed_scores", "score_layouts"  # under measurements/
 
@@ -37,19 +37,30 @@ def compact(table: Path) -> None:
     _write_small(pq.read_table(table), table)
 
 
+def is_brief(folder: Path) -> bool:
+    """Tell whether all of a run's scores are coarse enough to be packed."""
+    marks = [read_metadata(table)["settings"].get("brief") for table in folder.glob("*.parquet")]
+    return bool(marks) and all(marks)
+
+
 def pack(table: Path, measurements: Path) -> None:
-    """`table` is scores/RUN/SUITE.parquet of a run. Nothing of it is lost."""
+    """Store scores/RUN/SUITE.parquet as its differences from the first run with the same layout. Nothing is lost."""
     scores, facts = read_measurement(table), read_metadata(table)
-    steps = scores.filter(like="surprisal").select_dtypes(float) * STEPS_PER_BIT_IN_A_DESIGN
+    steps = scores.filter(like="surprisal").select_dtypes(float) * BRIEF_STEPS_PER_BIT
     assert (steps == steps.round()).all(axis=None)
     layout, predictions = scores.drop(columns=["model", *steps]), facts.pop("predictions")
     content = hashlib.sha256(
-        pd.util.hash_pandas_object(layout).to_numpy().tobytes() + facts["inputs"]["suite"].encode()
+        pd.util.hash_pandas_object(layout).to_numpy().tobytes() + f"{facts['inputs']['suite']}{list(steps)}".encode()
     )
     if not (shared := measurements / LAYOUTS / f"{table.stem}.{content.hexdigest()[:16]}.parquet").exists():
-        write_measurement(shared, layout, settings={}, inputs={}, predictions=predictions)
-    facts |= {"layout": shared.name, "columns": list(scores), "steps_per_bit": STEPS_PER_BIT_IN_A_DESIGN}
-    arrow = pa.Table.from_pandas(steps.astype("int32"), preserve_index=False)
+        write_measurement(
+            shared, layout.assign(**steps.astype("int32")), settings={}, inputs={}, predictions=predictions
+        )
+        compact(shared)
+    facts |= {"layout": shared.name, "columns": list(scores), "differences_per_bit": BRIEF_STEPS_PER_BIT}
+    differences = (steps - pd.read_parquet(shared, columns=list(steps))).astype("int32")
+    # The sign goes into the lowest bit, so that a small difference has empty upper bytes.
+    arrow = pa.Table.from_pandas(2 * differences.abs() - (differences < 0), preserve_index=False)
     target = measurements / PACKED / table.parent.name / table.name
     _write_small(arrow.cast(with_metadata(arrow.schema, facts)), target, by_byte=True)
 
@@ -64,7 +75,12 @@ def read_scores(table: Path, name: str | None = None) -> tuple[pd.DataFrame, Car
     if "layout" not in facts:
         return scores.assign(model=name) if name else scores, facts
     shared = table.parents[2] / LAYOUTS / facts.pop("layout")
-    scores = read_measurement(shared).assign(model=name or table.parent.name, **scores / facts.pop("steps_per_bit"))
+    layout = read_measurement(shared)
+    if per_bit := facts.pop("differences_per_bit", None):
+        scores = (layout[list(scores)] + (scores + 1) // 2 * (1 - 2 * (scores % 2))) / per_bit
+    else:  # Release 468e827 stored each run's own steps.
+        scores = scores / facts.pop("steps_per_bit")
+    scores = layout.assign(model=name or table.parent.name, **scores)
     return scores[facts.pop("columns")], facts | {"predictions": read_metadata(shared)["predictions"]}
 
 

@@ -46,7 +46,7 @@ def outside_files(experiment: Experiment) -> list[Path | str | None]:
 
 def outside_at_hand(experiment: Experiment) -> bool:
     """Without the network: in the mirror, among the downloads, or where the config says."""
-    suites = experiment.suites.files.values()
+    suites = [experiment.suites.files[name] for name in experiment.suites.analysed]
     if not all(path.exists() for path in suites):
         return False
     origins = [*outside_files(experiment), *(read_declaration(path)[0].source for path in suites)]
@@ -67,7 +67,7 @@ def _derive(setup: Setup, out: Path, draw: bool) -> str:
 
 
 def _bring_outside(experiment: Experiment, setups: dict[str, Setup], out: Path, pool: ProcessPoolExecutor) -> None:
-    built = {out / "suites" / f"{name}.json": path for name, path in experiment.suites.files.items()}
+    built = {out / "suites" / f"{name}.json": experiment.suites.files[name] for name in experiment.suites.analysed}
     jobs = [
         pool.submit(build_suite, target.stem, path, experiment.scale.items, target, target.with_suffix(".csv"))
         for target, path in built.items()

@@ -16,7 +16,7 @@ from rearing.scoring.settings import ImportedModel
 from rearing.settings import require
 from rearing.sources.registry import find_sources
 from rearing.sources.settings import PretrainedModel
-from rearing.study.checks import check_contrasts
+from rearing.study.checks import check_accuracies, check_contrasts
 from rearing.study.claims import check_claims
 from rearing.study.settings import Study
 from rearing.study.setup import PILOT
@@ -40,8 +40,8 @@ def check_studies(experiment: Experiment) -> None:
         check_name(name, study.folder or describe_origin(name, None))
         where = prefix_of(name, study)
         _check_models(experiment, where, study)
-        if not study.is_declared and not study.file("analysis.py"):
-            raise RearingError(f"{where}contrasts: a study needs at least one, or an analysis.py in its folder.")
+        if not (study.is_declared or study.competence or study.file("analysis.py")):
+            raise RearingError(f"{where}contrasts: a study needs at least one, or `competence`, or an analysis.py.")
         for key, code in (("tables", "analysis.py"), ("figures", "figures.py")):
             if getattr(study, key) and not study.file(code):
                 raise RearingError(f"{where}{key}: its folder has no {code} to make them.")
@@ -55,6 +55,12 @@ def _check_models(experiment: Experiment, where: str, study: Study) -> None:
     config = experiment.config
     for model in study.models_by_role.values():
         require(f"{where}models", model, config.models, "model")
+    for model in (study.competence.beside or ()) if study.competence else ():
+        require(f"{where}competence.beside", model, config.models, "model")
+        if model in study.models_by_role.values():
+            raise RearingError(f"{where}competence.beside: {model} is one of the study's own models. Leave it out.")
+        if isinstance(config.models[model], ImportedModel):
+            raise RearingError(f"{where}competence.beside: {model} is only scores, and cannot be given new sentences.")
     if set(study.models_by_role.values()) <= set(config.leave_out) and not study.released:
         raise RearingError(f"{where}models: `leave_out` leaves the study no model. Leave it out too, by `run`.")
     for role in (*study.arms_of, study.count_voices):
@@ -68,6 +74,8 @@ def _check_models(experiment: Experiment, where: str, study: Study) -> None:
     if study.edits and not armed:
         raise RearingError(f"{where}arms: they need a model that the workflow trains.")
     _check_alignment(experiment, where, study)
+    if study.competence and all(member.run.number for member in experiment.members(study)):
+        raise RearingError(f"{where}competence: it reports on unedited models. Give the design `pilot: true`.")
     if study.second_rate and any(isinstance(model, NeuralModel) and len(model.learning_rates) < 2 for model in armed):
         raise RearingError(f"{where}second_rate: the trained model needs two or more `learning_rates`.")
     if study.probe:
@@ -144,6 +152,10 @@ def check_contrasts_and_claims(experiment: Experiment) -> None:
     for name, study in experiment.studies.items():
         more_tests = check_contrasts(prefix_of(name, study), study.contrasts, experiment.suites.of_study(name))
         tests_by_study[name] = more_tests
+        if study.competence:
+            where = f"{prefix_of(name, study)}competence."
+            check_contrasts(where, study.competence.contrasts, experiment.suites.of_report(name))
+            check_accuracies(where, study.competence.suites, experiment.suites.of_report(name))
         if claims := study.file("claims.yaml"):
             roles = [*study.roles, *study.also, *(study.released.roles if study.released else ())]
             roles += [PILOT.format(role) for role in roles if study.design]

@@ -97,23 +97,35 @@ class Experiment:
             runs += [run for edit in (None, *study.second_rate) for run in runs_of(name, model, edit, second_rate=True)]
         return runs
 
+    def _member(self, role: str, run: Run) -> Member:
+        model = self.config.models[run.model]
+        label = (model.label or run.model) + " (continued)" * bool(getattr(model, "start_from", None))
+        member = Member(role=role, label=label, run=run)
+        if isinstance(model, CorpusModel):
+            stands_for = self.config.corpora[model.corpus].stands_for
+            member = member.but(corpus=self.corpus_label(model.corpus), stands_for=stands_for)
+        return member.but(role=PILOT.format(role), label=f"{label}, pilot") if run.pilot else member
+
     def members(self, study: Study) -> Iterator[Member]:
         for role, name in study.models_by_role.items():
-            if name in self.config.leave_out:
-                continue
-            model, runs = self.config.models[name], self._runs(study, role, name)
-            label = (model.label or name) + " (continued)" * bool(getattr(model, "start_from", None))
-            about = {}
-            if isinstance(model, CorpusModel):
-                stands_for = self.config.corpora[model.corpus].stands_for
-                about = {"corpus": self.corpus_label(model.corpus), "stands_for": stands_for}
-            for run in runs if study.suite_names else runs[:1]:
-                member = Member(role=role, label=label, run=run).but(**about)
-                yield member.but(role=PILOT.format(role), label=f"{label}, pilot") if run.pilot else member
+            if name not in self.config.leave_out:
+                runs = self._runs(study, role, name)
+                yield from (self._member(role, run) for run in (runs if study.scores_models else runs[:1]))
+
+    def references(self, study: Study) -> list[Member]:
+        """List the models that the study's competence report is held against."""
+        names = (study.competence.beside or []) if study.competence else []
+        runs = (
+            run
+            for name in names
+            if name not in self.config.leave_out
+            for run in runs_of(name, self.config.models[name])
+        )
+        return [self._member(run.model, run) for run in runs if not run.snapshot]
 
     def runs_behind(self, study: Study) -> list[Run]:
         """The study's own, and those that they rest on: trials of learning rates, and the models that are continued."""
-        runs = [member.run for member in self.members(study)]
+        runs = [member.run for member in (*self.members(study), *self.references(study))]
         for run in runs:
             runs += [other for other in (*self.trials(run.model), *self.starts(run)) if other not in runs]
         return runs
@@ -141,14 +153,28 @@ class Experiment:
 
     def suites_read(self, run: Run) -> dict[str, bool]:
         """Those that its studies read, and for each whether more than its plain surprisals may be needed."""
+        return dict.fromkeys(self._suites_reported(run), False) | self._suites_analysed(run)
+
+    def _suites_reported(self, run: Run) -> Iterator[str]:
+        """Give those that competence reports add. A snapshot or a reference gets only samples."""
+        for name, samples in self.suites.samples.items():
+            if run in (member.run for member in self.references(self.studies[name])):
+                yield from samples.values()
+            if run in self._runs_by_study[name] and not (run.number or run.edit or run.second_rate):
+                of_snapshot = (stored for own, stored in samples.items() if own not in self.suites.names[name])
+                yield from of_snapshot if run.snapshot else self.suites.of_reports[name].values()
+
+    def _suites_analysed(self, run: Run) -> dict[str, bool]:
         found: dict[str, bool] = {}
         for name, study in self.studies.items():
             if run in self._runs_by_study[name]:
                 slor = [contrast.suite for contrast in study.contrasts.values() if contrast.measure == "slor"]
                 for own, stored in self.suites.names[name].items():
-                    detailed = bool(study.file("analysis.py")) or any(fnmatchcase(own, one) for one in slor)
+                    has_code = bool(study.file("analysis.py")) and not study.brief_scores
+                    detailed = has_code or any(fnmatchcase(own, one) for one in slor)
                     found[stored] = found.get(stored, False) or detailed
-        return dict.fromkeys(self.suites.benchmarks.values() if run.id in self.scored else (), False) | found
+        is_tested = any(run in self._runs_by_study[name] for name, one in self.studies.items() if one.scores_models)
+        return dict.fromkeys(self.suites.benchmarks.values() if is_tested else (), False) | found
 
     @cached_property
     def _runs_by_study(self) -> dict[str, set[Run]]:
@@ -156,14 +182,25 @@ class Experiment:
 
     def suites_scored(self, run: Run) -> list[str]:
         """A design's many runs get only what is asked of them. Any other gets each suite that any such run needs."""
-        more = self.suites.of_designs[run.design] if run.design else self.suites.general
+        more = self.suites.of_designs[run.design] if run.design else self.suites.general * self._is_scored_in_full(run)
         return sorted({*self.suites_read(run), *more})
+
+    def _is_scored_in_full(self, run: Run) -> bool:
+        own = (study for name, study in self.studies.items() if run in self._runs_by_study[name])
+        return not run.design and any(not study.brief_scores for study in own)
+
+    def brief_suites(self, run: Run) -> dict[str, bool]:
+        """Name those on which it is scored only as it was trained, and coarsely. The values are `suites_read`'s."""
+        read = self.suites_read(run)
+        if self._is_scored_in_full(run):
+            return dict.fromkeys(sorted(read.keys() - self._suites_analysed(run).keys()), False)
+        return {name: read.get(name, False) for name in self.suites_scored(run)}
 
     @cached_property
     def scored(self) -> dict[str, Member]:
         """Each language model of any study."""
-        studies = [study for study in self.studies.values() if study.suite_names]
-        return {member.run.id: member for study in studies for member in self.members(study)}
+        studies = [study for study in self.studies.values() if study.scores_models]
+        return {one.run.id: one for study in studies for one in (*self.members(study), *self.references(study))}
 
     @cached_property
     def runs(self) -> dict[str, Run]:

@@ -7,6 +7,7 @@ from typing import Any
 from rearing import legacy
 from rearing.edits.doses import dosed_names
 from rearing.errors import RearingError
+from rearing.experiment.baselines import with_baselines
 from rearing.experiment.config import Config, state_design_snapshots
 from rearing.experiment.starts import with_starts
 from rearing.io.files import read_json
@@ -62,7 +63,7 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
             raise RearingError(f"{describe_origin(name, study.folder)}: it needs `models`.")
     renamed = {old: name for name, study in studies.items() for old in study.formerly if old not in studies}
     run = list(dict.fromkeys(renamed.get(name, name) for name in config.run))
-    return with_starts(config.but(studies=in_order(studies), designs=designs, run=run))
+    return with_baselines(with_starts(config.but(studies=in_order(studies), designs=designs, run=run)))
 
 
 def in_order(studies: Mapping[str, Study]) -> dict[str, Study]:

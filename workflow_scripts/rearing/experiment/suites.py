@@ -29,15 +29,12 @@ class SuiteFiles:
         shared = _by_stem(path for folder in sorted(STUDIES.glob("*/")) for path in _suite_files(folder))
         shared |= _by_stem(sorted(resource("suites").glob("*.yaml")))
         shared |= {name: [path] for name, path in configured.items()}
+        known_to = {}
         for owner, study in studies.items():
             own = _by_stem(_suite_files(study.folder)) | {name: [path] for name, path in study.suites.items()}
             own |= {name: [*own[name], configured[name]] for name in own.keys() & configured.keys()}
-            known = shared | own
-            self.names[owner] = {}
-            for name in (
-                name for given in study.suite_names for name in sorted(fnmatch.filter(known, given)) or [given]
-            ):
-                self.names[owner][name] = self._add(name, _the_file(name, known, f"The study {owner}"), owner)
+            known_to[owner] = shared | own
+            self.names[owner] = self._add_each(study.suite_names, known_to[owner], owner)
         self.benchmarks = {
             name: self._add(name, _the_file(name, shared, "config.yaml: the scale's benchmarks"), "benchmark")
             for name in benchmarks
@@ -48,7 +45,26 @@ class SuiteFiles:
             ]
             for owner, design in designs.items()
         }
-        self.general = [name for owner in studies if not studies[owner].design for name in self.names[owner].values()]
+        in_full = (owner for owner, study in studies.items() if not study.design and not study.brief_scores)
+        self.general = [name for owner in in_full for name in self.names[owner].values()]
+        self.analysed = sorted(self.files)  # all but those that only competence reports have
+        self.of_reports: dict[str, dict[str, str]] = {}  # as `names`, with all that its competence report has
+        self.samples: dict[str, dict[str, str]] = {}  # and the samples of those that it reads
+        self.sample_sizes: dict[str, int] = {}
+        for owner, study in studies.items():
+            if wanted := study.competence:
+                named = [*wanted.measured, *(contrast.suite for contrast in study.contrasts.values())]
+                read = self._add_each(named, known_to[owner], owner)
+                self.of_reports[owner] = read | self._add_each(wanted.also_score, known_to[owner], owner)
+                self.samples[owner] = {name: self._add_sample(stored, wanted.sample) for name, stored in read.items()}
+
+    def _add_each(self, wanted: Iterable[str], known: Mapping[str, list[Path]], owner: str) -> dict[str, str]:
+        names = (name for given in wanted for name in sorted(fnmatch.filter(known, given)) or [given])
+        return {name: self._add(name, _the_file(name, known, f"The study {owner}"), owner) for name in names}
+
+    def _add_sample(self, stored: str, items: int) -> str:
+        self.files[name := f"{stored}-sample{items}"], self.sample_sizes[name] = self.files[stored], items
+        return name
 
     def _add(self, name: str, path: Path, owner: str) -> str:
         """Two studies may each have a suite called `items`. The second is scored under a longer name."""
@@ -59,6 +75,9 @@ class SuiteFiles:
 
     def of_study(self, study: str) -> dict[str, Path]:
         return {name: self.files[stored] for name, stored in self.names[study].items()}
+
+    def of_report(self, study: str) -> dict[str, Path]:
+        return {name: self.files[stored] for name, stored in self.of_reports.get(study, {}).items()}
 
 
 def _suite_files(study_folder: Path | None) -> list[Path]:

@@ -10,7 +10,7 @@ from rearing.io.files import checksum, writing
 from rearing.io.python import load_function
 from rearing.io.stored import write_card, write_measurement
 from rearing.report.tables import write_table_csv, write_table_latex
-from rearing.study import contrast_tables, overview
+from rearing.study import competence, contrast_tables, overview
 from rearing.study.claims import load_claims, require_tests
 from rearing.study.data import Measurements, Results
 from rearing.study.findings import NOT_RUN
@@ -23,6 +23,7 @@ def analyse(data: Measurements) -> Results:
     if data.setup.name == OVERVIEW:
         return overview.analyse(data)
     parts = [contrast_tables.analyse(data)] if data.study.is_declared else []
+    parts += [competence.analyse(data)] if data.study.competence else []
     if code := data.study.file("analysis.py"):
         parts.append(own := Results(*load_function(f"{code}:analyse")(data)))
         if odd := set(own.tables) ^ set(data.study.tables):
@@ -52,7 +53,9 @@ def analyse_study(setup: Setup, root: Path) -> None:
     """From ROOT/measurements into ROOT/analyses and ROOT/tables."""
     data = Measurements(root / "measurements", setup)
     tables, numbers, trained_on = analyse(data)
-    trained_on = trained_on or {model.label: model.trained_on for model in (*data.models, *data.designed)}
+    trained_on = trained_on or {
+        model.label: model.trained_on for model in (*data.models, *data.designed, *data.references)
+    }
     of_arms = {model.label: model.trained_on for model in data.arms} if setup.study.is_declared else {}
     inputs = {path: checksum(data.root / path) for path in setup.inputs if (data.root / path).exists()}
     settings = setup.study.model_dump(mode="json", exclude_defaults=True, exclude={"tests", "tables", "figures"})

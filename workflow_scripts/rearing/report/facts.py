@@ -11,6 +11,7 @@ from rearing.errors import RearingError
 from rearing.io.files import read_json
 from rearing.io.spreadsheet import read_written_csv
 from rearing.io.stored import read_card, read_measurement
+from rearing.report.competence_figures import suite_title
 from rearing.report.cross_table import CAPTION
 from rearing.report.edit_counts import edit_table
 from rearing.report.examples import example_of
@@ -20,6 +21,7 @@ from rearing.report.markup import Markdown, escape, listed, readable, table
 from rearing.report.prose import Judged, tally
 from rearing.settings import require
 from rearing.study.claims import load_claims
+from rearing.study.competence import CONTRASTS, LEARNED, WHOLE_SUITE
 from rearing.study.findings import NOT_RUN
 from rearing.study.setup import OVERVIEW, Setup
 
@@ -103,6 +105,17 @@ class Facts:
         columns = {"test": "Contrast", "model": "Model", "measure": "Unit", "interval": "Estimate", "p_adjusted": "p"}
         columns |= {"flag": "Caveat"} if rows["flag"].any() else {}
         return self.table(rows.assign(test=rows["test"].map(setup.title_of)), **columns) if len(rows) else Markdown()
+
+    def competence(self, study: str) -> Markdown:
+        """A table of each model's mean accuracy on each suite, and of how many tests it has above chance."""
+        report, lines = self.rows(study, "competence"), []
+        means = report[report["suite"] != CONTRASTS].drop_duplicates(["model", "suite"], keep="last")
+        suites = list(dict.fromkeys(means["suite"]))
+        for label, own in report[report["test"] != WHOLE_SUITE].groupby("model", sort=False):
+            found = 100 * means[means["model"] == label].set_index("suite").reindex(suites)[["estimate", "low", "high"]]
+            cells = ["{} [{}, {}]".format(*(shown(value, 1) for value in row)) for row in found.to_numpy()]
+            lines.append([readable(label), *cells, f"{(own['status'] == LEARNED).sum()} of {len(own)}"])
+        return table(["Model", *(f"{suite_title(suite)} (%)" for suite in suites), "Above chance"], lines)
 
     def trained_on(self, study: str) -> str:
         """The corpora that its models really read, as in "small GPT-2 and trigram on my texts, 40,000 words"."""

@@ -32,7 +32,8 @@ class Cast:
     def take(self, setup: Setup) -> None:
         released = setup.study.released.roles.values() if setup.study.released else ()
         self.origins = {one.label: RELEASED for one in released} | {
-            one.label: REARED if one.corpus else RELEASED if one.run.imported else PRETRAINED for one in setup.members
+            one.label: REARED if one.corpus else RELEASED if one.run.imported else PRETRAINED
+            for one in (*setup.members, *setup.references)
         }
         self.few_seeds = {one.label for one in setup.members if 0 < setup.seeds_of(one.role) < ENOUGH_SEEDS}
         self.drawn = {}

@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from rearing.errors import RearingError
 from rearing.io.python import load_function
 from rearing.io.stored import Card, read_card, read_measurement
-from rearing.report import contrast_figures, overview_figures
+from rearing.report import competence_figures, contrast_figures, overview_figures
 from rearing.report.choice_figure import draw_choices
 from rearing.report.looks import CAST
 from rearing.report.markup import readable
@@ -33,6 +33,8 @@ def _draw(setup: Setup, tables: Tables) -> Iterator[tuple[str, Figure]]:
         ]
         own = {name: _titled(setup, table) for name, table in own.items()}
         yield from ((setup.contrast_output(name), figure) for name, figure in contrast_figures.draw(own))
+    if setup.study.competence:
+        yield from competence_figures.draw(tables)
     if setup.has_choices:
         yield "choices", draw_choices(*(_titled(setup, tables[name]) for name in ("effects", "choices")))
     if code := setup.study.file("figures.py"):

@@ -17,7 +17,7 @@ from rearing.sources.settings import PretrainedModel
 from rearing.suites.suite import Suite
 
 STEPS_PER_BIT = 2**16  # Digits past these are fp32's noise, and would be half of the file.
-STEPS_PER_BIT_IN_A_DESIGN = 2**8  # Two runs differ by a hundred times as much, and an archive holds many.
+BRIEF_STEPS_PER_BIT = 2**8  # Two runs differ by a hundred times as much, and an archive holds many.
 DETAILS = ["first_word_surprisal", "unigram_surprisal"]
 
 
@@ -34,7 +34,7 @@ def _scored(name: str, model: TokenModel, folder: Path | None, layout: Layout, d
         [score_table(name, model, layout, bos=b, unigram=unigram) for b in conventions], ignore_index=True
     )
     table = table.drop(columns=DETAILS, errors="ignore") if detailed is False else table
-    return _rounded(table, STEPS_PER_BIT if detailed is None else STEPS_PER_BIT_IN_A_DESIGN)
+    return _rounded(table, STEPS_PER_BIT if detailed is None else BRIEF_STEPS_PER_BIT)
 
 
 def _conventions(model: TokenModel, suite: Suite) -> dict[str, object]:
@@ -54,12 +54,12 @@ def score_model(
     cache: Path,
     out: Path,
     *,
-    detailed: list[str] | None = None,
+    brief: dict[str, bool],
 ) -> None:
     """`model` is a trained model's folder or a fetched one's receipt. A folder among `suites` holds edited ones.
 
-    `detailed` is given for a run of a design, which is scored only as it was trained. It names the suites whose tables
-    get the columns of `DETAILS`.
+    On the suites in `brief`, such as all of a design's, the model is scored only as it was trained, and coarsely. Each
+    value says whether that table gets the columns of `DETAILS`.
 
     Snakemake deletes a job's outputs before it runs again, so finished tables also stay in `cache`. Only a suite
     that has changed is scored again.
@@ -85,7 +85,7 @@ def score_model(
             path for given in suites for path in (sorted(given.glob("*.json")) if given.is_dir() else [given])
         ):
             inputs = {"model": version, "suite": sha256(path)}
-            in_detail = None if detailed is None else path.stem in detailed
+            in_detail = brief.get(path.stem)
             table = kept / f"{path.stem}.{digest(inputs, in_detail)}.parquet"
             if not table.exists():
                 for stale in kept.glob(f"{path.stem}.*"):
@@ -98,7 +98,8 @@ def score_model(
                     table,
                     scores,
                     settings={"bos": conventions, "whitespace_correction": False, "unit": "bits"}
-                    | _conventions(load(), layout.suite),
+                    | _conventions(load(), layout.suite)
+                    | ({} if in_detail is None else {"brief": True}),
                     inputs=inputs,
                     predictions=layout.suite.predictions,
                     versions=versions("torch", "transformers", "tokenizers"),

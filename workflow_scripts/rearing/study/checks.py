@@ -14,6 +14,11 @@ from rearing.suites.formula import check_formula
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
 
+NO_ACCURACY = (
+    "has no minimal pairs or predictions, so it has no accuracy. Measure it under `contrasts`, or keep its scores "
+    "with `also_score`."
+)
+
 
 def check_contrasts(where: str, contrasts: Mapping[str, Contrast], files: Mapping[str, Path]) -> dict[str, list[str]]:
     """Gives each contrast's further tests: those of its levels, or of its targets."""
@@ -30,6 +35,13 @@ def check_contrasts(where: str, contrasts: Mapping[str, Contrast], files: Mappin
         )
         more_tests[name] = [f"{name} {test}" for test in contrast.further_tests(levels)]
     return more_tests
+
+
+def check_accuracies(where: str, names: list[str], files: Mapping[str, Path]) -> None:
+    """Refuse, before anything is trained, a suite at hand that does not say which of its sentences is right."""
+    for name in (name for name in names if not read_declaration(files[name])[0].source):
+        if not any(read_suite(files[name], name).predictions.values()):
+            raise RearingError(f"{where}suites: {name} {NO_ACCURACY}")
 
 
 def _factors(suite: Suite) -> list[dict[str, str]]:

@@ -109,14 +109,22 @@ class Measurements:
     @cached_property
     def variants(self) -> list[Model]:
         """Each model, and each of its arms and snapshots."""
+        return self._grouped(self.setup.members)
+
+    @property
+    def references(self) -> list[Model]:
+        return self._grouped(self.setup.references)
+
+    def _grouped(self, some: list[Member]) -> list[Model]:
         groups: dict[tuple[str, Run], list[Member]] = {}
-        for member in self.setup.members:
+        everyone = (*self.setup.members, *self.setup.references)
+        for member in some:
             if self._exists(member.run.scores) and "unavailable" not in read_card(self.root / member.run.scores):
                 groups.setdefault((member.role, member.run.kind), []).append(member)
         models = []
         for members in groups.values():
             first, runs = members[0], tuple(member.run for member in members)
-            shared = any(other.label == first.label and other.role != first.role for other in self.setup.members)
+            shared = any(other.label == first.label and other.role != first.role for other in everyone)
             label = f"{first.label} ({first.role})" if shared else first.label
             folders = tuple(self.root / run.scores for run in runs)
             if pll := read_card(folders[0]).get("pll"):

@@ -151,6 +151,32 @@ class HumanData(Settings):
         return self
 
 
+class Competence(Settings):
+    """A report of what the study's models know. Each of the study's own contrasts is in it too."""
+
+    suites: list[Name] = ["blimp", "zorro", "posh"]  # of minimal pairs, or with predictions of their own
+    contrasts: dict[Name, Contrast] = {}  # for the report alone
+    also_score: list[Name] = []  # suites whose scores are only kept, for later questions
+    beside: list[Name] | None = None  # models to compare with; by default, a 5-gram on the same text, and gpt2
+    sample: PositiveInt = 100  # items of each paradigm, on which those models and snapshots are scored
+
+    @model_validator(mode="after")
+    def _only_accuracies(self) -> Self:
+        for name, contrast in self.contrasts.items():
+            if contrast.targets or contrast.choices or contrast.predictions or contrast.measure != "bits":
+                raise ValueError(f"contrasts.{name}: here it takes no `targets`, `choices`, `predictions` or `measure`")
+        return self
+
+    @property
+    def measured(self) -> list[str]:
+        """The names, or patterns, of the suites that the report reads."""
+        return [*self.suites, *(contrast.suite for contrast in self.contrasts.values())]
+
+
+def _switch(given: Any) -> Any:
+    return ({} if given else None) if isinstance(given, bool) else given
+
+
 class Figure(Settings):
     """One that would have nothing to show is not drawn."""
 
@@ -201,6 +227,8 @@ class Study(Settings):
     released: Released | None = None
     count_voices: str | None = None  # in the corpus of this role's model
     probe: Probing | None = None
+    competence: Annotated[Competence | None, BeforeValidator(_switch)] = None
+    brief_scores: bool = False  # whether its models are scored as a design's runs are, for a small archive
 
     # What its analysis.py and figures.py give
     analyses: list[Analysis] = ["robust"]
@@ -222,6 +250,8 @@ class Study(Settings):
         targeted = [name for name, contrast in self.contrasts.items() if contrast.targets]
         if self.released and self.released.contrast not in targeted:
             raise ValueError(f"released: its contrast must have `targets`. {suggest(self.released.contrast, targeted)}")
+        for name in self.contrasts.keys() & (self.competence.contrasts if self.competence else ()):
+            raise ValueError(f"competence.contrasts.{name}: the study has a contrast of that name. Rename one.")
         if self.second_rate and (self.design or self.aligned):
             raise ValueError("second_rate: it goes with neither `design` nor `aligned`")
         for edit in set(self.second_rate) - set(self.arms):
@@ -250,6 +280,10 @@ class Study(Settings):
         names = [suite for suites in self.suites_by_stimuli.values() for suite in suites]
         names += [contrast.suite for contrast in self.contrasts.values()]
         return list(dict.fromkeys(names + ([self.human.suite] if self.human and self.human.suite else [])))
+
+    @property
+    def scores_models(self) -> bool:
+        return bool(self.suite_names or self.competence)
 
     @property
     def edits(self) -> list[str]:

@@ -36,6 +36,17 @@ CONTRAST_FIGURES = {
         caption="What each edit changes on its own targets and on the rest, with {level} intervals over runs."
     ),
 }
+COMPETENCE_FIGURES = {
+    "competence": Figure(
+        caption="Accuracy on each paradigm and contrast, with 95% intervals over items{seeds}. Open marks are the "
+        "models for comparison. At the right are the words seen at the first snapshot from which it stays above chance."
+    ),
+    "competence_curves": Figure(
+        caption="Mean accuracy on each suite against the words seen in training. Dashed lines are the models for "
+        "comparison.",
+        needs_snapshots=True,
+    ),
+}
 
 
 class Member(Settings):
@@ -52,6 +63,9 @@ class Setup(Settings):
     study: Study
     members: list[Member] = []
     suites: dict[str, str] = {}  # the study's name for each, and its name among the scores
+    references: list[Member] = []  # the models that a competence report is held against
+    competence_suites: dict[str, str] = {}  # as `suites`, for the report on a finished model
+    samples: dict[str, str] = {}  # and for its snapshots and references
     # Under measurements/, by purpose and then by name.
     files: dict[str, dict[str, str]] = {}
     edit_labels: dict[str, str] = {}
@@ -68,7 +82,8 @@ class Setup(Settings):
     @property
     def tables(self) -> list[str]:
         of_contrasts = map(self.contrast_output, self.contrast_tables)
-        return list(dict.fromkeys([*of_contrasts, *["choices"] * self.has_choices, *self.study.tables]))
+        of_report = list(COMPETENCE_FIGURES) if self.study.competence else []
+        return list(dict.fromkeys([*of_contrasts, *["choices"] * self.has_choices, *of_report, *self.study.tables]))
 
     @property
     def contrast_tables(self) -> list[str]:
@@ -130,18 +145,22 @@ class Setup(Settings):
             for name, one in CONTRAST_FIGURES.items()
             if drawn.get(name, name in self.contrast_tables)
         }
+        declared = (of_contrasts if self.study.is_declared else {}) | (
+            COMPETENCE_FIGURES if self.study.competence else {}
+        )
         runs = [member.run for member in self.members]
         arms = [*(str(run.edit) for run in runs), *(self.design.names if self.design else ())]
         return {
             name: figure.caption.replace("{seeds}", self.and_seeds).replace("{level}", self.level)
-            for name, figure in ((of_contrasts if self.study.is_declared else {}) | self.study.figures).items()
+            for name, figure in (declared | self.study.figures).items()
             if (not figure.needs_snapshots or any(run.snapshot for run in runs))
             and (not figure.needs_arms or any(fnmatchcase(arm, one) for arm in arms for one in figure.needs_arms))
         }
 
     @property
     def inputs(self) -> list[str]:
-        scores = [member.run.scores for member in self.members] if self.suites or self.name == OVERVIEW else []
+        is_scored = self.suites or self.study.competence or self.name == OVERVIEW
+        scores = [member.run.scores for member in (*self.members, *self.references) if is_scored]
         return list(dict.fromkeys([*scores, *(path for paths in self.files.values() for path in paths.values())]))
 
 

@@ -71,10 +71,13 @@ def announce(suite: Suite) -> None:
         log.info("The marker %s is dropped, and not scored.", " and ".join(suite.dropped))
 
 
-def build_suite(name: str, path: Path, items: int | None, out: Path, listing: Path) -> None:
+def build_suite(
+    name: str, path: Path, items: int | None, out: Path, listing: Path, *, sample: int | None = None
+) -> None:
     """Store a suite for the scorer, and list its sentences for a reader. `items` narrows it to evenly spread items."""
     suite = read_suite(path, name)
     suite = suite.narrowed(items) if items else suite
+    suite = suite.sampled(sample) if sample else suite
     announce(suite)
     suite.save(out)
     write_csv(listing, ["item", "condition", "sentence"], ((s.item, s.condition, s.text) for s in suite.sentences))

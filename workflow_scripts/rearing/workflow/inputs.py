@@ -195,7 +195,7 @@ class Inputs:
 
     @cached_property
     def built_suites(self) -> list[str]:
-        return [f"{self.root}/suites/{name}.json" for name in sorted(self.experiment.suites.files)]
+        return [f"{self.root}/suites/{name}.json" for name in self.experiment.suites.analysed]
 
     def suites(self, run: Run) -> list[str]:
         edited = self.edited_suites(self.experiment.edit_of(run))
@@ -221,7 +221,7 @@ class Inputs:
         origins: list[Origin] = []
         for name in studies or experiment.studies:
             study = experiment.studies[name]
-            suites += experiment.suites.of_study(name).values()
+            suites += (experiment.suites.of_study(name) | experiment.suites.of_report(name)).values()
             origins += [study.human_data.source] if study.human_data else []
             origins += [study.released.source] if study.released else []
             origins += study.probe.treebank.sources if study.probe else []

@@ -37,6 +37,7 @@ class Keys:
     def __init__(self, experiment: Experiment, inputs: Inputs) -> None:
         self.experiment, self.config, self.inputs = experiment, experiment.config, inputs
         self.of_run, self._of_edit, self._of_suite = cache(self._run), cache(self._edit), cache(self._suite)
+        self._brief = cache(experiment.brief_suites)
 
     @property
     def _parser(self) -> str | None:
@@ -90,8 +91,11 @@ class Keys:
         )
 
     def of_scores(self, run: Run, suite: str, *, detailed: bool) -> str:
-        kind = ("detailed" if detailed else "plain") if run.design else "whole"
-        return digest(SCORING_VERSION, self._of_suite(suite), self.experiment.scale.items, kind)
+        kind = ("detailed" if detailed else "plain") if suite in self._brief(run) else "whole"
+        items: Any = self.experiment.scale.items
+        if sample := self.experiment.suites.sample_sizes.get(suite):
+            items = [items, sample]
+        return digest(SCORING_VERSION, self._of_suite(suite), items, kind)
 
     def for_the_archive(self) -> dict[str, dict[str, Any]]:
         found = {}

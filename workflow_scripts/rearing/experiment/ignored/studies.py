@@ -19,7 +19,7 @@ DEPENDS_ON = {
     "aligned": ("arms",),
     "ngram_only": ("models",),
     "count_voices": ("models",),
-    "suites": ("contrasts", "human", "stimulus_sets"),
+    "suites": ("contrasts", "human", "stimulus_sets", "competence"),
     "human": ("models", "design"),
     "contrasts": WITH_EDITS,
 }
@@ -45,6 +45,7 @@ def _arms(experiment: Experiment, study: Study) -> Iterator[Ignored]:
 
 def _suites(study: Study) -> Iterator[Ignored]:
     named = [*study.suite_names, *(suite for suites in study.stimulus_sets.values() for suite in suites)]
+    named += [*study.competence.measured, *study.competence.also_score] if study.competence else []
     for name in (name for name in study.suites if not any(fnmatchcase(name, pattern) for pattern in named)):
         yield Ignored(f"suites.{name}", "no contrast or set of stimuli names that suite. Leave it out.")
 
@@ -102,6 +103,8 @@ def _at_any_scale(experiment: Experiment, study: Study) -> Iterator[Ignored]:
         if model.edit and (study.arms or (study.ngram_only and isinstance(model, NgramModel))):
             cause = f"in an arm, the arm's edit takes the place of {model.edit}. Put the actions of both in each arm."
             yield Ignored(f"models.{role}.edit", cause)
+    if study.design and set(study.models_by_role.values()) == set(experiment.aligned_models(study)):
+        yield from if_given(study, ["brief_scores"], "a design's runs are always scored so")
     if study.file("claims.yml"):
         yield Ignored("claims.yml", "claims are read from claims.yaml. Rename it.")
 
