@@ -140,8 +140,9 @@ recipes:
     epochs: 1
   fast_brief: {<<: *fast, evaluate_tokens: 4096} # For runs so short that the usual held-out sample is a quarter of the work.
   fast_long: {<<: *fast, batch: 40} # From about 2M tokens on, as good a loss, and sooner.
-  sampled: &sampled {<<: *fast, batch: 96, micro_batch: 24, weight_decay: 0.03, output_sample: 0.125, evaluate_tokens: 65_536}
-  fast_lean: {<<: *fast, batch: 128, micro_batch: 64, epochs: 4, weight_decay: 0.01, evaluate_tokens: 500_000} # Untuned.
+  sampled: # For ten million words and a large vocabulary. docs/performance.md has the search.
+    &sampled {<<: *fast, batch: 96, micro_batch: 24, weight_decay: 0.03, output_sample: 0.125, evaluate_tokens: 65_536}
+  fast_lean: {<<: *sampled, batch: 128, micro_batch: 64, epochs: 4, evaluate_tokens: 500_000} # The same, for a GPU.
   chang:
     optimizer: adamw
     learning_rate: 0.0005
@@ -215,7 +216,7 @@ models:
   laptop_thin_drop: {<<: *small_gpt2, label: "small GPT-2, few passives of drop", corpus: children, edit: thin_drop}
   laptop_no_wh: {<<: *small_gpt2, label: "small GPT-2, no embedded wh", corpus: children, edit: no_embedded_wh}
   laptop_reared: {label: small Qwen3, corpus: children, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast_long}
-  laptop_best: # The most competent for its cost. docs/performance.md has the search.
+  laptop_best: # About a core hour a seed.
     <<: &babylm_like {corpus: babylm_like, tokenizer: bpe_8k, recipe: sampled}
     label: Qwen3 of four layers
     architecture: qwen3_4x160

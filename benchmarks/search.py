@@ -129,10 +129,14 @@ def tokenize(vocabulary: int) -> None:
         tokenize_corpus(FOLDER / "corpus", FOLDER / f"tokenizer{vocabulary}", tokens)
 
 
-def main() -> None:
+def prepare_corpus() -> None:
     if not (FOLDER / "corpus").exists():
         corpus = shipped_experiment("laptop").config.corpora["babylm_like"]
         build_corpus("babylm_like", corpus, FOLDER / "corpus", FOLDER / "counts.parquet")
+
+
+def main() -> None:
+    prepare_corpus()
     trials = [Trial(**change) for change in CHANGES]
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         list(pool.map(tokenize, {trial.vocabulary for trial in trials}))

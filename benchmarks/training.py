@@ -1,12 +1,9 @@
 """The trainer against Hugging Face's Trainer: to the held-out loss that it gives a small GPT-2 on ChiLit."""
 
-import multiprocessing
 import statistics
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
@@ -30,8 +27,6 @@ BUDGETS = (350_000, 400_000, 450_000, 500_000, 600_000, 800_000, 1_400_000, 2_00
 SEEDS = (1, 2, 3)
 CONFIG = experiment("laptop").config
 SHAPE, OUR_SHAPE = CONFIG.architectures["gpt2_4x128"], CONFIG.architectures["qwen3_2x128"]
-TIMED_STEPS, PROFILED_STEPS = 100, 20
-PRODUCTS = ("aten::mm", "aten::bmm", "aten::addmm", "aten::baddbmm")
 
 
 def our_trainer(tokens: Path, budget: int, seed: int, shape: Architecture = OUR_SHAPE) -> Trainer:
@@ -76,40 +71,6 @@ def run_peer(tokens: Path, rate: float, seed: int) -> tuple[float, float]:
     return judge.heldout_loss(), taken
 
 
-def steady_rate(tokens: Path, threads: int, together: Any = None) -> float:
-    """Tokens a second, after a few steps to warm up."""
-    torch.set_num_threads(threads)
-    trainer = our_trainer(tokens, PEER_TOKENS, 1)
-    for _ in range(5):
-        trainer.take_step()
-    if together:
-        together.wait()
-    taken = seconds(lambda: [trainer.take_step() for _ in range(TIMED_STEPS)])
-    return TIMED_STEPS * trainer.recipe.batch * OUR_SHAPE.context / taken
-
-
-def profile(tokens: Path) -> None:
-    """The model's own products count, at six operations a weight and token. Those of attention and Muon do not."""
-    threads, trainer = torch.get_num_threads(), our_trainer(tokens, PEER_TOKENS, 1)
-    weights = sum(one.weight.numel() for one in trainer.network.modules() if isinstance(one, torch.nn.Linear))
-    square = torch.randn(2048, 2048, dtype=trainer.dtype)
-    peak = 2 * 2048**3 / min(seconds(lambda: square @ square) for _ in range(20))
-    rates = {f"One run on {threads} cores": steady_rate(tokens, threads)}
-    with (context := multiprocessing.get_context("spawn")).Manager() as shared, context.Pool(threads) as pool:
-        each = pool.starmap(steady_rate, [(tokens, 1, shared.Barrier(threads))] * threads, 1)
-    rates[f"{threads} runs side by side"] = sum(each)
-    for how, rate in rates.items():
-        print(f"{how}: {rate:,.0f} tokens a second, {6 * weights * rate / peak:.0%} of {peak / 1e9:.0f} GFLOP/s")
-    trainer.take_step()
-    with torch.profiler.profile() as steps:
-        for _ in range(PROFILED_STEPS):
-            trainer.take_step()
-    spent: Counter[str] = Counter()
-    for event in steps.key_averages():
-        spent["matrix products" if event.key in PRODUCTS else event.key] += event.self_cpu_time_total
-    print("Profile:", ", ".join(f"{name} {time / spent.total():.0%}" for name, time in spent.most_common(7)))
-
-
 def main() -> None:
     transformers.logging.set_verbosity_error()
     with tempfile.TemporaryDirectory() as scratch:
@@ -136,4 +97,3 @@ def main() -> None:
                 flush=True,
             )
         print(f"Median share of Trainer's wall time: {statistics.median(shares):.2f}")
-        profile(tokens)
