@@ -58,6 +58,12 @@ class Comparison(NamedTuple):
         design, arms = (np.mean([(e.high - e.low) ** 2 for e in some]) for some in (self.by_design, self.by_arms))
         return float(self.design_runs * design / (self.arm_runs * arms))
 
+    @property
+    def agrees_for_a_third(self) -> bool:
+        pairs = list(zip(self.by_design, self.by_arms, strict=True))
+        agree = all(max(one.low, other.low) < min(one.high, other.high) for one, other in pairs)
+        return agree and all(max(one.high, other.high) < 0 for one, other in pairs) and self.compute_share <= 1 / 3
+
 
 def _text(endings: Endings) -> str:
     draw, lines, words = random.Random(0), [], list(dict.fromkeys(word for pair in endings for word in pair))
@@ -125,3 +131,5 @@ def main() -> None:
         for adverb, *both in zip(ADVERBS, found.by_design, found.by_arms, strict=True):
             print("{}: design {}, arms {}".format(adverb, *("{:.2f} [{:.2f}, {:.2f}]".format(*one) for one in both)))
         print(f"For as narrow an interval, the design takes {found.compute_share:.2f} of the compute.", flush=True)
+        if endings is UNRELATED and not found.agrees_for_a_third:
+            raise SystemExit("The design and the arms should find the same losses, for a third of the compute.")

@@ -1,4 +1,4 @@
-"""A training step of the two recipes for ten million words, on one core, against the machine's rate of matrix products."""
+"""A training step of the two recipes for ten million words, on one core, against the rate of matrix products."""
 
 import statistics
 import time

@@ -51,7 +51,7 @@ def test_the_midpoint_and_the_errors_allowed_can_be_set(tmp_path):
     ("ratings", "settings", "message"),
     [
         (on_a_scale(7, 1), {}, r"`scale: \[7, 1\]` if 1 is the best"),
-        (on_a_scale(1, 7) | {"absent": (99, 1)}, {}, "seem to run from 0 to 100"),
+        (on_a_scale(1, 7) | {"absent": (99, 1)}, {}, "gives 99, and nearly all ratings are within 7"),
         (on_a_scale(1, 7) | {"absent": (99, 1)}, {"scale": [1, 7]}, "participant absent gives 99"),
         (on_a_scale(1, 7), {"midpoint": 50}, "human.midpoint is 50, and ratings run from 1 to 7"),
         (on_a_scale(1, 7), {"max_errors": 9}, "no participant rated more than 8 fillers"),

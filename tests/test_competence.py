@@ -4,6 +4,7 @@ import json
 import math
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -14,6 +15,7 @@ from rearing.archive.packing import PACKED
 from rearing.errors import RearingError
 from rearing.experiment.checks import check_contrasts_and_claims
 from rearing.settings import merged, read_yaml
+from rearing.stats.shares import mean_share_test
 from rearing.study.competence import BELOW, LEARNED, UNDECIDED, chance_of, learned_at
 from rearing.study.runs import Run
 from rearing.suites.formula import MINIMAL_PAIR
@@ -38,7 +40,7 @@ STUDY = {
 def project(folder, **study):
     lay_out(folder)
     config = small_project.CONFIG | {"models": {"network": NETWORK}, "leave_out": ["gpt2"]}
-    config["recipes"] = {"mine": config["recipes"]["mine"] | {"epochs": 8}}
+    config["recipes"] = {"mine": config["recipes"]["mine"] | {"epochs": 24}}
     draw, lines = random.Random(0), []
     for number in range(30):
         good, bad = f"We carried the {draw.choice(THINGS)}.", f"carried {draw.choice(THINGS)} We the."
@@ -55,6 +57,26 @@ def test_chance_follows_from_the_formula():
         0.2,
         0.25,
     ]
+
+
+def test_a_formula_with_a_threshold_has_no_chance():
+    assert [math.isnan(chance_of((f"(1;%a%) - (1;%b%) > {bits}",))) for bits in (0, 3)] == [False, True]
+
+
+def test_the_interval_of_a_suites_mean_covers_it_and_stays_a_share():
+    draw, covered = np.random.default_rng(0), 0
+    for _ in range(500):
+        seeds = draw.normal(0, 0.02, (3, 1))
+        groups = [
+            draw.random((3, size)) < rate + seeds + draw.uniform(-0.1, 0.1, size)
+            for rate, size in ((0.2, 30), (0.8, 90))
+        ]
+        found = mean_share_test([group.astype(float) for group in groups])
+        covered += found.low < 0.5 < found.high
+    assert 0.93 < covered / 500 < 0.995
+    for groups in ([np.ones((1, 20))] * 2, [np.ones((1, 1)), np.zeros((1, 1))]):
+        found = mean_share_test(groups)
+        assert 0 < found.low < found.high - 0.05 < 1
 
 
 def test_a_paradigm_is_learned_only_from_where_it_stays_learned():

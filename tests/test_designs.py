@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from benchmarks.design import UNRELATED, compare
 from helpers import experiment_of
 from rearing.errors import RearingError
 from rearing.experiment.checks import check_studies
@@ -191,12 +190,3 @@ def test_lean_costs_at_most_a_tenth_of_paper_and_the_savings_add_up():
     assert found["share"] <= 0.1
     left = found["gpu_hours"] - sum(item["gpu_hours"] for item in found["savings"])
     assert left == pytest.approx(sum(map(lean.assumed_gpu_hours, lean.experiment.trained)))
-
-
-@pytest.mark.long
-def test_real_trainings_of_a_design_agree_with_separate_arms_for_a_third_of_the_compute(tmp_path, pipeline):
-    found = compare(tmp_path, UNRELATED, pipeline)
-    for design, arms in zip(found.by_design, found.by_arms, strict=True):
-        assert max(design.high, arms.high) < 0
-        assert max(design.low, arms.low) < min(design.high, arms.high)
-    assert found.compute_share <= 1 / 3

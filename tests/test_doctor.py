@@ -78,10 +78,10 @@ def test_plan_uses_a_gpus_rates_and_no_others(report, tmp_path):
 def only_small_micro_batches_fit(patch):
     real = Trainer._summed_loss
 
-    def summed_loss(self, blocks, dtype):
+    def summed_loss(self, blocks, *rest):
         if len(blocks) > 2:
             raise torch.OutOfMemoryError("CUDA out of memory.")
-        return real(self, blocks, dtype)
+        return real(self, blocks, *rest)
 
     patch.setattr(Trainer, "_summed_loss", summed_loss)
 

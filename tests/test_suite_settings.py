@@ -102,7 +102,19 @@ def test_capitals_and_samples_of_each_paradigm(tmp_path):
         written(tmp_path, f"{name}.txt", ['" voles digs . "', "voles dig ."] * count)
     suite = read_suite(written(tmp_path, "all.yaml", ["table: '*.txt'", "lines: [bad, good]", "capitalise: true"]))
     assert [sentence.text for sentence in suite.sentences[:2]] == ['" Voles digs . "', "Voles dig ."]
-    assert [sentence.item for sentence in suite.sampled(2).sentences[::2]] == ["few/1", "many/1", "many/3"]
+    assert [sentence.factors["paradigm"] for sentence in suite.sampled(2).sentences[::2]] == ["few", "many", "many"]
+
+
+def test_a_sample_has_each_level_however_the_items_alternate(tmp_path):
+    rows = [f"{n},a,{'dual' if n == 7 else ('sg', 'pl')[n % 2]},Voles dig {n}." for n in range(400)]
+    written(tmp_path, "items.csv", ["item,condition,number,sentence", *rows])
+    suite = read_suite(written(tmp_path, "items.yaml", ["factors: [number]", "regions: [sentence]"])).sampled(100)
+    levels = [sentence.factors["number"] for sentence in suite.sentences]
+    assert (levels.count("dual"), min(levels.count("sg"), levels.count("pl")) > 35, len(levels) <= 101) == (
+        1,
+        True,
+        True,
+    )
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def _check_models(experiment: Experiment, where: str, study: Study) -> None:
     if study.edits and not armed:
         raise RearingError(f"{where}arms: they need a model that the workflow trains.")
     _check_alignment(experiment, where, study)
-    if study.competence and all(member.run.number for member in experiment.members(study)):
+    if study.competence and study.design and not experiment.designs[study.design].pilot:
         raise RearingError(f"{where}competence: it reports on unedited models. Give the design `pilot: true`.")
     if study.second_rate and any(isinstance(model, NeuralModel) and len(model.learning_rates) < 2 for model in armed):
         raise RearingError(f"{where}second_rate: the trained model needs two or more `learning_rates`.")

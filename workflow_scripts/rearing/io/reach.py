@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from rearing.io.files import files_under
 
 WRITTEN_BY_JOBS = ("results", "downloads")
+FIELD = re.compile(r"%[sd]|\{\w*\}")
 # The workflow reads these to describe and analyse a study. An edit rests on one only if its code names it.
 ABOUT_A_STUDY = ("study.yaml", "claims.yaml", "section.md", "references.bib", "analysis.py", "figures.py", "README*")
 
@@ -77,6 +79,8 @@ def _strings(node: ast.AST, parent: ast.AST | None = None) -> Iterator[str]:
         is_word = text.isalpha() and isinstance(parent, ast.List | ast.Set | ast.Tuple | ast.Dict | ast.Compare)
         if not is_word and not isinstance(parent, ast.Expr | ast.JoinedStr):
             yield text
+            # As in name + ".txt", "%s.txt" % name, "{}.txt".format(name) and import_module(".helper").
+            yield from [f"*{text}", f"{text[1:]}.py"] if re.fullmatch(r"\.\w+", text) else [FIELD.sub("*", text)]
     for child in ast.iter_child_nodes(node):
         yield from _strings(child, node)
 

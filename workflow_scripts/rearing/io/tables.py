@@ -182,10 +182,17 @@ def _body(path: Path, typed: list[str], rows: Rows) -> Table:
 
 
 def _delimiter(lines: list[str], wanted: set[str]) -> str:
-    """Ask `csv` for the delimiter of the header, or of the first rows if no line names a wanted column."""
-    named = [len(wanted & set(map(column_key, re.split(f'[{DELIMITERS}"]', line)))) for line in lines]
-    rows = "\n".join(line for line in lines if set(line) & set(DELIMITERS))
-    sample = lines[named.index(max(named))] if any(named) else rows
+    """Give the delimiter that parts the wanted columns, or ask `csv` if no line names one."""
+
+    def named(delimiter: str) -> int:
+        return max(
+            (len(wanted & {column_key(cell.strip('" ')) for cell in line.split(delimiter)}) for line in lines),
+            default=0,
+        )
+
+    if named(best := max(DELIMITERS, key=named)):
+        return best
+    sample = "\n".join(line for line in lines if set(line) & set(DELIMITERS))
     sniffer = csv.Sniffer()
     sniffer.preferred = list(DELIMITERS)
     try:

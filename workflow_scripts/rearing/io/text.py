@@ -15,6 +15,8 @@ from rearing.errors import RearingError
 MAX_TABLE_BYTES = 256 * 2**20
 MAX_LINE_CHARACTERS = 50_000_000
 UNNAMED_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "windows-1252")  # beside UTF-8
+ERAS = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC  # Or else Mac Roman would pass for Windows-1252.
+OTHER_MACS = ("mac-latin2", "mac-cyrillic", "mac-greek", "mac-iceland", "mac-turkish")  # They would claim short files.
 GARBLED_UTF8 = re.compile("Ã[\xa0-\xbf]|â€|ï»¿")  # how Windows-1252 shows UTF-8's accents, quotes and byte-order mark
 SAMPLE_BYTES = 2**24
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
@@ -34,9 +36,10 @@ def tidy_lines(text: str) -> str:
 
 def stream_lines(file: IO[bytes], name: object, encoding: str | None = None) -> Iterator[str]:
     """Give a file's lines, each with a plain newline. Only Unicode and Windows-1252 need no `encoding`."""
-    way_out = "Save it as UTF-8 text, or name its `encoding`, such as cp1252 (Western European), cp1251 or shift_jis."
+    way_out = "Save it as UTF-8 text, or name its `encoding`, such as cp1252 (Western European), mac_roman or cp1251."
     if encoding is None:
-        found = chardet.detect(file.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES, encoding_era=EncodingEra.MODERN_WEB)
+        sample = file.read(SAMPLE_BYTES).replace(b"\r", b"\n")  # Line ends are no evidence of a Mac's encoding.
+        found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, encoding_era=ERAS, exclude_encodings=OTHER_MACS)
         encoding = known if (known := str(found["encoding"]).lower()) in UNNAMED_ENCODINGS else "utf-8"
         file.seek(0)
     try:

@@ -1,11 +1,12 @@
 """Intervals for accuracies, which must not shrink to a point when each item comes out the same way."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from rearing.stats.estimates import ALPHA, ROUNDING, Estimate, crossed, joint_freedom
+from rearing.stats.estimates import ALPHA, ROUNDING, Estimate, crossed, joint_freedom, of_mean, welch
 
 
 def share_test(correct: np.ndarray, chance: float = math.nan) -> Estimate:
@@ -20,6 +21,25 @@ def share_test(correct: np.ndarray, chance: float = math.nan) -> Estimate:
     components = crossed(correct.mean(0), correct)
     if len(correct) > 1 and count > 1 and (variance := sum(part for part, _ in components)) > ROUNDING**2:
         count, freedom = min(share * (1 - share) / variance, correct.size), joint_freedom(components)
+    return _wilson(share, count, freedom, chance)
+
+
+def mean_share_test(groups: Sequence[np.ndarray]) -> Estimate:
+    """Give Wilson's interval for the mean of fixed groups' shares, such as paradigms'. Each is (seeds, items)."""
+    share = float(np.mean([group.mean() for group in groups]))
+    sizes = np.array([group.shape[1] for group in groups])
+    count, freedom = len(groups) ** 2 / (1 / sizes).sum(), math.inf  # the items of one group that would tell as much
+    if sizes.min() > 1:
+        within = [crossed(group.mean(0), group)[0] for group in groups]
+        components = [welch([(variance / len(groups) ** 2, items) for variance, items in within])]
+        by_seed = np.mean([group.mean(1) for group in groups], axis=0)
+        components += [of_mean(by_seed)] * (len(by_seed) > 1)
+        if (variance := sum(part for part, _ in components)) > ROUNDING**2:
+            count, freedom = share * (1 - share) / variance, joint_freedom(components)
+    return _wilson(share, count, freedom, math.nan)
+
+
+def _wilson(share: float, count: float, freedom: float, chance: float) -> Estimate:
     slack = float(stdtrit(freedom, 1 - ALPHA / 2)) ** 2 / count
     centre = (share + slack / 2) / (1 + slack)
     reach = math.sqrt(slack * share * (1 - share) + slack**2 / 4) / (1 + slack)

@@ -10,6 +10,7 @@ from rearing.study.settings import HumanData
 
 ATTENTION = {"acceptable": 1, "unacceptable": -1}  # the side of the midpoint on which a filler belongs
 MOST_ERRORS = 15  # Leong & Linzen's
+STRAY_TIMES = 5  # A rating so far beyond the rest is a code, such as 99 for a missing one.
 SLIDER = (0, 100)
 
 
@@ -34,6 +35,12 @@ def check_attention(trials: pd.DataFrame, human: HumanData) -> Checked:
         )
     if fillers.empty:
         return Checked([])
+    usual = max(trials["value"].abs().quantile(0.9), 1)
+    if not human.scale and len(stray := trials[trials["value"].abs() > STRAY_TIMES * usual]):
+        raise RearingError(
+            f"{file}: participant {stray['participant'].iloc[0]} gives {stray['value'].iloc[0]:g}, and nearly all "
+            f"ratings are within {usual:g}. Leave the cell of a missing response empty, or give human.scale."
+        )
     midpoint = (worst + best) / 2 if human.midpoint is None else human.midpoint
     wrong = (fillers["value"] - midpoint) * np.sign(best - worst) * fillers["attention"].map(ATTENTION) < 0
     if human.scale is None and human.midpoint is None:

@@ -11,13 +11,13 @@ import pandas as pd
 from rearing.errors import RearingError
 from rearing.progress import log
 from rearing.stats.accuracy import judge_suite
-from rearing.stats.estimates import ROUNDING, Estimate, mean_test
-from rearing.stats.shares import share_test
+from rearing.stats.estimates import ROUNDING, Estimate
+from rearing.stats.shares import mean_share_test, share_test
 from rearing.study.checks import NO_ACCURACY
 from rearing.study.contrasts import can_measure, selected_rows, suites_of, values_by_level
 from rearing.study.data import Measurements, Model, Results
 from rearing.study.settings import Contrast
-from rearing.suites.formula import evaluate, parse_formula
+from rearing.suites.formula import evaluate, has_a_threshold, parse_formula
 
 CONTRASTS, WHOLE_SUITE = "contrasts", "(mean)"
 LEARNED, UNDECIDED, BELOW = "above chance", "not shown", "below chance"
@@ -38,6 +38,8 @@ class Accuracy(NamedTuple):
 @cache
 def chance_of(formulas: tuple[str, ...]) -> float:
     """Give the share of items on which all the formulas would hold if each surprisal were drawn at random."""
+    if any(map(has_a_threshold, formulas)):  # Its chance would rest on how widely surprisals vary.
+        return np.nan
     draw = np.random.default_rng(0)
     surprisal = cache(lambda reference: draw.normal(size=GUESSES))
     return round(float(np.mean(np.all([evaluate(parse_formula(one), surprisal) for one in formulas], axis=0))), 2)
@@ -62,23 +64,25 @@ def _of_suite(suite: str, model: Model) -> Iterator[Accuracy]:
     ]
     yield from paradigms
     if len(paradigms) > 1:
-        # The paradigms are fixed, and weigh alike. Only seeds, and items within a paradigm, are sampled.
-        within = correct.groupby("paradigm")
-        weights = len(correct) / len(paradigms) / within[0].transform("size").to_numpy()
-        by_seed = np.mean([one.by_seed for one in paradigms], axis=0)
-        about_the_mean = (correct.to_numpy().T - within.transform("mean").mean(axis=1).to_numpy()) * weights
-        chance = float(np.mean([one.chance for one in paradigms]))
-        yield Accuracy(suite, WHOLE_SUITE, chance, len(correct), by_seed, mean_test(by_seed.mean() + about_the_mean))
+        by_seed, chance = (
+            np.mean([one.by_seed for one in paradigms], axis=0),
+            np.mean([one.chance for one in paradigms]),
+        )
+        tables = [some.to_numpy().T for _, some in correct.groupby("paradigm", sort=False)]
+        yield Accuracy(suite, WHOLE_SUITE, float(chance), len(correct), by_seed, mean_share_test(tables))
 
 
 def _of_contrast(name: str, contrast: Contrast, model: Model) -> Iterator[Accuracy]:
     """Give the share of items that go the way of the grammar. An item with no effect at all counts half."""
-    if contrast.predictions or not can_measure(contrast, rows := selected_rows(name, contrast, model)):
+    if not can_measure(contrast, rows := selected_rows(name, contrast, model)):
         return
     whole, levels = values_by_level(name, contrast, model, rows)
     title = contrast.label or name
     for test, values in ({f"{title}: {level}": some for level, some in levels.items()} or {title: whole}).items():
-        if contrast.formula:
+        if contrast.predictions:
+            stated = (one for suite in suites_of(contrast, model) for one in model.predictions(suite).values() if one)
+            yield _accuracy(CONTRASTS, test, float(np.mean([chance_of(tuple(one)) for one in stated])), values)
+        elif contrast.formula:
             yield _accuracy(CONTRASTS, test, chance_of((contrast.formula,)), values)
         else:
             yield _accuracy(CONTRASTS, test, 0.5, (values > ROUNDING) + (abs(values) <= ROUNDING) / 2)

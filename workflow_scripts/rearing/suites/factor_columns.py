@@ -11,7 +11,7 @@ Labels = Sequence[tuple[str, str]]  # each row's item and condition
 FACTOR_NAME = re.compile(
     r"(?:.*_)?(?:number|numerus|gender|genus|case|kasus|tense|aspect|voice|animacy|polarity|freq(?:uency)?|length"
     r"|distance|(?:mis)?match|agreement|congruen\w+|structure|construction|paradigm|class|group|level|factor|order"
-    r"|status|bias|topic|domain|\w{6,}(?:ity|ität|ness))_?\d*"
+    r"|status|form|person|mood|bias|topic|domain|\w{6,}(?:ity|ität|ness))_?\d*"
 )
 REGION_NAME = re.compile(
     r"(?:.*_)?(?:r|region|word|target|crit(?:ical)?|spill(?:over)?|cont(?:inuation)?|end(?:ing)?|final|rest|v|verb"
@@ -19,9 +19,11 @@ REGION_NAME = re.compile(
 )
 LEVEL = re.compile(
     r"(?:un|in|im|non-?|mis|no_?)?(?:s[gi]|sing(?:ular)?|pl(?:ur(?:al)?)?|masc(?:uline)?|fem(?:inine)?|match|gap|active"
-    r"|passive|animate|gram(?:matical)?|acceptable|plausible|ambig(?:uous)?|congruent|transitive|[so]rc|island)",
+    r"|passive|animate|gram(?:matical)?|acceptable|plausible|ambig(?:uous)?|congruent|transitive|[so]rc|island"
+    r"|absent|present|finite)",
     re.IGNORECASE,
 )
+FEW_LEVELS = 4  # as a counterbalanced factor has
 MOST_WORDS = 3  # in a level's name
 
 
@@ -66,7 +68,7 @@ def _is_named_as_factor(name: str, cells: list[str]) -> bool:
 
 
 def _follows_design(name: str, columns: dict[str, list[str]], labels: Labels) -> bool:
-    """Say whether the condition or a class of items decides a column that no contrast between sentences needs."""
+    """Say whether the condition, a class of items or a rotation decides a column that no contrast needs."""
     cells, (items, conditions) = columns[name], zip(*labels, strict=True)
     others = zip(items, *(some for other, some in columns.items() if other != name), strict=True)
     if len(set(others)) < len(cells) or len(set(cells)) < 2:
@@ -77,4 +79,5 @@ def _follows_design(name: str, columns: dict[str, list[str]], labels: Labels) ->
         return True
     if len(set(zip(conditions, cells, strict=True))) == len(set(conditions)):
         return len(set(items)) > 1
-    return len(set(zip(items, cells, strict=True))) == len(set(items)) >= 2 * len(set(cells))
+    is_of_the_item = len(set(zip(items, cells, strict=True))) == len(set(items))
+    return (is_of_the_item or len(set(cells)) <= FEW_LEVELS) and len(set(items)) >= 2 * len(set(cells))

@@ -119,6 +119,11 @@ def references(node: Node) -> Iterator[Reference]:
             yield from references(operand)
 
 
+def has_a_threshold(formula: str) -> bool:
+    """Tell whether a formula has `=`, or any number but zero."""
+    return any(token["sign"] == "=" or float(token["number"] or 0) for token in TOKEN.finditer(formula))
+
+
 def evaluate(node: Node, surprisal: Callable[[Reference], Any]) -> Any:
     """`surprisal` may give one number, or an array with one for each item."""
     if isinstance(node, Reference):

@@ -16,8 +16,10 @@ BETWEEN_QUOTED_CELLS = re.compile(r'^".*[^"]"[,;]"')
 FIELD = re.compile(r"(?:^|[,;])\s*\d+\s*[,;]\s|[,;]\s*\d+$|[.!?][,;]$")
 # 1. or (2b) or 3a or active:, before a sentence; or a number and a space, before one that opens with a capital.
 LABEL = re.compile(
-    r"(?:\(?\d+[a-z]?[.):]|\(?[a-z][.)]|\d+[a-z]|[a-z][\w-]*(?::|[,;](?=\s+[A-Z]))|\w+_\w+)(?=\s)|\d+(?=\s+(?:[a-z]\w*\s+)?[A-Z])"
+    r"(?:\(?\d+[a-z]?[.):]|\(?[a-z][.)]|\d+[a-z]|[A-Za-z]\d+|(?:[a-z]|[A-Z]\w\w)[\w-]*:|[a-z][\w-]*[,;](?=\s+[A-Z])|\w+_\w+)(?=\s)"
+    r"|(?:[a-z]\w*\s+)?\d+(?=\s+(?:[a-z]\w*\s+)?[A-Z])"
 )
+NUMBER_AFTER = re.compile(r"(?<=[.!?])\s+-?[\d.]+$")  # such as a rating
 MARK = re.compile(r"[*?#%]+(?=\s*\w)")  # of acceptability, or of a comment
 
 
@@ -45,11 +47,14 @@ def _has_fields(line: str) -> bool:
 
 
 def refuse_labels(path: Path, texts: Iterable[str], way_out: str) -> None:
-    """Refuse a list in which a label opens most lines, or a mark such as * opens any."""
+    """Refuse a list in which a label opens or closes most lines, or a mark such as * opens any."""
     some = [text for text in texts if text]
     pattern = LABEL if mostly(LABEL.match, some) else MARK
-    if found := next(filter(None, map(pattern.match, some)), None):
+    found = next(filter(None, map(pattern.match, some)), None)
+    if not found and mostly(NUMBER_AFTER.search, some):
+        found = next(filter(None, map(NUMBER_AFTER.search, some)))
+    if found:
         raise RearingError(
-            f"{path} has lines that open with a label or a mark such as {found[0]!r}, which would be scored. Remove "
+            f"{path} has lines with a label or a mark such as {found[0].strip()!r}, which would be scored. Remove "
             f"those, or give each line's label a column of its own, with a tab after it. {way_out}"
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rearing.errors import RearingError
-from rearing.io.files import read_json, write_text
+from rearing.io.files import digest, read_json, write_text
 
 MAX_SENTENCE_CHARACTERS = 10_000
 MAX_SENTENCES = 1_000_000
@@ -51,11 +51,6 @@ class Paradigm(NamedTuple):
     formulas: list[str] | None = None  # If it has predictions, each sentence has the factor `paradigm`.
 
 
-def _spread(sentences: list[Sentence], items: int) -> set[str]:
-    names = list(dict.fromkeys(sentence.item for sentence in sentences))
-    return {names[index * len(names) // items] for index in range(items)}
-
-
 @dataclass(frozen=True)
 class Suite:
     name: str
@@ -73,14 +68,19 @@ class Suite:
         return json.dumps(text if len(text) <= 200 else f"{text[:200]}…", ensure_ascii=False)
 
     def narrowed(self, items: int) -> "Suite":
-        return self._only(_spread(self.sentences, items))
+        names = list(dict.fromkeys(sentence.item for sentence in self.sentences))
+        return self._only({names[index * len(names) // items] for index in range(items)})
 
     def sampled(self, items: int) -> "Suite":
-        """Keep at most so many evenly spread items of each paradigm."""
-        paradigms = defaultdict(list)
+        """Keep so many items of each paradigm, drawn by their names, and one of each level that the draw misses."""
+        paradigms, levels = defaultdict[str, set[str]](set), defaultdict[str, dict[str, set[str]]](dict)
         for sentence in self.sentences:
-            paradigms[sentence.factors.get(PARADIGM)].append(sentence)
-        return self._only({item for some in paradigms.values() for item in _spread(some, items)})
+            paradigms[sentence.factors.get(PARADIGM, "")].add(sentence.item)
+            for factor, level in sentence.factors.items():
+                levels[factor].setdefault(level, set()).add(sentence.item)
+        kept = {item for some in paradigms.values() for item in sorted(some, key=digest)[:items]}
+        few = (some for factor in levels.values() if len(factor) <= items for some in factor.values())
+        return self._only(kept | {min(some) for some in few if not some & kept})
 
     def _only(self, items: set[str]) -> "Suite":
         return replace(self, sentences=[sentence for sentence in self.sentences if sentence.item in items])

@@ -80,7 +80,7 @@ def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence
             read_yaml(Path(file))  # Snakemake's own reading lets duplicate keys through, and reads 007 as 7.
         started = prepare(config, changes)
         if is_main:
-            check_contrasts_and_claims(started.experiment)
+            check_contrasts_and_claims(started.real)  # A rehearsal's own settings are none of the user's.
         reuse = decide(started.experiment, Inputs(started.experiment, started.stand_ins), is_main=is_main)
         started = started._replace(experiment=reuse.applied_to(started.experiment), reuse=reuse)
         if is_main:
