@@ -85,7 +85,7 @@ def test_each_source_holds_out_about_its_share_whatever_its_documents(seed):
     held = choose_heldout(list(sources), documents, words, share, seed)
     for source in set(sources):
         own = sources[documents] == source
-        assert 0.75 * share * words[own].sum() <= words[own & held].sum() <= share * words[own].sum() + 8
+        assert 0.5 * share * words[own].sum() <= words[own & held].sum() <= share * words[own].sum() + 8
 
 
 def test_snippets_give_whole_sentences_and_only_what_adults_said(tmp_path):

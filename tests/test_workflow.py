@@ -113,7 +113,7 @@ def test_all_three_aann_experiments_are_analysed_and_one_seed_decides_nothing(pr
     effects = pd.read_csv(project.results / "tables/aann_effects.csv").query("role == 'trained' and deciding")
     for test in ("no_aann over naan", "no_aann_a_few drop", "variability all"):
         assert list(effects.loc[effects["test"] == test, "flag"]) == ["one seed an arm"] * 2
-    assert set(effects["trained_on"]) == {"generated text, 16,519 words"}
+    assert set(effects["trained_on"]) == {"generated text, 17,078 words"}
 
 
 def test_each_model_is_scored_on_each_suite_and_all_arms_train_alike(project):

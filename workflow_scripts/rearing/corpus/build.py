@@ -57,7 +57,12 @@ def build_corpus(name: str, corpus: Corpus, out: Path, counts: Path) -> None:
         else:
             sentences = numbers(everything, "document"), numbers(everything, "words")
             held = choose_heldout([source for source, _ in documents], *sentences, share, corpus.seed)
-            candidates = stored(iter_rows(everything, held))
+            # The end of a document that is cut counts as a document of its own.
+            cut = set(np.intersect1d(sentences[0][held], sentences[0][~held]).tolist())
+            rows = iter_rows(everything, held)
+            candidates = stored(
+                row._replace(document=row.document + len(documents) * (row.document in cut)) for row in rows
+            )
         train = enumerate(iter_rows(everything, ~held))
         write_rows(draft / "train.arrow", (Row(*row[:-1], origin) for origin, row in train))
         write_rows(draft / "heldout.arrow", _without_copies(name, candidates, draft / "train.arrow"))

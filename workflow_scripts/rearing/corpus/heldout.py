@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 # Whole documents are enough if they make up this much of a source's share.
-NEAR_ENOUGH = 0.75
+NEAR_ENOUGH = 0.5
 
 
 def choose_heldout(sources: list[str], documents: np.ndarray, words: np.ndarray, share: float, seed: int) -> np.ndarray:
