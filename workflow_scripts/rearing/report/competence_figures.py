@@ -1,6 +1,7 @@
 """The figures of a competence report."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,7 @@ def _column(axes: Axes, report: pd.DataFrame, names: list[str], lines: list[tupl
     axes.tick_params(axis="y", length=0)
     axes.set(xlim=(-4, 104), xticks=[0, 50, 100], xlabel="Accuracy (%)")
     learned = shown[shown["model"] == names[0]].dropna(subset="learned_at")
-    beside = {"transform": axes.get_yaxis_transform(), "fontsize": 6.5, "va": "center"}
+    beside: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "fontsize": 6.5, "va": "center"}
     for place, words in zip(learned["place"], learned["learned_at"], strict=True):
         axes.text(1.02, place, short(words), **beside)
     if len(learned):

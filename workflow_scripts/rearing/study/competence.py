@@ -128,7 +128,7 @@ def analyse(data: Measurements) -> Results:
     finished["learned_at"] = [points.get(key, np.nan) for key in finished[keys].itertuples(index=False, name=None)]
     report = pd.concat([finished, table(data.references, is_reference=True)], ignore_index=True)
 
-    numbers = {}
+    numbers: dict[str, float] = {}
     last_of_each_suite = report[report["suite"] != CONTRASTS].drop_duplicates(["model", "suite"], keep="last")
     for model in (*data.models, *data.references):
         own = last_of_each_suite[last_of_each_suite["model"] == model.label]
