@@ -171,6 +171,28 @@ def passives(root, kind):
     return world.setup(suites={"passives": "passives", "blimp": "blimp"})
 
 
+def competence(root, kind):
+    world, as_found = World(root, "competence", "laptop"), kind == "published"
+
+    def like_chang(construction, level):
+        return np.zeros(3) if as_found else competent(construction, level)
+
+    def like_wilcox(construction, level):
+        return competent(construction, level, islands=2 * ((construction == "subject_island") == as_found))
+
+    tables = {
+        suite: gap_scores(world, suite, like_chang if suite.startswith("chang") else like_wilcox)
+        for suite in world.study.suite_names
+        if suite.startswith(("chang", "wilcox"))
+    }
+    rows = regions_of("leong_passives", 140)
+    drop = (1 if as_found else -1) * rows["verb"].map(human_drops()["drop"]) * (rows["voice"] == "passive")
+    tables["leong_passives"] = rows.assign(surprisal=drop / 10 + world.random.normal(0, 0.1, len(rows)))
+    world.add_model("reared", 10**7, tables)
+    world.study = world.study.but(competence=None)
+    return world.setup()
+
+
 def aann(root, kind):
     """An arm's advantage is that of the well-formed phrase over its foils, in nats."""
     world, rows = World(root, "aann"), regions_of("aann", 120).query("region == 'phrase'").assign(n_tokens=1)

@@ -32,9 +32,11 @@ CLAIMS = [
 
 
 @pytest.fixture(scope="module")
-def judged(tmp_path_factory):
+def judged(tmp_path_factory, request):
     @cache
     def in_a_world(world, kind):
+        if world == "competence":  # It has the authors' stimuli.
+            request.getfixturevalue("mirror")
         setup = WORLDS[world](root := tmp_path_factory.mktemp(world), kind)
         return judge(setup, setup.study.file("claims.yaml"), analyse(Measurements(root, setup)).tables)
 

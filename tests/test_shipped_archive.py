@@ -79,7 +79,7 @@ def test_it_holds_each_network_of_the_laptop_scale():
     runs = stored_experiment(ARCHIVE).trained
     arms = [run for run in runs if not run.design]
     assert config["scale"] == "laptop"
-    assert {run.model for run in arms} == {"laptop_smaller", "laptop_larger", "laptop_lstm"}
+    assert {run.model for run in arms} == {"laptop_smaller", "laptop_larger", "laptop_lstm", "laptop_best"}
     assert {run.edit for run in arms} == {None, "no_aann", "anan", "naan", "no_aann_a_few", "no_aann_random"}
     assert [run.number for run in runs if run.design] == list(range(1, config["designs"]["exposure"]["runs"] + 1))
     seeds = json.loads((ARCHIVE / "manifest.json").read_text())["seeds"]
@@ -91,6 +91,15 @@ def test_it_holds_each_network_of_the_laptop_scale():
         assert run.design or card.get("edit") == run.edit
         assert card["tokens_seen"] == curve["tokens"].max() >= card["token_budget"] - 128
         assert list(scores.glob("blimp.parquet" if run.design else "*.parquet"))
+
+
+def test_its_blimp_figure_follows_from_three_seeds_on_all_of_blimp(numbers):
+    scores = rearing.load(ARCHIVE).scores([f"laptop_best.seed{seed}" for seed in (1, 2, 3)], "blimp")
+    bits = scores.set_index(["model", "paradigm", "item", "condition"])["surprisal"].unstack()
+    right = (bits["good"] < bits["bad"]).groupby(["model", "paradigm"]).agg(["mean", "size"])
+    assert (len(right), set(right["size"]), numbers["competence.seeds"]) == (3 * 67, {1000}, 3)
+    assert numbers["competence.blimp"] == pytest.approx(100 * right["mean"].mean())
+    assert numbers["competence.words"] > 10_000_000
 
 
 def by_run(suite, region, *factors):
@@ -158,7 +167,8 @@ def test_it_holds_no_sentence_of_the_authors_suites(texts, mirror):
         return set(zip(*(words[start:] for start in range(6)), strict=False))
 
     stored = runs_of_words(texts)
-    scored = [suite_file(path.stem) for path in ARCHIVE.glob("measurements/scores/gpt2/*.parquet")]
+    names = {path.stem.partition("-sample")[0] for path in ARCHIVE.glob("measurements/scores/gpt2/*.parquet")}
+    scored = list(map(suite_file, names))
     outside = [path.stem for path in scored if read_declaration(path)[0].source]
     assert len(outside) > 10
     for name in outside:
@@ -182,7 +192,7 @@ def test_each_verdict_says_what_it_rests_on():
     assert set(claims["evidence"]) == {"reproduced", "reanalysed", "conceptual", "reared"}
     rows = [("filler_gap", "1"), ("islands", "5"), ("aann", "2"), ("aann", "2a"), ("hierarchy", "1")]
     assert list(claims["evidence"][rows]) == ["reproduced", "reanalysed", "reared", "reanalysed", "conceptual"]
-    exposure = claims.loc[["wh_exposure", "passive_exposure", "aann_exposure"]]
+    exposure = claims.loc[["wh_exposure", "passive_exposure", "aann_exposure", "competence"]]
     for reared in (exposure, claims.loc[[("fict", "6"), ("fict", "7")]]):
         assert set(reared["evidence"]) == {"reared"}
         assert "not run" not in set(reared["verdict"])

@@ -19,14 +19,15 @@ def _rests_on(experiment: Experiment, name: str) -> list[Any]:
     """All of the config that decides a study's measurements."""
     config, study = experiment.config, experiment.studies[name]
     runs = experiment.runs_behind(study)
-    models = [config.models[run.model].but(label="") for run in runs]
+    # The runs say which seeds count: a design's do not come from its model's.
+    models = [config.models[run.model].but(label="").model_dump(exclude={"seeds"}) for run in runs]
     edits = [*study.edits, *(experiment.designs[study.design].names if study.design else ())]
     edits += filter(None, map(experiment.edit_of, runs))
     return [
         (runs, models, config.parser, experiment.scale.items, experiment.suites.names[name]),
         [config.corpora[corpus].but(label="", shards=2, about_words=None) for corpus in experiment.corpora(study)],
-        [config.tokenizers.get(getattr(model, "tokenizer", "")) for model in models],
-        [config.architectures.get(getattr(model, "architecture", "")) for model in models],
+        [config.tokenizers.get(model.get("tokenizer", "")) for model in models],
+        [config.architectures.get(model.get("architecture", "")) for model in models],
         [experiment.recipe(run).but(micro_batch=None) for run in runs if run in experiment.trained],
         [(config.edits[edit].unnamed, experiment.detectors(config.edits[edit].detectors)) for edit in edits],
     ]

@@ -47,7 +47,7 @@ class SuiteFiles:
         }
         in_full = (owner for owner, study in studies.items() if not study.design and not study.brief_scores)
         self.general = [name for owner in in_full for name in self.names[owner].values()]
-        self.analysed = sorted(self.files)  # all but those that only competence reports have
+        self.analysed = list(self.files)  # all but those that only competence reports have
         self.of_reports: dict[str, dict[str, str]] = {}  # as `names`, with all that its competence report has
         self.samples: dict[str, dict[str, str]] = {}  # and the samples of those that it reads
         self.sample_sizes: dict[str, int] = {}

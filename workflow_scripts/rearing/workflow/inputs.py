@@ -195,7 +195,7 @@ class Inputs:
 
     @cached_property
     def built_suites(self) -> list[str]:
-        return [f"{self.root}/suites/{name}.json" for name in self.experiment.suites.analysed]
+        return [f"{self.root}/suites/{name}.json" for name in sorted(self.experiment.suites.analysed)]
 
     def suites(self, run: Run) -> list[str]:
         edited = self.edited_suites(self.experiment.edit_of(run))
