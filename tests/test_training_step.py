@@ -1,4 +1,4 @@
-"""The two ways in which a step saves time: a sample of the output layer, and Qwen3 in fewer passes."""
+"""One step of training: a sample of the output layer, Qwen3 in fewer passes, and an overflow in fp16."""
 
 import pytest
 import torch
@@ -55,3 +55,13 @@ def test_a_sampled_training_learns_as_a_whole_one_does_whatever_its_micro_batch(
     assert sampled != whole
     assert sampled == pytest.approx(whole, abs=0.05)
     assert in_parts == pytest.approx(sampled, abs=1e-3)
+
+
+def test_an_overflow_in_one_optimizers_gradients_skips_the_whole_step(toy, monkeypatch):
+    monkeypatch.setattr(trainer_module, "training_precision", lambda _: torch.float16)
+    trainer = Trainer(toy / "tokens", SMALL, QUICK, 1, CPU)
+    before, scale = [weight.clone() for weight in trainer.network.parameters()], trainer.scaler.get_scale()
+    trainer.network.get_input_embeddings().weight.register_hook(lambda gradient: gradient * torch.nan)
+    trainer.take_step()
+    assert all(map(torch.equal, before, trainer.network.parameters()))
+    assert trainer.scaler.get_scale() == scale / 2

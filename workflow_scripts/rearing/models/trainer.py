@@ -118,8 +118,10 @@ class Trainer:
         loss = self._finite(total.item(), "training")
         for optimizer in self.optimizers:
             self.scaler.unscale_(optimizer)
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), recipe.clip, foreach=True)
-        for optimizer in self.optimizers:
+        norm = torch.nn.utils.clip_grad_norm_(self.network.parameters(), recipe.clip, foreach=True)
+        # Clipping spreads one optimizer's overflow to the other's gradients, which the scaler has already passed.
+        overflowed = self.scaler.is_enabled() and not norm.isfinite()
+        for optimizer in () if overflowed else self.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * rate_share(recipe, self.step, self.steps)
             self.scaler.step(optimizer)
