@@ -56,9 +56,9 @@ competence:
     aann:
       label: AANN over all four foils (own)
       suite: plain_aanns
-      formula: >-
-        [(2;%target%) < (2;%order_swap%)] & [(2;%target%) < (2;%no_article%)] & [(2;%target%) < (2;%no_modifier%)]
-        & [(2;%target%) < (2;%no_numeral%)]
+      formula: >- # By the token, as in the AANN study, since three of the foils are a word shorter.
+        [(mean;%target%) < (mean;%order_swap%)] & [(mean;%target%) < (mean;%no_article%)] & [(mean;%target%) < (mean;%no_modifier%)]
+        & [(mean;%target%) < (mean;%no_numeral%)]
     those: {label: A plural after “those” (own), suite: after_those, pair: [plural, singular], regions: [noun]}
     an: {label: A vowel after “an” (own), suite: after_an, pair: [vowel, consonant], regions: [word]}
   also_score: [aann, misra_aann, misra_rated, passives, participles, voices, wilcox_embedding]

@@ -10,7 +10,19 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rearing.report.markup import readable
-from rearing.report.style import GREY, WIDTH, Tables, hide_unused, legend, levels, look, panels, reach, short
+from rearing.report.style import (
+    GREY,
+    WIDTH,
+    Tables,
+    hide_unused,
+    legend,
+    levels,
+    look,
+    panels,
+    reach,
+    short,
+    words_axis,
+)
 from rearing.study.competence import CONTRASTS, WHOLE_SUITE
 
 ROW_INCHES = 0.112
@@ -50,7 +62,12 @@ def _each_test(report: pd.DataFrame) -> Figure:
     for column, axes in enumerate(figure.subplots(1, columns, squeeze=False)[0]):
         _column(axes, report, names, lines[column * rows : (column + 1) * rows])
         axes.set_ylim(rows - 0.4, -0.6)
-    legend(figure, names, Line2D([], [], color=GREY, marker="|", linestyle="", label="chance"))
+    legend(
+        figure,
+        names,
+        Line2D([], [], color=GREY, marker="|", linestyle="", label="chance"),
+        hollow=levels(report["model"][report["reference"]]),
+    )
     return figure
 
 
@@ -97,10 +114,9 @@ def _over_training(curves: pd.DataFrame, references: pd.DataFrame) -> Figure:
             for level in references.query("suite == @suite and model == @name")["estimate"]:
                 axes.plot(seen[[0, -1]], [100 * level] * 2, linestyle="--", fillstyle="none", **style)
         axes.axhline(100 * own["chance"].iloc[0], color=GREY, linewidth=0.7)
-        axes.set(xscale="log", xlabel="Words seen", title=suite_title(suite))
-        axes.set_xticks(seen[:: -(-len(seen) // 4)], [short(words) for words in seen[:: -(-len(seen) // 4)]])
-        axes.minorticks_off()
+        axes.set_title(suite_title(suite))
+        words_axis(axes, own["words_seen"], 4)
     grid[0, 0].set_ylabel("Accuracy (%)")
     hide_unused(grid, len(suites))
-    legend(figure, names, Line2D([], [], color=GREY, linewidth=0.7, label="chance"))
+    legend(figure, names, Line2D([], [], color=GREY, linewidth=0.7, label="chance"), hollow=levels(references["model"]))
     return figure

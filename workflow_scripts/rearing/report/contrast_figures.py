@@ -17,6 +17,7 @@ from rearing.report.style import (
     look,
     panels,
     reach,
+    words_axis,
     wrap,
 )
 from rearing.study.reading_times import FULL, GAIN, SURPRISALS, TOTAL
@@ -151,7 +152,7 @@ def _reading_times(fits: pd.DataFrame) -> Figure:
                 gain.errorbar(own["words_seen"], own["estimate"], yerr=reach(own), **look(index, model))
             else:  # How much it has read is not known.
                 gain.axhline(own["estimate"].mean(), color=look(index, model)["color"], linestyle="--")
-        gain.set(xscale="log", xlabel="Words seen in training")
+        words_axis(gain, gains["words_seen"])
     else:
         intervals(gain, gains.assign(term=""), "term", "model", models, categories=[""])
     gain.set_ylabel("Gain in held-out log-likelihood\n(nats a word or region)")

@@ -69,8 +69,12 @@ def with_enough_seeds(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[~rows["model"].isin(CAST.few_seeds)]
 
 
-def legend(figure: Figure, names: Sequence[str], *extra: Line2D) -> None:
-    handles = [*(Line2D([], [], linestyle="", **look(index, name)) for index, name in enumerate(names)), *extra]
+def legend(figure: Figure, names: Sequence[str], *extra: Line2D, hollow: Sequence[str] = ()) -> None:
+    marks = (
+        Line2D([], [], linestyle="", fillstyle="none" if name in hollow else "full", **look(index, name))
+        for index, name in enumerate(names)
+    )
+    handles = [*marks, *extra]
     labels = [*map(readable, names), *(str(handle.get_label()) for handle in extra)]
     columns = max(min(len(labels), 125 // (max(map(len, labels), default=0) + 6)), 1)
     if labels:
@@ -115,21 +119,29 @@ def intervals(
 
 def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], unit: str) -> Figure:
     names, groups = levels(rows["model"]), levels(rows[panel])
-    figure, grid = panels(-(-len(groups) // 2), min(len(groups), 2))
+    columns = min(len(groups), 2) if len(groups) <= 8 else 3
+    figure, grid = panels(-(-len(groups) // columns), columns, 2.2 if columns < 3 else 1.5)
     for axes, group in zip(grid.flat, groups, strict=False):
         own = rows[rows[panel] == group]
         for index, name in enumerate(names):
             some = own[own["model"] == name]
             axes.errorbar(some["words_seen"], some["estimate"], yerr=reach(some), **look(index, name))
         axes.axhline(0, color=GREY, linewidth=0.7)
-        axes.set(xscale="log", xlabel="Words seen in training", title=wrap(titles.get(group, group), 50))
+        axes.set_title(wrap(titles.get(group, group), 50 if columns < 3 else 32))
         axes.set_ylabel(own["measure"].iloc[0] if "measure" in own else unit)
-        seen = sorted(set(own["words_seen"]))
-        axes.set_xticks(seen[:: -(-len(seen) // 6)], [short(words) for words in seen[:: -(-len(seen) // 6)]])
-        axes.minorticks_off()
+        words_axis(axes, own["words_seen"])
     hide_unused(grid, len(groups))
     legend(figure, names)
     return figure
+
+
+def words_axis(axes: Axes, words_seen: pd.Series, most_ticks: int = 6) -> None:
+    """Make the x axis a logarithmic one of words seen, with ticks at those that were measured."""
+    seen = sorted(set(words_seen.dropna()))
+    ticks = seen[:: -(-len(seen) // most_ticks) or 1]
+    axes.set(xscale="log", xlabel="Words seen in training")
+    axes.set_xticks(ticks, list(map(short, ticks)))
+    axes.minorticks_off()
 
 
 def short(count: float) -> str:

@@ -13,6 +13,7 @@ from rearing.study.settings import Figure, Paper, Study
 PILOT = "{}_pilot"  # the role of a design's unedited runs
 DESIGN_TABLES = ("design", "runs", "aliases")
 OVERVIEW = "overview"  # the corpora and models of all studies together
+MOST_SUITES_DRAWN = 8  # in the figure of regions, whose one legend has the conditions of them all
 CONTRAST_TABLES = ("effects", "fits", "means", "accuracy", "learning", "human")
 CONTRAST_FIGURES = {
     "contrasts": Figure(caption="Each contrast in each model, with 95% intervals over items{seeds}."),
@@ -137,9 +138,9 @@ class Setup(Settings):
     def figures(self) -> dict[str, str]:
         """Those that have something to show, with their captions."""
         plain = bool(self.study.contrasts) and any(not member.run.number for member in self.members)
-        drawn = {"choices": self.has_choices, "learning": bool(self.study.contrasts)} | dict.fromkeys(
-            ("contrasts", "regions"), plain
-        )
+        few_suites = len({contrast.suite for contrast in self.study.contrasts.values()}) <= MOST_SUITES_DRAWN
+        drawn = {"choices": self.has_choices, "learning": bool(self.study.contrasts), "contrasts": plain}
+        drawn["regions"] = plain and few_suites
         of_contrasts = {
             self.contrast_output(name): one
             for name, one in CONTRAST_FIGURES.items()
