@@ -10,8 +10,8 @@ from benchmarks.timing import experiment, snakemake
 from rearing.corpus.parsed import Parsed, read_parsed
 from rearing.corpus.parser import Parser
 from rearing.corpus.store import open_split
-from rearing.edits.detectors import build_detector
-from rearing.edits.match import Detect
+from rearing.edits.finding.detectors import build_detector
+from rearing.edits.finding.match import Detect
 from rearing.suites.reader import read_suite
 from rearing.workflow.inputs import Inputs
 

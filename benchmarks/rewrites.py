@@ -9,8 +9,8 @@ from benchmarks.recipes import recipes
 from benchmarks.timing import experiment, snakemake
 from rearing.corpus.parsed import read_parsed
 from rearing.corpus.store import open_split
-from rearing.edits.detectors import build_detector
-from rearing.edits.preview import marked
+from rearing.edits.auditing.preview import marked
+from rearing.edits.finding.detectors import build_detector
 from rearing.workflow.inputs import Inputs
 
 SAMPLE = 100

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rearing.corpus.parsed import Parsed
 from rearing.corpus.voice import voices
-from rearing.edits.match import BuiltIn, Detect, Match, Span
+from rearing.edits.finding.match import BuiltIn, Detect, Match, Span
 
 ARTICLES = frozenset({"a", "an", "another", "-a", "-an"})
 QUANTITIES = frozenset({"few", "dozen", "couple"})

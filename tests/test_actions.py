@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from editing import PASSIVISE, counts, texts
 from helpers import QUICK, ROOT, SMALL
 from rearing.corpus.store import open_split
-from rearing.edits.overlap import count_overlap
+from rearing.edits.auditing.overlap import count_overlap
 from rearing.errors import RearingError
 from rearing.experiment.config import Config
 from rearing.io.stored import read_card

@@ -14,7 +14,7 @@ from rearing.corpus.store import numbers, open_split
 from rearing.edits import job
 from rearing.edits.alignment import plan_alignment
 from rearing.edits.assembly import assemble_corpus
-from rearing.edits.reserve import Reserve
+from rearing.edits.changing.reserve import Reserve
 from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError
 from rearing.io.stored import read_card, read_measurement

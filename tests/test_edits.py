@@ -9,8 +9,8 @@ from editing import CONFIG, DECLARED, counts, texts
 from helpers import QUICK, ROOT, SMALL, train
 from rearing.corpus.articles import indefinite_article
 from rearing.edits import job
-from rearing.edits.detectors import build_detector
-from rearing.edits.reorder import rewrite
+from rearing.edits.changing.reorder import rewrite
+from rearing.edits.finding.detectors import build_detector
 from rearing.edits.settings import Detector
 from rearing.errors import RearingError
 from rearing.scoring.loading import load_model, load_unigram
@@ -152,7 +152,7 @@ def test_the_halves_of_experiment_3_are_equal_in_size_and_differ_in_variety(edit
 
 
 def test_balancing_leaves_no_more_adjectives_than_numerals():
-    from rearing.edits.subsets import Keep, spared
+    from rearing.edits.changing.subsets import Keep, spared
 
     adjectives = dict(enumerate({"word": word} for word in ["good"] * 6 + ["big"] * 3 + ["odd"]))
     numerals = dict(enumerate(({"word": word} for word in ["two"] * 2 + ["six"]), 20))

@@ -12,9 +12,9 @@ from rearing.corpus.readers import read_sentences
 from rearing.corpus.sentences import split_prose
 from rearing.corpus.settings import Text
 from rearing.corpus.store import Row
+from rearing.edits.changing.plan import ParsedCorpus, plan_actions
 from rearing.edits.check import check_edits
-from rearing.edits.detectors import build_detector
-from rearing.edits.plan import ParsedCorpus, plan_actions
+from rearing.edits.finding.detectors import build_detector
 from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError
 from rearing.io.text import tidy

@@ -13,9 +13,9 @@ from editing import DECLARED, PASSIVISE, VERB, dependent
 from helpers import ROOT, suite_of
 from rearing.corpus.parsed import blank_vocabulary
 from rearing.edits.actions import read_action
-from rearing.edits.detectors import build_detector
+from rearing.edits.changing.stimuli import edit_suite
+from rearing.edits.finding.detectors import build_detector
 from rearing.edits.settings import Detector, Edit
-from rearing.edits.stimuli import edit_suite
 from rearing.errors import RearingError
 from rearing.scoring.regions import Layout, score_table
 from rearing.settings import validate

@@ -10,12 +10,12 @@ import pandas as pd
 
 from rearing.corpus.store import batched
 from rearing.edits.actions.remove_random import RemoveRandom
-from rearing.edits.audit import commonest_types, sample_hits
+from rearing.edits.auditing.audit import commonest_types, sample_hits
+from rearing.edits.auditing.survivors import survivors, warn_of_misses
+from rearing.edits.changing.plan import NO_SLOTS, ParsedCorpus, Plan, find_hits, plan_actions
+from rearing.edits.changing.reserve import Reserve
 from rearing.edits.job import stored_corpus, stored_texts
-from rearing.edits.plan import NO_SLOTS, ParsedCorpus, Plan, find_hits, plan_actions
-from rearing.edits.reserve import Reserve
 from rearing.edits.settings import Detector, Edit
-from rearing.edits.survivors import survivors, warn_of_misses
 from rearing.errors import RearingError
 from rearing.io.files import writing
 from rearing.io.spreadsheet import write_csv

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.corpus.store import Row, iter_rows, open_split, write_rows
-from rearing.edits.plan import TOKEN_TOLERANCE
+from rearing.edits.changing.plan import TOKEN_TOLERANCE
 from rearing.errors import RearingError
 from rearing.io.files import sha256, write_json, writing
 from rearing.io.stored import read_card, read_measurement, write_card

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rearing.edits.detectors import build_detector
-from rearing.edits.english import refuse_english_forms
+from rearing.edits.changing.english import refuse_english_forms
+from rearing.edits.finding.detectors import build_detector
 from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError, suggest
 from rearing.io.files import read_json, write_json

@@ -11,12 +11,12 @@ import numpy as np
 from rearing.corpus.parsed import read_parsed, read_whole
 from rearing.corpus.parser import Parser
 from rearing.corpus.store import Row, iter_rows, open_split, write_rows
-from rearing.edits.audit import commonest_types, count_table, sample_hits
-from rearing.edits.balance import even_out
-from rearing.edits.detectors import build_detector
-from rearing.edits.plan import ParsedCorpus, Plan, forbidden, plan_actions
+from rearing.edits.auditing.audit import commonest_types, count_table, sample_hits
+from rearing.edits.auditing.survivors import search_for, warn_of_misses
+from rearing.edits.changing.balance import even_out
+from rearing.edits.changing.plan import ParsedCorpus, Plan, forbidden, plan_actions
+from rearing.edits.finding.detectors import build_detector
 from rearing.edits.settings import Detector, Edit
-from rearing.edits.survivors import search_for, warn_of_misses
 from rearing.errors import RearingError
 from rearing.io.files import sha256, write_json, writing
 from rearing.io.spreadsheet import write_csv

@@ -9,7 +9,7 @@ from rearing.corpus.build import describe
 from rearing.corpus.parsed import read_parsed
 from rearing.corpus.settings import Corpus
 from rearing.corpus.store import iter_rows, numbers, open_split, write_rows
-from rearing.edits.detectors import build_detector
+from rearing.edits.finding.detectors import build_detector
 from rearing.edits.settings import Detector
 from rearing.errors import RearingError
 from rearing.io.files import writing

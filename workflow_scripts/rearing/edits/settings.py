@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, SerializeAsAny, model_validator
 
 from rearing.edits.actions import read_action
-from rearing.edits.change import Change
+from rearing.edits.changing.change import Change
+from rearing.edits.changing.plan import Action
 from rearing.edits.doses import Dose
-from rearing.edits.plan import Action
-from rearing.edits.word_lists import Words
+from rearing.edits.finding.word_lists import Words
 from rearing.settings import Name, Settings
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rearing import legacy
-from rearing.edits.match import built_in_detectors
+from rearing.edits.finding.match import built_in_detectors
 from rearing.errors import RearingError
 from rearing.experiment.config import Config
 from rearing.settings import validate

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from rearing import settings
-from rearing.edits.match import built_in_detectors
+from rearing.edits.finding.match import built_in_detectors
 from rearing.errors import RearingError
 from rearing.experiment.config import Config
 from rearing.models.settings import CorpusModel, NeuralModel

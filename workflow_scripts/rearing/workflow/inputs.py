@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rearing.edits.actions.call import Call
-from rearing.edits.search import has_own_search
+from rearing.edits.finding.search import has_own_search
 from rearing.experiment.experiment import Experiment
 from rearing.io.files import digest
 from rearing.io.model_files import model_files

@@ -15,12 +15,12 @@ from rearing.corpus.parser import Parser, write_parse
 from rearing.corpus.readers import list_parts
 from rearing.corpus.settings import Text
 from rearing.corpus.store import Row
+from rearing.edits.auditing.preview import outcomes, parse_table, report
+from rearing.edits.auditing.survivors import warn_of_misses
+from rearing.edits.changing.plan import ParsedCorpus, plan_actions
 from rearing.edits.check import check_edits
-from rearing.edits.detectors import build_detector
 from rearing.edits.doses import dosed_names
-from rearing.edits.plan import ParsedCorpus, plan_actions
-from rearing.edits.preview import outcomes, parse_table, report
-from rearing.edits.survivors import warn_of_misses
+from rearing.edits.finding.detectors import build_detector
 from rearing.errors import RearingError
 from rearing.experiment.clashes import refuse_clashes
 from rearing.experiment.config import Config

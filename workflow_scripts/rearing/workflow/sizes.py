@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rearing.doctor.report import Trial, measured_rates
-from rearing.edits.change import Change
+from rearing.edits.changing.change import Change
 from rearing.experiment.experiment import Experiment
 from rearing.io.files import files_under
 from rearing.models.families import FAMILIES

@@ -8,7 +8,7 @@ from rearing.edits.actions.permute import Permute
 from rearing.edits.actions.remove import Remove
 from rearing.edits.actions.remove_random import RemoveRandom
 from rearing.edits.actions.rewrite import Rewrite
-from rearing.edits.plan import Action
+from rearing.edits.changing.plan import Action
 
 ACTIONS: dict[str, type[Action]] = {
     "remove": Remove,

@@ -14,11 +14,11 @@ from rearing.corpus.formats import FORMATS
 from rearing.corpus.language import ENGLISH
 from rearing.corpus.readers import read_sentences
 from rearing.corpus.settings import Text
-from rearing.edits.inflection import inflect
-from rearing.edits.pieces import capitalised
-from rearing.edits.plan import Action, Added, ParsedCorpus, Plan
-from rearing.edits.template import read_template
-from rearing.edits.word_lists import Words
+from rearing.edits.changing.inflection import inflect
+from rearing.edits.changing.pieces import capitalised
+from rearing.edits.changing.plan import Action, Added, ParsedCorpus, Plan
+from rearing.edits.changing.template import read_template
+from rearing.edits.finding.word_lists import Words
 from rearing.errors import RearingError, suggest
 from rearing.io.text import tidy
 from rearing.settings import Encoding, registered

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.change import Change, Changed
-from rearing.edits.match import Match
+from rearing.edits.changing.change import Change, Changed
+from rearing.edits.finding.match import Match
 from rearing.errors import RearingError
 from rearing.io.python import function_file, load_function
 from rearing.io.reach import reached_files, study_files

@@ -6,9 +6,9 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.change import Change, Changed
-from rearing.edits.match import Match
-from rearing.edits.permuting import permute_words
+from rearing.edits.changing.change import Change, Changed
+from rearing.edits.changing.permuting import permute_words
+from rearing.edits.finding.match import Match
 from rearing.settings import Name
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rearing.edits.plan import Action, ParsedCorpus, Plan
+from rearing.edits.changing.plan import Action, ParsedCorpus, Plan
 from rearing.settings import Name
 
 

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from rearing.edits.plan import TOKEN_TOLERANCE, Action, ParsedCorpus, Plan
-from rearing.edits.subsets import draw_tokens
+from rearing.edits.changing.plan import TOKEN_TOLERANCE, Action, ParsedCorpus, Plan
+from rearing.edits.changing.subsets import draw_tokens
 from rearing.errors import RearingError
 from rearing.settings import Name
 

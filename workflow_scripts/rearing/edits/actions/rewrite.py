@@ -5,11 +5,11 @@ from typing import ClassVar, Literal, Self
 from pydantic import model_validator
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.change import Change, Changed
-from rearing.edits.match import Match
-from rearing.edits.reorder import rewrite
-from rearing.edits.rewriting import rewrite_matches
-from rearing.edits.template import read_template, slots_in
+from rearing.edits.changing.change import Change, Changed
+from rearing.edits.changing.reorder import rewrite
+from rearing.edits.changing.rewriting import rewrite_matches
+from rearing.edits.changing.template import read_template, slots_in
+from rearing.edits.finding.match import Match
 from rearing.settings import Name
 
 

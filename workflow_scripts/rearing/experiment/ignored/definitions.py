@@ -9,8 +9,8 @@ from rearing.corpus.formats import FORMATS
 from rearing.corpus.settings import NOT_SPLIT_BY_LANGUAGE, Corpus, Text
 from rearing.corpus.text_files import text_files
 from rearing.edits.actions.add import Add
+from rearing.edits.changing.template import slots_in
 from rearing.edits.settings import Edit
-from rearing.edits.template import slots_in
 from rearing.experiment.config import Config
 from rearing.experiment.ignored.finding import Ignored, if_given, if_repeated
 from rearing.models.families import FAMILIES

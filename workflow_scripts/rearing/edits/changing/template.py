@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from rearing.edits.inflection import CASES, TAGS
+from rearing.edits.changing.inflection import CASES, TAGS
 from rearing.errors import suggest
 
 PART = re.compile(r"(\s*)(?:\{([^{}]*)\}|([^\s{}]+)|([{}]))")

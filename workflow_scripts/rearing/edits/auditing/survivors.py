@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from rearing.edits.plan import ParsedCorpus, Plan
-from rearing.edits.search import Search, has_own_search, pattern_search, phrase_search, search_pattern
+from rearing.edits.changing.plan import ParsedCorpus, Plan
+from rearing.edits.changing.subsets import Hits
+from rearing.edits.finding.search import Search, has_own_search, pattern_search, phrase_search, search_pattern
 from rearing.edits.settings import Detector
-from rearing.edits.subsets import Hits
 from rearing.progress import log
 
 # A search casts a wide net, so some misses are usual.

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from rearing.corpus.parsed import Parsed
 from rearing.corpus.parser import Parser
-from rearing.edits.change import Change, Changed
-from rearing.edits.detectors import build_detector
-from rearing.edits.match import Detect
+from rearing.edits.changing.change import Change, Changed
+from rearing.edits.finding.detectors import build_detector
+from rearing.edits.finding.match import Detect
 from rearing.edits.settings import Detector, Edit
 from rearing.io.files import writing
 from rearing.io.spreadsheet import write_csv

@@ -3,8 +3,8 @@
 from rearing.corpus.language import ENGLISH
 from rearing.edits.actions.add import Add
 from rearing.edits.actions.rewrite import Rewrite
+from rearing.edits.changing.template import read_template
 from rearing.edits.settings import Edit
-from rearing.edits.template import read_template
 from rearing.errors import RearingError
 from rearing.sources.parser_model import pipeline_language
 

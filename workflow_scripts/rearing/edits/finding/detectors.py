@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.conditions import selector
-from rearing.edits.match import Detect, Match, built_in_detectors, slot_span
-from rearing.edits.patterns import dependency_detector, token_detector
+from rearing.edits.finding.conditions import selector
+from rearing.edits.finding.match import Detect, Match, built_in_detectors, slot_span
+from rearing.edits.finding.patterns import dependency_detector, token_detector
 from rearing.edits.settings import Detector
 
 

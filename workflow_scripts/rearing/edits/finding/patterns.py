@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import Any
 
 from rearing.corpus.parsed import Parsed, blank_vocabulary
-from rearing.edits.conditions import matcher, selector
-from rearing.edits.match import Detect, Match, Span
+from rearing.edits.finding.conditions import matcher, selector
+from rearing.edits.finding.match import Detect, Match, Span
 from rearing.edits.settings import TokenSlot
 from rearing.errors import RearingError, suggest
 

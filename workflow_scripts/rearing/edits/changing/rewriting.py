@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.inflection import CASES, agreement_of, agreement_of_verb, inflect, plain, tag_for
-from rearing.edits.match import Match, Span
-from rearing.edits.phrases import Unclean, ends_in_an_aside, head_of, is_inside_a_word, slot_spans
-from rearing.edits.pieces import (
+from rearing.edits.changing.inflection import CASES, agreement_of, agreement_of_verb, inflect, plain, tag_for
+from rearing.edits.changing.phrases import Unclean, ends_in_an_aside, head_of, is_inside_a_word, slot_spans
+from rearing.edits.changing.pieces import (
     Piece,
     capitalised,
     has_own_capital,
@@ -19,7 +18,8 @@ from rearing.edits.pieces import (
     with_one_stop,
     with_possessives_right,
 )
-from rearing.edits.template import Part
+from rearing.edits.changing.template import Part
+from rearing.edits.finding.match import Match, Span
 
 
 def rewrite_matches(

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from rearing.edits.match import built_in_detectors
+from rearing.edits.finding.match import built_in_detectors
 from rearing.edits.settings import Detector
 
 WORD = re.compile(r"\w+")

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from rearing.corpus.articles import indefinite_article
 from rearing.corpus.parsed import Parsed
-from rearing.edits.match import Match, slot_span
-from rearing.edits.pieces import has_own_capital
+from rearing.edits.changing.pieces import has_own_capital
+from rearing.edits.finding.match import Match, slot_span
 from rearing.errors import RearingError
 
 ARTICLE = re.compile(r"(?<![\w-])(an?) (?=(\S+))", re.IGNORECASE)

@@ -9,8 +9,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.match import Detect, Match
-from rearing.edits.subsets import Hits, Keep, spared
+from rearing.edits.changing.subsets import Hits, Keep, spared
+from rearing.edits.finding.match import Detect, Match
 from rearing.errors import RearingError
 from rearing.progress import Progress
 from rearing.settings import Name, Settings

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from rearing.corpus.store import iter_rows, numbers, open_split
-from rearing.edits.search import WORD
+from rearing.edits.finding.search import WORD
 from rearing.io.spreadsheet import write_csv
 from rearing.io.stored import read_card
 from rearing.progress import Progress, log

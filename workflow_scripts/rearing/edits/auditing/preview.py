@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.plan import ParsedCorpus, Plan
+from rearing.edits.changing.plan import ParsedCorpus, Plan
 
 CONTEXT_WORDS = 9
 UNIT = re.compile(r"\w+|\W")

@@ -7,9 +7,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.match import Match
-from rearing.edits.pieces import Piece, text_of
-from rearing.edits.plan import Action, ParsedCorpus, Plan
+from rearing.edits.changing.pieces import Piece, text_of
+from rearing.edits.changing.plan import Action, ParsedCorpus, Plan
+from rearing.edits.finding.match import Match
 from rearing.progress import Progress
 
 

@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from rearing.edits.plan import ParsedCorpus, Plan
-from rearing.edits.subsets import Hits
+from rearing.edits.changing.plan import ParsedCorpus, Plan
+from rearing.edits.changing.subsets import Hits
 
 SAMPLE = 25
 TYPES = 10

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.match import Span
-from rearing.edits.pieces import (
+from rearing.edits.changing.pieces import (
     Piece,
     capitalised,
     has_own_capital,
@@ -14,6 +13,7 @@ from rearing.edits.pieces import (
     uncapitalised,
     with_one_stop,
 )
+from rearing.edits.finding.match import Span
 
 APOSTROPHES = ("'", "’")
 CLIPPED = re.compile(r"em|tis|twas|n|cause|cos|till?|\d0s", re.IGNORECASE)  # as in 'em and the '90s

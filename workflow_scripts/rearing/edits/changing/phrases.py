@@ -4,8 +4,8 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from rearing.corpus.parsed import Parsed
-from rearing.edits.match import Match, Span
-from rearing.edits.pieces import is_wordlike
+from rearing.edits.changing.pieces import is_wordlike
+from rearing.edits.finding.match import Match, Span
 
 # Each opening mark, and those that can close it.
 PAIRS = {

@@ -1,0 +1,1 @@
+"""What an edit did or would do, and what it left."""

@@ -1,0 +1,1 @@
+"""Decide which sentences an edit changes, and what they become."""
