@@ -21,7 +21,7 @@ from rearing.stats.estimates import (
 )
 from rearing.stats.shares import above_chance
 from rearing.study.human import COVARIATES, regress
-from rearing.study.licensing import Design
+from rearing.study.licensing import GapConstruction
 from rearing.suites.reader import read_suite
 from studies.filler_gap.robust import robust_contrasts
 from studies.hierarchy.analysis import robust_tests
@@ -52,7 +52,9 @@ def gap_tests(random, seeds, effect=0):
     licensing = effect + random.normal(0, 1, 24)[item] + (random.normal(0, 0.4, seeds)[seed] if seeds > 1 else 0)
     bits = 20 + random.normal(0, 3, 24)[item] + gap * random.normal(5, 4, 24)[item] + random.normal(0, 0.5, len(rows))
     bits = bits + wh * control * np.where(gap, -0.5, 0.5) * licensing
-    design = Design("wh_island", rows.assign(postgap=bits, local=bits, clause=bits, first_word=np.nan, to_end=np.nan))
+    design = GapConstruction(
+        "wh_island", rows.assign(postgap=bits, local=bits, clause=bits, first_word=np.nan, to_end=np.nan)
+    )
     found = {test: mean_test(values) for test, _, values in robust_contrasts(design)}
     return found | {f"islands: {test}": result for test, _, result in island_tests(design)}
 

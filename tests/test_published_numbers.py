@@ -15,7 +15,7 @@ from rearing.scoring.regions import Layout, score_table
 from rearing.scoring.settings import ImportedModel, ScoreFile
 from rearing.stats.accuracy import judge_items
 from rearing.stats.correlation import pearson
-from rearing.study.licensing import Design, sentence_measures
+from rearing.study.licensing import GapConstruction, sentence_measures
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
 from studies.aann.measures import FORMS, Forms, phrase_scores, slor
@@ -32,7 +32,7 @@ def scored(model, suite):
 
 
 def designs_of(measures):
-    return {name: Design(name, rows) for name, rows in measures.groupby("construction")}
+    return {name: GapConstruction(name, rows) for name, rows in measures.groupby("construction")}
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def test_changs_sentences(chang):
     assert (chang["text"] == chang["sentence"]).all()
     for ours, theirs in (("local", "local_fixed"), ("postgap", "postgap_fixed"), ("global", "embed_surprisal")):
         assert (chang[ours] - chang[theirs]).abs().max(skipna=False) < 0.001
-    island = Design("wh_island", chang.query("construction == 'wh_island'"))
+    island = GapConstruction("wh_island", chang.query("construction == 'wh_island'"))
     assert [island.licensing("local", level).mean() for level in ("control", "whether")] == pytest.approx(
         [9.280, 0.588], abs=0.005
     )

@@ -10,7 +10,7 @@ from rearing.stats.estimates import mean_test
 from rearing.study.data import Measurements, Model, Results, number_name
 from rearing.study.effects import Effects, compare_models
 from rearing.study.learned import Rule, verdict_table
-from rearing.study.licensing import CONTROL, Design, designs, flag_drops_without_licensing, mean_rows
+from rearing.study.licensing import CONTROL, GapConstruction, designs, flag_drops_without_licensing, mean_rows
 
 from .fits import DISTANCE, effects_of, specifications
 from .robust import robust_contrasts
@@ -39,7 +39,7 @@ def fully_learned(analysis: str) -> dict[str, Rule]:
 def analyse(data: Measurements) -> Results:
     effects, fits, means, learning, numbers = Effects(data.claims), [], [], [], {}
     for stimuli, suites in data.study.suites_by_stimuli.items():
-        robust: dict[str, tuple[Model, dict[str, Design]]] = {}
+        robust: dict[str, tuple[Model, dict[str, GapConstruction]]] = {}
         for model in Progress(f"models on the {stimuli} stimuli", len(data.models), iterable=data.models):
             labels = {"stimuli": stimuli, "model": model.label}
             published = designs(model, suites, model.bos("published"))
@@ -84,7 +84,7 @@ def analyse(data: Measurements) -> Results:
     return Results(tables, numbers)
 
 
-def _double_gap_bars(design: Design, labels: Mapping[str, str]) -> Iterator[dict[str, object]]:
+def _double_gap_bars(design: GapConstruction, labels: Mapping[str, str]) -> Iterator[dict[str, object]]:
     """The poster's Figure 3: global surprisal by gaps less fillers, leaving out a filler with no gap."""
     rows = design.coded
     surplus = (rows["gap"] > 0).astype(int) + (rows["level"] == "gapped") - (rows["wh"] > 0)
@@ -94,7 +94,9 @@ def _double_gap_bars(design: Design, labels: Mapping[str, str]) -> Iterator[dict
         yield {**labels, **place, "estimate": estimate, "low": low, "high": high}
 
 
-def _compare_models(effects: Effects, stimuli: str, scored: Mapping[str, tuple[Model, Mapping[str, Design]]]) -> None:
+def _compare_models(
+    effects: Effects, stimuli: str, scored: Mapping[str, tuple[Model, Mapping[str, GapConstruction]]]
+) -> None:
     for first, second in (pair for pair in COMPARISONS if set(pair) <= scored.keys()):
         (one, ones), (other, others) = scored[first], scored[second]
         for name in (name for name in ones if name in others and name != "double_gap"):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rearing.stats.estimates import Estimate
 from rearing.stats.mixed import Fit, fit_mixed
-from rearing.study.licensing import CONTROL, Design
+from rearing.study.licensing import CONTROL, GapConstruction
 
 DISTANCE = ("object", "pp")
 ISLAND_LEVELS = ("whether", "back", "front")
@@ -26,7 +26,7 @@ class Specification(NamedTuple):
         return fit_mixed(f"{self.formula} + (1 | item)", self.data, wald=True)
 
 
-def specifications(designs: Mapping[str, Design]) -> Iterator[Specification]:
+def specifications(designs: Mapping[str, GapConstruction]) -> Iterator[Specification]:
     for name, design in designs.items():
         data = design.coded
         gaps = (data["gap"] > 0).astype(int) + (data["level"] == "gapped")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rearing.study.licensing import CONTROL, Design
+from rearing.study.licensing import CONTROL, GapConstruction
 
 from .fits import DISTANCE, ISLAND_LEVELS
 
 
-def robust_contrasts(design: Design) -> Iterator[tuple[str, str, np.ndarray]]:
+def robust_contrasts(design: GapConstruction) -> Iterator[tuple[str, str, np.ndarray]]:
     """Test, measure, and a value for each seed and item."""
     name = design.name
     # The interaction is measured on the same words in all four cells. A half already compares like with like.

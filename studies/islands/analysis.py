@@ -10,7 +10,7 @@ from rearing.stats.mixed import Fit, fit_mixed
 from rearing.study.data import Measurements, Results, number_name
 from rearing.study.effects import Effects, flag_disagreement
 from rearing.study.learned import Rule, verdict_table
-from rearing.study.licensing import CONTROL, Design, designs, flag_drops_without_licensing, mean_rows
+from rearing.study.licensing import CONTROL, GapConstruction, designs, flag_drops_without_licensing, mean_rows
 
 MEASURES_OF_2018 = ("first_word", "to_end")
 MEASURES = (*MEASURES_OF_2018, "local")
@@ -73,7 +73,7 @@ def analyse(data: Measurements) -> Results:
     )
 
 
-def _published_fits(design: Design, measure: str) -> Iterator[tuple[str, Fit, dict[str, Estimate]]]:
+def _published_fits(design: GapConstruction, measure: str) -> Iterator[tuple[str, Fit, dict[str, Estimate]]]:
     """Filler and gap as -1 and +1, with the later study's slopes by item. An island shows in the three-way term."""
     levels = [level for level in design.levels if design.has(measure, level)]
     rows = design.coded[design.coded["level"].isin(levels)]
@@ -106,7 +106,7 @@ def _published_fits(design: Design, measure: str) -> Iterator[tuple[str, Fit, di
         yield "farthest", fit, {"intervening licensing": scaled(fit, "wh:gap", -4)}
 
 
-def _robust_tests(design: Design) -> Iterator[tuple[str, str, Estimate]]:
+def _robust_tests(design: GapConstruction) -> Iterator[tuple[str, str, Estimate]]:
     for measure in filter(design.has, MEASURES):
         # The halves are tested in the deciding measure, where a filled gap is measured on its own words.
         for effect in ("licensing", "filled_gap", "unlicensed_gap") if measure == "local" else ("licensing",):

@@ -21,8 +21,8 @@ def of_origin(origin: str, index: int = 0) -> dict[str, Any]:
     return {"color": shades[index % len(shades)], "marker": shapes[index % len(shapes)]}
 
 
-class Cast:
-    """The models of the study that is being drawn. An arm's label begins with its model's."""
+class ModelStyles:
+    """Gives each model of the study that is being drawn a colour and a marker. An arm's label begins with its model's."""
 
     def __init__(self) -> None:
         self.origins: dict[str, str] = {}
@@ -46,4 +46,4 @@ class Cast:
         return of_origin(origin, drawn.index(name))
 
 
-CAST = Cast()
+MODEL_STYLES = ModelStyles()

@@ -12,7 +12,7 @@ from rearing.io.python import load_function
 from rearing.io.stored import Card, read_card, read_measurement
 from rearing.report import competence_figures, contrast_figures, overview_figures
 from rearing.report.choice_figure import draw_choices
-from rearing.report.looks import CAST
+from rearing.report.looks import MODEL_STYLES
 from rearing.report.markup import readable
 from rearing.report.style import GREY, Tables, nothing_to_draw, save, wrap
 from rearing.study.setup import OVERVIEW, Setup
@@ -58,7 +58,7 @@ def plot_study(setup: Setup, analysis: Path) -> None:
     """`analysis` is ROOT/analyses/STUDY. The figures go to ROOT/figures, and each says what it was made from."""
     card = read_card(analysis)
     tables = {path.stem: read_measurement(path) for path in analysis.glob("*.parquet")}
-    CAST.take(setup)
+    MODEL_STYLES.take(setup)
     drawn = dict(_draw(setup, tables))
     for name in setup.figures:
         figure = drawn.get(name) or nothing_to_draw("This run gives this figure nothing to show.")

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rearing.io.files import writing
-from rearing.report.looks import CAST
+from rearing.report.looks import MODEL_STYLES
 from rearing.report.markup import readable
 
 WIDTH = 7.0  # inches
@@ -61,12 +61,12 @@ def wrap(text: object, width: int) -> str:
 
 def look(index: int, name: str = "") -> dict[str, Any]:
     """The colour and marker of a model, by its label, or of the `index`th of any other series."""
-    return CAST.look(index, name)
+    return MODEL_STYLES.look(index, name)
 
 
 def with_enough_seeds(rows: pd.DataFrame) -> pd.DataFrame:
     """For a main figure. One or two trainings say too little of what rearing gives, and stay in the appendix."""
-    return rows[~rows["model"].isin(CAST.few_seeds)]
+    return rows[~rows["model"].isin(MODEL_STYLES.few_seeds)]
 
 
 def legend(figure: Figure, names: Sequence[str], *extra: Line2D, hollow: Sequence[str] = ()) -> None:

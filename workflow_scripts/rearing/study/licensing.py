@@ -47,8 +47,8 @@ def sentence_measures(scores: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-class Design:
-    """One construction: filler by gap by level, over items and seeds."""
+class GapConstruction:
+    """The scores of one filler-gap construction: filler by gap by level, over items and seeds."""
 
     def __init__(self, name: str, sentences: pd.DataFrame) -> None:
         self.name, self.sentences = name, sentences
@@ -109,12 +109,16 @@ class Design:
         )
 
 
-def designs(model: Model, suites: Sequence[str], bos: bool) -> dict[str, Design]:
+def designs(model: Model, suites: Sequence[str], bos: bool) -> dict[str, GapConstruction]:
     tables = [sentence_measures(model.scores(suite, bos)) for suite in suites if model.has(suite)]
-    return {name: Design(name, rows) for table in tables for name, rows in table.groupby("construction", sort=False)}
+    return {
+        name: GapConstruction(name, rows)
+        for table in tables
+        for name, rows in table.groupby("construction", sort=False)
+    }
 
 
-def mean_rows(design: Design, measures: Sequence[str], **labels: str) -> Iterator[dict[str, object]]:
+def mean_rows(design: GapConstruction, measures: Sequence[str], **labels: str) -> Iterator[dict[str, object]]:
     for measure in measures:
         for level in (level for level in design.levels if design.has(measure, level)):
             estimate, low, high, *_ = mean_test(design.licensing(measure, level))
