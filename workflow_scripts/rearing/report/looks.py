@@ -22,7 +22,7 @@ def of_origin(origin: str, index: int = 0) -> dict[str, Any]:
 
 
 class ModelStyles:
-    """Gives each model of the study that is being drawn a colour and a marker. An arm's label begins with its model's."""
+    """Gives a colour and a marker to each model of a study. An arm's label begins with its model's."""
 
     def __init__(self) -> None:
         self.origins: dict[str, str] = {}
