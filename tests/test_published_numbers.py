@@ -21,7 +21,7 @@ from rearing.suites.suite import Suite
 from studies.aann.measures import FORMS, Forms, phrase_scores, slor
 from studies.filler_gap.fits import specifications
 from studies.islands.analysis import _published_fits
-from studies.passives.analysis import human_drops
+from studies.passives.analysis import human_drops, lead_without_five
 from studies.passives.drops import Drops
 
 pytestmark = pytest.mark.usefixtures("mirror")
@@ -245,6 +245,19 @@ def test_passives_in_the_authors_models(tmp_path, model, expected, lasted):
     r, drops = correlation_with_people(pd.concat(scores))
     assert (r, drops["lasted"]) == (pytest.approx(expected, abs=0.0005), pytest.approx(lasted, abs=0.005))
     assert ("frame" in scores[0]) == (model == "leong_gpt2")  # The others are known by their verb alone.
+
+
+@pytest.mark.parametrize(("ngram", "theirs"), [("leong_2gram", 0.62), ("leong_3gram", 0.57)])
+def test_without_five_verbs_the_authors_models_cannot_be_ranked_below_their_ngrams(tmp_path, ngram, theirs):
+    def drops(model, seeds):
+        tables = [
+            imported(tmp_path, model, ["leong_passives"], one)["leong_passives"].assign(seed=one or 0) for one in seeds
+        ]
+        return Drops(pd.concat(tables).eval("score = -surprisal"))
+
+    lead = lead_without_five(drops("leong_2023", range(1, 6)), drops(ngram, [None]), human_drops())
+    assert lead.estimate == pytest.approx(0.34 - theirs, abs=0.01)
+    assert lead.low < 0 < lead.high
 
 
 @pytest.fixture(scope="module")

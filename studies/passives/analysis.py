@@ -8,7 +8,7 @@ import pandas as pd
 
 from rearing.settings import read_yaml
 from rearing.stats.accuracy import judge_suite
-from rearing.stats.correlation import pearson_jackknife, pearson_test, spearman
+from rearing.stats.correlation import pearson, pearson_jackknife, pearson_test, spearman
 from rearing.stats.estimates import Estimate, bootstrap, group_test, mean_test
 from rearing.study.data import Measurements, Model, Results, number_name
 from rearing.study.effects import Effects, Subject
@@ -67,6 +67,10 @@ def analyse(data: Measurements) -> Results:
                 else:
                     for test in ("spearman", "pearson_without_five"):
                         numbers[number_name(model.role, stimuli, test)] = tests[test].estimate
+                    for order in ("bigram", "trigram") if baseline else ():
+                        if ngram := scored.get(BASELINE_OF[model.role].replace("trigram", order)):
+                            test, lead = f"pearson_without_five_over_{order}", lead_without_five(drops, ngram, human)
+                            effects.add(analysis, stimuli, model, test, "sum", lead, topic="against n-grams")
                     for measure, other in other_scorings(model, suite):
                         for test, result in against_people(analysis, other, human, None).items():
                             effects.add(analysis, stimuli, model, test, measure, result, deciding=False)
@@ -126,6 +130,13 @@ def against_people(analysis: str, drops: Drops, human: pd.DataFrame, baseline: D
             lambda m, n, p: spearman(m, p) - spearman(n, p), model, ngram, people
         )
     return tests
+
+
+def lead_without_five(drops: Drops, ngram: Drops, human: pd.DataFrame) -> Estimate:
+    """Test a model's r with people less an n-gram's, on the same resampled verbs, without the five most extreme."""
+    by_verb = drops.by_verb.filter(human.index[~human["extreme"]], axis=0)
+    tables = (by_verb, ngram.by_verb.loc[by_verb.index], human.loc[by_verb.index, ["drop"]])
+    return bootstrap(lambda m, n, p: pearson(m, p) - pearson(n, p), *(table.to_numpy().T for table in tables))
 
 
 def _frequency(drops: Drops, human: pd.DataFrame, voices: pd.DataFrame) -> pd.DataFrame:

@@ -29,6 +29,7 @@ scales:
 analyses: [published, robust]
 tests:
   - "{pearson,spearman,pearson_without_five,spearman_over_trigram}"
+  - "pearson_without_five_over_{bigram,trigram}"
   - "{extreme_five,lowest_extreme_over_highest_other}"
   - "{frequency,frequency_people,extreme_five_beyond_frequency}"
   - "{duration_over_agent_patient,blimp_above_chance}"
