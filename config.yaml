@@ -93,17 +93,10 @@ corpora:
     words: 100_000_000
     shards: 50
 
-# Any study may use these. Built in: aann, dt_ann, a_few, measure_singular, article_adjective, article_numeral, passive.
-detectors:
-  passive_of_drop: {union: [passive], where: {verb: [drop]}, search: '\b(is|are|was|were|been|being|be) dropped\b'}
-  embedded_wh:
-    dependency:
-      - {RIGHT_ID: verb, RIGHT_ATTRS: {DEP: {IN: [ccomp, pcomp, xcomp]}}}
-      - {LEFT_ID: verb, REL_OP: ">>", RIGHT_ID: wh, RIGHT_ATTRS: {TAG: {IN: [WP, WP$, WRB]}}}
-    search: '\b(know|knew|wonder|ask|tell|told|see|saw)\w* (\w+ )?(what|who|whom|where|why|how)\b'
-edits:
-  thin_drop: {label: a tenth of the passives of drop, actions: [{remove: passive_of_drop, keep: {share: 0.1}}]}
-  no_embedded_wh: {label: no embedded wh-questions, actions: [{remove: embedded_wh}]}
+# For any study to use, as are those that the studies' folders define.
+# Built in: aann, dt_ann, a_few, measure_singular, article_adjective, article_numeral, passive.
+detectors: {}
+edits: {}
 
 tokenizers:
   bpe_4k: {vocabulary: 4096}
@@ -213,8 +206,6 @@ models:
   laptop_larger: {<<: *small_gpt2, label: small GPT-2, corpus: children, snapshots: [200_000, 700_000, 2_000_000]}
   laptop_smaller: {<<: *small_gpt2, label: "small GPT-2, a tenth", corpus: children_tenth}
   laptop_lstm: {<<: *small_gpt2, label: small LSTM, corpus: children, architecture: lstm_2x128}
-  laptop_thin_drop: {<<: *small_gpt2, label: "small GPT-2, few passives of drop", corpus: children, edit: thin_drop}
-  laptop_no_wh: {<<: *small_gpt2, label: "small GPT-2, no embedded wh", corpus: children, edit: no_embedded_wh}
   laptop_reared: {label: small Qwen3, corpus: children, tokenizer: bpe_4k, architecture: qwen3_2x128, recipe: fast_long}
   laptop_best: # About a core hour a seed.
     <<: &babylm_like {corpus: babylm_like, tokenizer: bpe_8k, recipe: sampled}

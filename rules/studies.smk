@@ -59,15 +59,6 @@ for study, setup in setups.items():
             inputs.figures(setup),
             inputs.overlaps(study),
 
-    for former in setup.study.formerly:
-        if former not in setups:
-
-            rule:
-                name:
-                    former
-                input:
-                    getattr(rules, study).input,
-
 
 rule cross_edits_and_measures:
     """Set each edit of a design against each measure of the studies that share it."""

@@ -5,10 +5,9 @@ from snakemake.utils import min_version
 from rearing.experiment.setups import paper_contents, study_setups
 from rearing.io.python import function_files
 from rearing.layout import resource
-from rearing.legacy import probe_place
+from rearing.migrate import probe_place
 from rearing.progress import log_to_terminal
 from rearing.workflow.cluster import Cluster, gpus_given, growing, report_ended_jobs
-from rearing.workflow.first_release import adopt_job
 from rearing.workflow.inputs import Inputs, one_of
 from rearing.workflow.jobs import Job, describe, scratch_file
 from rearing.workflow.keys import Keys
@@ -46,7 +45,6 @@ def job(make, *, on_a_gpu=False):
     def files(wildcards):
         one = make(wildcards)
         if is_main:
-            adopt_job(one, inputs.records)
             note_job(inputs.records.path(one.output))
         waits = [*one.after, *[DOCTOR] * (on_a_gpu and "doctor" in profile.overwrite_resources)]
         # Not ancient(): Snakemake overlooks each stale job behind such an input, whenever that input is made again.

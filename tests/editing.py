@@ -1,6 +1,6 @@
 """What the tests of edits share."""
 
-from helpers import ROOT, project_config
+from helpers import ROOT
 from rearing.corpus.store import open_split
 from rearing.edits.settings import Detector
 from rearing.experiment.loading import folder_definitions
@@ -8,7 +8,6 @@ from rearing.io.stored import read_measurement
 from rearing.study.folder import find_studies
 
 CONFIG = folder_definitions(find_studies(ROOT / "studies"))
-CONFIG["detectors"] |= project_config()["detectors"]
 VERB = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"POS": "VERB"}}
 
 

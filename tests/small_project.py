@@ -8,7 +8,6 @@ from helpers import run
 from toy_corpus import THINGS, toy_text
 
 ON_THE_TEXT = {"corpus": "mine", "tokenizer": "mine"}
-# In the keys that the first release had, so that it can run this too.
 CONFIG = {
     "run": ["mine"],
     "corpora": {"mine": {"texts": [{"path": "text.txt"}], "heldout_share": 0.1, "shards": 1}},

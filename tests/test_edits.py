@@ -48,8 +48,7 @@ def test_the_detector_on_the_authors_test_sample(mirror):
         ("article_adjective", "It was a long day.", "It was the long day."),
         ("article_numeral", "It cost a hundred dollars.", "It cost five dollars."),
         ("passive", "The plate was dropped.", "The plate dropped."),
-        ("passive_of_drop", "The plate was dropped.", "The plate was washed."),
-        ("embedded_wh", "I know what she bought.", "What did she buy?"),
+        ("embedded_question", "I know what she bought.", "What did she buy?"),
     ],
 )
 def test_detectors(parser, name, hit, miss):

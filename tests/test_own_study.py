@@ -1,6 +1,8 @@
 """A user's study in a folder: what `rearing new` lays out, with code and figures of its own."""
 
+import io
 import re
+import tokenize
 
 import pandas as pd
 import pytest
@@ -8,7 +10,6 @@ import yaml
 
 from helpers import ROOT, run
 from rearing.errors import RearingError
-from rearing.legacy import ONCE_IN_THE_CONFIG, REPLICATIONS
 from rearing.report.citations import Bibliography
 from rearing.settings import read_yaml
 from rearing.workflow.project import lay_out, new_study
@@ -138,10 +139,33 @@ def test_the_readmes_study_is_the_demonstration():
     assert shown.items() <= (shipped | shipped["scales"]["demo"]).items()
 
 
-def test_only_the_reader_of_older_configs_names_a_study():
-    """`islands` and `passives` are also English words, so only code counts: strings, attributes and paths."""
-    names = "|".join((*REPLICATIONS, *ONCE_IN_THE_CONFIG))
+def studies_named(code):
+    """Docstrings and comments do not count, since `islands` and `passives` are also English words."""
+    tokens = tokenize.generate_tokens(io.StringIO(code).readline)
+    kept = (token.string for token in tokens if token.type != tokenize.COMMENT and not token.string.startswith('"""'))
+    text = " ".join(kept)
+    # A competence report and reading times are features too, which any study may have.
+    names = {path.parent.name for path in ROOT.glob("studies/*/study.yaml")} - {"competence", "reading_times"}
+    return {name for name in names if re.search(rf"(?<![a-z]){name}(?![a-z])", text, re.IGNORECASE)}
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        ('if name == "fict": pass', {"fict"}),
+        ("from studies.islands import analysis", {"islands"}),
+        ("wh_exposure = Path(f'{root}/passives_effects.csv')", {"wh_exposure", "passives"}),
+        ("HIERARCHY_LAYERS = 12", {"hierarchy"}),
+        ('"""Count the passives."""\nfiction = 1  # islands', set()),
+    ],
+)
+def test_a_studys_name_is_found_in_code_and_not_in_prose(code, named):
+    assert studies_named(code) == named
+
+
+def test_the_engine_names_a_study_only_to_open_or_refuse_what_is_old():
     files = [ROOT / "Snakefile", *ROOT.glob("rules/*.smk"), *ROOT.glob("workflow_scripts/**/*.py")]
-    assert [
-        file.name for file in files if re.search(rf"""["'./_]({names})\b|\b({names})["'/_]""", file.read_text())
-    ] == ["legacy.py"]
+    assert {file.name: named for file in files if (named := studies_named(file.read_text()))} == {
+        "migrate.py": {"filler_gap", "islands", "passives", "aann", "hierarchy"},
+        "outdated.py": {"wh_exposure", "passive_exposure", "passives"},  # the last, in thin_passives
+    }

@@ -72,8 +72,8 @@ def project(tmp_path, monkeypatch):
     ("section", "name", "entry"),
     [
         ("corpora", "children", {"texts": [{"path": "text.txt"}]}),
-        ("detectors", "embedded_wh", STUDY["detectors"]["gull"]),
-        ("edits", "thin_drop", STUDY["edits"]["no_gull"]),
+        ("detectors", "tern", STUDY["detectors"]["gull"]),
+        ("edits", "no_tern", STUDY["edits"]["no_gull"]),
         ("tokenizers", "bpe_4k", {"vocabulary": 300}),
         ("architectures", "lstm_2x128", {"family": "lstm", "layers": 1, "width": 8, "context": 8}),
         ("recipes", "fast", {"optimizer": "adamw", "learning_rate": 1, "schedule": "hold", "batch": 1, "epochs": 1}),
@@ -82,6 +82,8 @@ def project(tmp_path, monkeypatch):
 )
 def test_a_name_that_the_config_has_too_is_refused_with_both_files(section, name, entry):
     write_study(**{section: {name: entry}})
+    tern = "detectors: {tern: {union: [passive]}}\nedits: {no_tern: {actions: [{remove: tern}]}}"
+    write_text(Path("config.yaml"), yaml.safe_dump(read_yaml(Path("config.yaml")) | yaml.safe_load(tern)))
     for read in (started, lambda: preview_config([])):
         with pytest.raises(RearingError, match=f"config.yaml and studies/port/study.yaml define {section}.{name} "):
             read()
@@ -181,7 +183,8 @@ def test_only_the_files_that_load_a_model_decide_what_starts_from_it():
     ids=["arm", "design", "model", "not yet used", "another scale"],
 )
 def test_a_preview_reads_the_studys_corpus(use):
-    write_text(Path("studies/first/study.yaml"), "{order: 0, models: [demo_larger], arms: [thin_drop]}")
+    first = "{order: 0, models: [demo_larger], arms: [thin_drop], edits: {thin_drop: {actions: [{remove: passive}]}}}"
+    write_text(Path("studies/first/study.yaml"), first)
     write_study(**use)
     experiment = Experiment(preview_config([]))
     assert [_corpus_for(experiment, {edit}) for edit in ("no_gull", "thin_drop")] == ["harbour", "sotu"]

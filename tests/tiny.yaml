@@ -14,13 +14,14 @@ scales:
         models: {trained: tiny_larger, trigram: tiny_4gram, gpt2: gpt2}
       aann:
         models: {trained: tiny_larger, ngram: tiny_4gram, gpt2: gpt2}
-        train: [no_aann, naan, no_aann_a_few, no_aann_random, low_all, high_all]
+        arms: [no_aann, naan, no_aann_a_few, no_aann_random, low_all, high_all]
       hierarchy:
         models: {encoder: bert}
-        treebank: {label: a silver treebank, silver_of: toy, sentences: 150}
-        layers: [0, 2]
-        rank: 16
-        sentences: 280
+        probe:
+          treebank: {label: a silver treebank, silver_of: toy, sentences: 150}
+          layers: [0, 2]
+          rank: 16
+          sentences: 280
 
 corpora:
   toy: {label: generated text, texts: [{path: toy corpus.txt}], heldout_share: 0.1, shards: 1}

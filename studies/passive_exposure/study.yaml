@@ -1,7 +1,6 @@
 label: Verbs whose passives were never heard
 order: 7
 by_default: false # The laptop scale names it under `also_run`.
-formerly: [thin_passives]
 scales:
   laptop: {models: {small: laptop_reared}, design: exposure}
 

@@ -1,7 +1,6 @@
 label: Filler-gap dependencies without embedded questions
 order: 6
 by_default: false # The laptop scale names it under `also_run`.
-formerly: [no_wh_questions]
 scales:
   laptop: {models: {small: laptop_reared}, design: exposure}
 

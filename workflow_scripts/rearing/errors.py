@@ -13,6 +13,13 @@ class RearingError(Exception):
     """A fault in the input or the machine. It is shown as one message, with no traceback."""
 
 
+class OutdatedError(RearingError):
+    """Input that only an earlier release reads."""
+
+    def __str__(self) -> str:
+        return f'{super().__str__()} The upgrade step is under "Programs of release b59f5f5" in CHANGELOG.md.'
+
+
 def exhausted_memory(error: BaseException) -> str | None:
     """Whose memory an error says has run out, if any."""
     if isinstance(error, RearingError):

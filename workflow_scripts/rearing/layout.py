@@ -13,6 +13,10 @@ def shipped() -> Path:
     return PACKAGE / "layout" if (PACKAGE / "layout" / "Snakefile").exists() else PACKAGE.parents[1]
 
 
+def is_shipped_study(name: str) -> bool:
+    return (shipped() / "studies" / name / "study.yaml").exists()
+
+
 def resource(name: str) -> Path:
     """A file of resources/: the working folder's own if it has one, and otherwise the one that was shipped."""
     local = Path("resources") / name

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from rearing import legacy
 from rearing.edits.finding.match import built_in_detectors
 from rearing.errors import RearingError
 from rearing.experiment.config import Config
@@ -17,9 +16,9 @@ def refuse_clashes(config: Mapping[str, Any], folders: Mapping[str, StudyFolder]
 
     One that cannot stand alone, or that says `replace`, is meant as a change to the study's.
     """
-    # A config with no version was written when it held the shipped studies' entries itself.
-    exempt = () if "version" in config else (*legacy.REPLICATIONS, *legacy.ADDED_SINCE)
-    for folder in (folder for name, folder in folders.items() if name not in exempt):
+    if "version" not in config:  # Loading it gives the cause: it defines what the shipped studies now do.
+        return
+    for folder in folders.values():
         for section, name, entry in _shared(config, folder):
             whole = _alone(section, name, entry)
             if whole and whole != _alone(section, name, folder.definitions[section][name]):

@@ -81,11 +81,3 @@ class Config(Settings):
         if not text.isdigit() and any(ends[0] > ends[-1] for ends in ranges):
             raise ValueError("a range goes from the lower number to the higher, as in 9-16")
         return [number for ends in ranges for number in range(ends[0], ends[-1] + 1)]
-
-
-def state_design_snapshots(stored: dict[str, Any], *, scored: bool) -> None:
-    """A stored config says whether a design's snapshots were scored. One that does not is from before they could be."""
-    for study in stored.get("studies", {}).values():
-        models = (stored["models"].get(name, {}) for name in study.get("models", {}).values())
-        if study.get("design") and any(model.get("snapshots") for model in models):
-            stored["designs"][study["design"]].setdefault("snapshots", scored)

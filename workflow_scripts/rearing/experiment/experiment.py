@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from rearing.edits.settings import Detector, Edit
-from rearing.experiment.config import Config, state_design_snapshots
+from rearing.experiment.config import Config
 from rearing.experiment.suites import SuiteFiles
+from rearing.migrate import state_design_snapshots
 from rearing.models.settings import CorpusModel, NeuralModel, NgramModel, Recipe
 from rearing.scoring.settings import ImportedModel
 from rearing.settings import require

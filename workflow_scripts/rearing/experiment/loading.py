@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from rearing import legacy
+from rearing import migrate
 from rearing.edits.doses import dosed_names
-from rearing.errors import RearingError
+from rearing.errors import OutdatedError, RearingError
 from rearing.experiment.baselines import with_baselines
-from rearing.experiment.config import Config, state_design_snapshots
+from rearing.experiment.config import Config
+from rearing.experiment.outdated import refuse_old_keys, refuse_old_names
 from rearing.experiment.starts import with_starts
 from rearing.io.files import read_json
+from rearing.layout import is_shipped_study
 from rearing.settings import merged, require, validate
 from rearing.study.design import Design
 from rearing.study.folder import DEFINITIONS, StudyFolder, find_studies, read_study
@@ -23,10 +25,9 @@ OF_THE_CODE = ("tests", "tables", "figures")
 
 
 def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | None = None) -> Config:
-    folders = find_studies() if folders is None else folders
-    hidden = legacy.hidden_folders(given)
-    folders = {name: folder for name, folder in folders.items() if name not in hidden}
-    raw = legacy.current_config(dict(given))
+    folders, raw = find_studies() if folders is None else folders, dict(given)
+    if "version" not in raw:
+        raise OutdatedError("config.yaml has no `version`. If it was written for this release, add `version: 2`.")
     scales, own = _mapping(raw, "scales"), _mapping(raw, "studies")
     by_scale = {name: _mapping(scale, "studies", f"scales.{name}.") for name, scale in scales.items()}
     plain = {name: {key: value for key, value in scale.items() if key != "studies"} for name, scale in scales.items()}
@@ -36,18 +37,18 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
     require("config.yaml: scale", config.scale, config.scales, "scale")
     for scale, entries in by_scale.items():
         for name in (name for name, entry in entries.items() if entry and not entry.get("contrasts")):
-            if scale == config.scale and name not in legacy.REPLICATIONS:  # Their folders may have been deleted.
+            if scale == config.scale and not is_shipped_study(name):  # Its folder may have been deleted.
                 require(f"config.yaml: scales.{scale}.studies", name, {*folders, *own}, "study")
     studies, doses = {}, {name: edit.dose for name, edit in config.edits.items()}
     designs = dict(config.designs)
     for name in dict.fromkeys([*own, *folders, *by_scale[config.scale]]):
         folder = folders.get(name)
         at_scales = {scale: _settings(name, folder, own, scale, entries) for scale, entries in by_scale.items()}
-        if (settings := at_scales[config.scale]) is None or (
-            name in legacy.REPLICATIONS and not folder and name not in own
-        ):
+        is_deleted = is_shipped_study(name) and not folder and name not in own
+        if (settings := at_scales[config.scale]) is None or (is_deleted and not settings.get("contrasts")):
             continue
         origin = describe_origin(name, folder.file.parent if folder else None)
+        refuse_old_keys(settings, origin)
         if isinstance(design := settings.get("design"), dict):  # It takes the study's name, by which others share it.
             if name in designs:
                 raise RearingError(f"{origin}: design: there is one called {name} under `designs` too. Rename that.")
@@ -61,8 +62,8 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
             studies[name] = study.but(roles=study.roles or list(dict.fromkeys(map(str, roles))))
         elif not folder or not (folder.scales or study.roles):
             raise RearingError(f"{describe_origin(name, study.folder)}: it needs `models`.")
-    renamed = {old: name for name, study in studies.items() for old in study.formerly if old not in studies}
-    run = list(dict.fromkeys(renamed.get(name, name) for name in config.run))
+    refuse_old_names(config.run, studies)
+    run = list(dict.fromkeys(config.run))
     return with_baselines(with_starts(config.but(studies=in_order(studies), designs=designs, run=run)))
 
 
@@ -77,7 +78,8 @@ def load_stored_config(path: Path, *, only_at_hand: bool = False) -> Config:
         if study.get("folder") and not Path(study["folder"], "study.yaml").exists():
             del stored["studies"][name]
     if "version" not in stored:
-        config = load_config(stored | {"run": legacy.studies_run(stored)})
+        folders = {name: folder for name, folder in find_studies().items() if name in migrate.FIRST_STUDIES}
+        config = load_config(migrate.from_first_release(stored), folders)
         for name in set(config.run) - config.studies.keys():
             raise RearingError(f"{path} is of a run with the study {name}, and there is no folder studies/{name}.")
         return config
@@ -85,7 +87,7 @@ def load_stored_config(path: Path, *, only_at_hand: bool = False) -> Config:
         if folder := study.get("folder"):
             today = read_study(Path(folder)).settings
             study |= {key: today[key] for key in OF_THE_CODE if key in today}
-    state_design_snapshots(stored, scored=False)
+    migrate.update_stored_config(stored)
     return validate(Config, stored, path)
 
 

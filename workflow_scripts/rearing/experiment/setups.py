@@ -2,7 +2,7 @@
 
 from rearing.edits.actions.remove_random import RemoveRandom
 from rearing.experiment.experiment import Experiment
-from rearing.legacy import probe_place
+from rearing.migrate import probe_place
 from rearing.models.settings import CorpusModel
 from rearing.study.settings import Figure, Study
 from rearing.study.setup import OVERVIEW, Contents, Setup

@@ -202,7 +202,6 @@ class Study(Settings):
     authors: Several = []
     order: int = 100  # in the paper
     by_default: bool = True
-    formerly: list[Name] = []  # names that still run it
     folder: Path | None = None
 
     # Models

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import PositiveInt, field_validator, model_validator
 
-from rearing.errors import RearingError
+from rearing.errors import OutdatedError, RearingError
 from rearing.io.python import function_files
-from rearing.legacy import current_place, current_selection
+from rearing.layout import shipped
 from rearing.settings import Encoding, Settings, read_yaml, registered, validate
 from rearing.suites.formats import FORMATS
 
@@ -122,8 +122,9 @@ class Declaration(Settings):
 
 def read_declaration(path: Path) -> tuple[Declaration, list[Path]]:
     """The declaration of a YAML file, a table with YAML beside it, or a plain table; and the files it rests on."""
-    if not path.exists() and current_place(path).exists():
-        path = current_place(path)
+    if path.parent.match("resources/suites") and not path.exists():
+        for moved in sorted(shipped().glob(f"studies/*/suites/{path.name}")):
+            raise OutdatedError(f"{path} is now {moved.relative_to(shipped())}.")
     is_yaml = path.suffix.lower() in YAML_SUFFIXES
     beside = [path] if is_yaml else [file for file in map(path.with_suffix, YAML_SUFFIXES) if file.is_file()]
     if len(beside) > 1:
@@ -143,7 +144,9 @@ def read_declaration(path: Path) -> tuple[Declaration, list[Path]]:
         declaration = declaration.but(table=path.parent / declaration.table)
     code = []
     if declaration.selection:
-        declaration = declaration.but(selection=current_selection(declaration.selection, path.parent))
+        if ":" not in declaration.selection:
+            raise OutdatedError(f"{beside[0]}: selection: write it as file.py:function.")
+        declaration = declaration.but(selection=str(path.parent / declaration.selection))
         code = function_files(str(declaration.selection))
     return declaration, [beside[0], *code, *declaration.tables]
 

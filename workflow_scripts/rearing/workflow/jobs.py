@@ -19,6 +19,7 @@ from pydantic_core import to_jsonable_python
 
 from rearing.errors import RearingError
 from rearing.io.files import digest, read_json, write_json, write_text
+from rearing.migrate import first_release_made
 from rearing.workflow.notices import Notice
 from rearing.workflow.steps import VERSIONS, code
 
@@ -54,7 +55,10 @@ class Records:
 
     def is_done(self, job: Job) -> bool:
         with suppress(OSError, RearingError):
-            return bool(read_json(self.path(job.output))["key"] == job.key)
+            record, output = self.path(job.output), self.root / job.output
+            if not record.exists() and first_release_made(job.step, output, job.params):
+                write_json(record, {"key": job.key, "finished": output.stat().st_mtime, "outputs": [str(output)]})
+            return bool(read_json(record)["key"] == job.key)
         return False
 
     def restore_dates(self) -> None:

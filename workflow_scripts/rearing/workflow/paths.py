@@ -1,8 +1,5 @@
-"""The Snakefile of a project that release b59f5f5 laid out imports this first."""
+"""Refuse a project that release b59f5f5 laid out, whose Snakefile imports this module first."""
 
-from pathlib import Path
+from rearing.errors import OutdatedError
 
-raise SystemExit(
-    f"Error: this folder has the rules of an older rearing. Run `rearing init {Path.cwd()} --upgrade`.\n"
-    "`rearing init DIR --upgrade` keeps your config, files and results, and nothing is trained again."
-)
+raise SystemExit(f"Error: {OutdatedError('This folder has the rules of an earlier release.')}")

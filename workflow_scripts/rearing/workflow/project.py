@@ -4,17 +4,14 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from rearing import legacy
-from rearing.errors import RearingError
+from rearing.errors import OutdatedError, RearingError
 from rearing.experiment.checks import check_name
 from rearing.io.files import files_under, read_json, sha256, write_json, write_text, writing
-from rearing.layout import PACKAGE, PARTS, shipped
+from rearing.layout import PARTS, shipped
 from rearing.study.folder import STUDIES
-from rearing.workflow.unused import adopt_models
 
 IGNORED = "/.snakemake/\n/downloads/\n/results/*\n!/results/archive/\n"
 LAID_OUT = ".laid-out.json"  # each file's checksum, which tells later what the user has changed
-SET_ASIDE = "before-upgrade"
 TEMPLATE = "resources/new_study"
 READ_FROM_THE_PACKAGE = (TEMPLATE, "resources/constructions.py", "resources/captions")
 
@@ -52,29 +49,17 @@ def upgrade(folder: Path) -> Iterator[str]:
         raise RearingError(f"{folder} has no Snakefile of rearing's, so there is nothing to upgrade.")
     if (folder / "workflow_scripts").exists():
         raise RearingError(f"{folder} is a checkout of rearing. Update it with git.")
-    is_first_layout = not (folder / LAID_OUT).exists()
-    before = read_json(PACKAGE / "legacy_files.json" if is_first_layout else folder / LAID_OUT)
-    now = _shipped_files()
+    if not (folder / LAID_OUT).exists():
+        raise OutdatedError(f"{folder} has no {LAID_OUT}, so an earlier release laid it out. Nothing was changed.")
+    before, now = read_json(folder / LAID_OUT), _shipped_files()
     present = {name: _checksum(folder / name) for name in {*before, *now} if (folder / name).is_file()}
     changed = {name for name, found in present.items() if found not in (before.get(name), now.get(name))}
-    for root in folder.glob("results/*/"):
-        adopt_models(root)
     for name in now:
         # The config is the user's, changed or not. A file that they have deleted stays deleted.
         if name != "config.yaml" and name not in changed and (name in present or name not in before):
             _copy(shipped() / name, folder / name)
     for name in sorted(changed - {"config.yaml"}):
-        moved = legacy.current_place(Path(name)) if is_first_layout else Path(name)
-        outdated = is_first_layout and legacy.no_longer_works(name)
-        if outdated or (name not in now and not name.startswith(("resources/suites/", "studies/"))):
-            _copy(folder / name, folder / SET_ASIDE / name)
-        if outdated:
-            _copy(shipped() / name, folder / name) if name in now else (folder / name).unlink()
-            yield f"You had changed {name}, which no longer works as it was. Yours is in {folder / SET_ASIDE / name}."
-        elif moved != Path(name):
-            _copy(folder / name, folder / moved)
-            yield f"Your {name} is now {moved}."
-        elif now.get(name) != before.get(name):
+        if now.get(name) != before.get(name):
             yield f"Your {name} is kept. " + (
                 f"The new one is {shipped() / name}." if name in now else "It is no longer used."
             )

@@ -76,7 +76,7 @@ VERSIONS = {
     "fit_ngram": 1,
 }
 # These cannot change a result: settings reach a job as its params.
-INERT = ("settings", "errors", "progress", "layout", "legacy", "workflow", "sources", "io.files")
+INERT = ("settings", "errors", "progress", "layout", "migrate", "workflow", "sources", "io.files")
 IMPORT = re.compile(r"^\s*from rearing\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
+from pathlib import Path
 
-from rearing import legacy
 from rearing.errors import suggest
 from rearing.experiment.config import Config
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.ignored.finding import Ignored, if_given
+from rearing.layout import is_shipped_study, shipped
 from rearing.study.folder import StudyFolder
 
 SHIPPED_SCALES = ("demo", "laptop", "lean", "paper")  # A config may lack them, and the shipped studies stay.
@@ -16,9 +17,10 @@ SHIPPED_SCALES = ("demo", "laptop", "lean", "paper")  # A config may lack them, 
 def _scales(experiment: Experiment, folders: Mapping[str, StudyFolder]) -> Iterator[Ignored]:
     config = experiment.config
     for name in experiment.scale.also_run:
-        if name not in config.studies and name not in legacy.ADDED_SINCE:  # A shipped study may have been deleted.
+        if name not in config.studies and not is_shipped_study(name):  # A shipped study may have been deleted.
             cause = f"no study of that name has models at this scale. {suggest(name, config.studies)}"
-            yield Ignored(f"config.yaml: scales.{config.scale}.also_run: {name}", cause)
+            in_checkout = shipped().resolve() == Path.cwd()  # where a deleted study leaves no trace
+            yield Ignored(f"config.yaml: scales.{config.scale}.also_run: {name}", cause, in_checkout)
     for folder in (folder for name, folder in folders.items() if name in (config.run or folders)):
         for scale in (scale for scale in folder.scales if scale not in (*config.scales, *SHIPPED_SCALES)):
             # A name that is like no scale's may be that of a --configfile which is not given now.
