@@ -4,6 +4,7 @@ import os
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # A job's second thread must not spin while others want the core.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each job compiles the package again
 
 from pathlib import Path  # noqa: E402
 
@@ -24,6 +25,15 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The longest file starts first, so that the other process has work beside it."""
     items.sort(key=lambda item: item.path.name != "test_workflow.py")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cold_on_a_cluster(request):
+    """A fork of the warm server would be no child of its Slurm job."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.node.get_closest_marker("slurm"):
+            patch.setenv("COLD", "1")
+        yield
 
 
 def _folder(variable):

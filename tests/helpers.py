@@ -19,6 +19,7 @@ from rearing.suites.reader import read_suite
 from rearing.suites.suite import Region, Sentence, Suite
 from rearing.workflow.project import lay_out
 from toy_corpus import toy_text
+from warm import warmed
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -97,11 +98,14 @@ def tiny_project(folder, *, laid_out=False):
 
 
 def run(folder, *command, bin_folder=BIN, succeeds=True, **environment):
-    """Gives what the command printed."""
+    """Gives what the command printed. `rearing` and `snakemake` start warm, unless COLD is set."""
+    environment = os.environ | environment
+    if command[0] in ("rearing", "snakemake") and bin_folder == BIN:
+        environment = warmed(environment)
     done = subprocess.run(
         [bin_folder / command[0], *map(str, command[1:])],
         cwd=folder,
-        env=os.environ | environment,
+        env=environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
