@@ -12,7 +12,7 @@ paper: {} # Its title and authors, such as {title: My study, authors: [Your Name
 
 compute:
   allow_cpu: false # Whether a job that was given a GPU, and finds none, may use the CPU.
-  compile: false # torch.compile for training. Worth its minute of set-up on a GPU.
+  compile: null # torch.compile for training: true or false. With null, a GPU compiles transformers and a CPU does not.
   checkpoint_minutes: 10
 
 # A scale only chooses data and sizes. Each study.yaml names its models at each.

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import torch
+from rearing.models.trainer import Trainer
 from torch.optim.swa_utils import AveragedModel
 from transformers import AutoTokenizer
 
@@ -24,7 +25,6 @@ from rearing.io.files import digest, read_json, write_json
 from rearing.models.device import choose_device
 from rearing.models.settings import Architecture, Tokenizer
 from rearing.models.tokenizer import tokenize_corpus, train_tokenizer
-from rearing.models.trainer import Trainer
 from rearing.sources.download import fetch
 from rearing.sources.registry import find_sources
 from rearing.workflow.start import shipped_experiment

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable
 
 import torch
+from rearing.models.trainer import Trainer
 
 from benchmarks.search import FOLDER, prepare_corpus, tokenize
 from benchmarks.timing import experiment
 from rearing.models.architectures import final_states
 from rearing.models.device import choose_device
 from rearing.models.output_sample import sample_outputs
-from rearing.models.trainer import Trainer
 from rearing.study.runs import Run
 
 LAPTOP = experiment("laptop")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 import transformers
+from rearing.models.trainer import Trainer
 
 from benchmarks.timing import experiment, seconds
 from rearing.corpus.build import build_corpus
@@ -17,7 +18,6 @@ from rearing.models.batches import training_batch
 from rearing.models.device import choose_device, training_precision
 from rearing.models.settings import Architecture
 from rearing.models.tokenizer import tokenize_corpus, train_tokenizer
-from rearing.models.trainer import Trainer
 
 PEER_TOKENS = 2_000_000
 PEER_RATES = (0.001, 0.002, 0.004, 0.008)

@@ -16,9 +16,10 @@ from rearing.edits.auditing.overlap import count_overlap
 from rearing.errors import RearingError
 from rearing.experiment.config import Config
 from rearing.io.stored import read_card
+from rearing.models.batches import BlockOrder, take_blocks
 from rearing.models.store import model_key
 from rearing.models.token_stream import load_tokenizer
-from rearing.models.trainer import Trainer
+from rearing.models.train import Trainer
 from rearing.settings import validate
 from rearing.suites.suite import Region, Sentence, Suite
 
@@ -157,14 +158,13 @@ def test_a_network_sees_added_sentences_only_in_their_stretch(edit, epochs, duri
     made = edit({"actions": [WUGS | {"count": 30, "during": during}]})
     trainer = Trainer(made / "tokens", SMALL, QUICK.but(epochs=epochs), 1, torch.device("cpu"))
     mark = load_tokenizer(made / "tokens").token_to_id("#")
-    seen = np.array([(trainer.batch(step)[:, 1:] == mark).sum() for step in range(trainer.steps)])
+    (timed,), places = trainer.orders, trainer.steps * QUICK.batch
+    untimed = BlockOrder(timed.blocks, 1, (), SMALL.context, places)
+    now, usual = (take_blocks(trainer.members[0].stream, one.at(0, places), SMALL.context) for one in (timed, untimed))
+    seen = (now[:, 1:] == mark).view(trainer.steps, -1).sum(1).numpy()
     steps = np.flatnonzero(seen) / trainer.steps
     assert [steps.min(), steps.max()] == pytest.approx(during, abs=0.02)
     assert 30 * epochs <= seen.sum() <= 30 * epochs + 2  # The last batch runs on into another epoch.
-    timed, trainer.order = trainer.order, None
-    usual = torch.cat([trainer.batch(step) for step in range(trainer.steps)])
-    trainer.order = timed
-    now = torch.cat([trainer.batch(step) for step in range(trainer.steps)])
     assert sorted(usual.tolist()) == sorted(now.tolist())
     assert (usual == now).all(1).float().mean() > 0.75
 

@@ -14,7 +14,7 @@ from rearing.io.stored import read_card
 from rearing.models.jobs import train_model
 from rearing.models.settings import Architecture, Tokenizer
 from rearing.models.tokenizer import tokenize_corpus, train_tokenizer
-from rearing.models.trainer import Trainer
+from rearing.models.train import Trainer
 from rearing.scoring.loading import load_model
 from rearing.sources.settings import PretrainedModel
 from rearing.workflow.project import lay_out
@@ -34,7 +34,7 @@ def transformers_loss(folder, blocks):
 def test_transformers_gives_a_trained_qwen3_the_trainers_own_loss(toy, tmp_path):
     model = train(toy / "tokens", tmp_path / "model", QWEN, QUICK.but(positions="sinusoidal"))
     fresh = Trainer(toy / "tokens", QWEN, QUICK, 1, CPU)
-    assert read_card(model)["heldout_loss"] == pytest.approx(transformers_loss(model, fresh.heldout), abs=1e-5)
+    assert read_card(model)["heldout_loss"] == pytest.approx(transformers_loss(model, fresh.heldout[0]), abs=1e-5)
     assert read_card(model)["heldout_loss"] < fresh.heldout_loss() - 2
     assert json.loads((model / "config.json").read_text())["num_key_value_heads"] == 2
 
@@ -65,7 +65,7 @@ def test_a_hub_model_is_continued_with_its_own_tokenizer(hub, tmp_path):
     tokenize_corpus(toy / "corpus", toy / "tokenizer", toy / "tokens")
     recipe = QUICK.but(optimizer="adamw", learning_rate=1e-5, batch=2, epochs=0.03, evaluate_every=100)
     start = Trainer(toy / "tokens", SMALL, recipe, 1, CPU, receipt)
-    assert start.heldout_loss() == pytest.approx(transformers_loss(folder, start.heldout), abs=1e-3)
+    assert start.heldout_loss() == pytest.approx(transformers_loss(folder, start.heldout[0]), abs=1e-3)
     train_model(toy / "tokens", SMALL, recipe, 1, [], None, 0, 0, toy, toy / "next", toy / "curve", start=receipt)
     card = load_model(PretrainedModel(folder=toy / "next"), gpus=0).card
     assert (card["family"], card["architecture"]) == ("gpt_neox", {"context": 32})

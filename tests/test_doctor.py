@@ -7,13 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from rearing.models.trainer import Trainer
 
 from helpers import QUICK, SMALL, run, tiny_project
 from rearing.doctor import checks, examine
 from rearing.doctor.report import Trial
 from rearing.errors import RearingError
 from rearing.models import cuda
-from rearing.models.trainer import Trainer
 from rearing.scoring.head import Head
 
 TRIAL = Trial(architecture=SMALL, recipe=QUICK, recipe_name="quick", vocabulary=300)

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 import pytest
 import torch
+from rearing.models.trainer import Trainer
 
 from helpers import QUICK, SMALL, run, shipped_suite, train
 from rearing.doctor.checks import attention_kernel
 from rearing.errors import RearingError
 from rearing.io.stored import read_card
-from rearing.models.trainer import Trainer
 from rearing.probe.encoder import Encoder
 from rearing.scoring.loading import load_model
 from rearing.scoring.regions import Layout, score_table

@@ -9,6 +9,7 @@ from contextlib import chdir
 import pytest
 import torch
 import transformers
+from rearing.models.trainer import Trainer
 
 import plain
 from helpers import BIN, QUICK, SMALL, build_tokens, experiment_of, suite_of, train
@@ -22,7 +23,6 @@ from rearing.models.device import choose_device
 from rearing.models.loss import summed_loss
 from rearing.models.optimizers import orthogonalise, rate_share
 from rearing.models.settings import Tokenizer
-from rearing.models.trainer import Trainer
 from rearing.scoring.loading import load_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from rearing.models.trainer import Trainer
 
 from helpers import QUICK, SMALL
 from rearing.models import trainer as trainer_module
@@ -9,7 +10,6 @@ from rearing.models.architectures import build_network, final_states
 from rearing.models.families import qwen3_step
 from rearing.models.loss import summed_loss
 from rearing.models.output_sample import sample_outputs
-from rearing.models.trainer import Trainer
 
 CPU = torch.device("cpu")
 

@@ -209,7 +209,7 @@ def test_an_archive_replaces_no_other_folder(project):
 def test_a_download_a_comment_or_a_machine_setting_reruns_nothing(copy):
     shutil.rmtree(copy.folder / "downloads")
     shutil.rmtree(copy.folder / ".snakemake")
-    copy.change("code/workflow_scripts/rearing/models/trainer.py", "class Trainer:", "# A comment.\nclass Trainer:")
+    copy.change("code/workflow_scripts/rearing/runs/stack.py", "class Stack:", "# A comment.\nclass Stack:")
     assert copy.would_run("--config", "compute={checkpoint_minutes: 1}") == set()
 
 

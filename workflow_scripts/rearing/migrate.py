@@ -71,3 +71,24 @@ def first_release_made(step: str, output: Path, params: Mapping[str, Any]) -> bo
         and built.but(label=wanted.label, shards=wanted.shards, about_words=wanted.about_words) == wanted
         and all(file.stat().st_mtime <= (output / "train.arrow").stat().st_mtime for file in texts)
     )
+
+
+def checkpoint_from_torch(path: Path) -> dict[str, Any]:
+    """Turn a .pt checkpoint of b59f5f5 or 468e827 into the arrays of `Stack.state`."""
+    import numpy as np
+    import torch
+
+    old = torch.load(path, map_location="cpu", weights_only=True)
+    adam, *muon = ([one["state"][place] for place in sorted(one["state"])] for one in old["optimizers"])
+    kinds = {"mean": "exp_avg", "square": "exp_avg_sq", "count": "step"}
+    state = {
+        **{f"weights/{name}": weight for name, weight in old["network"].items()},
+        **{f"best/{name}": weight for name, weight in (old["best_weights"] or {}).items()},
+        **{f"adam/{place}/{kind}": one[key] for place, one in enumerate(adam) for kind, key in kinds.items()},
+        **{f"muon/{place}": one["momentum"] for groups in muon for place, one in enumerate(groups)},
+        **{key: old[key] for key in ("step", "recent_losses", "random", "cuda_random") if old[key] is not None},
+        "scale": old["scaler"].get("scale", 2.0**16),  # The scaler has no state unless training was in fp16.
+        "steps_at_scale": old["scaler"].get("_growth_tracker", 0),
+        "curve": [[point[key] for key in ("step", "tokens", "train_loss", "heldout_loss")] for point in old["curve"]],
+    }
+    return {name: np.asarray(value) for name, value in state.items()}

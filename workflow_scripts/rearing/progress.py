@@ -1,9 +1,9 @@
 """Progress as plain log lines, which stay readable when jobs run side by side."""
 
 import logging
+import time
+from collections.abc import Iterable, Iterator
 from typing import Any
-
-from tqdm import tqdm
 
 SECONDS_BETWEEN_LINES = 10
 log = logging.getLogger("rearing")
@@ -28,15 +28,39 @@ def log_to_terminal() -> None:
     log.setLevel(logging.INFO)
 
 
-class Progress(tqdm):
-    monitor_interval = 0  # no thread
+class Progress:
+    """Logs a line such as "1,200 of 5,000 steps, 03:10 left, loss 4.2" from time to time."""
 
-    def __init__(self, unit: str, total: int | None = None, **options: Any) -> None:
-        line = "{n:,} of {total:,} {unit}, {remaining} left{postfix}" if total else "{n:,} {unit}"
-        pace = {"mininterval": SECONDS_BETWEEN_LINES, "delay": SECONDS_BETWEEN_LINES, "miniters": 1, "smoothing": 0}
-        super().__init__(unit=unit, total=total, bar_format=line, leave=False, ncols=200, **pace, **options)
+    def __init__(self, unit: str, total: int | None = None, *, initial: int = 0, iterable: Iterable[Any] = ()) -> None:
+        self.unit, self.total, self.n, self.initial, self.iterable, self.postfix = (
+            unit,
+            total,
+            initial,
+            initial,
+            iterable,
+            "",
+        )
+        self.began = self.logged = time.monotonic()
 
-    def display(self, msg: str | None = None, pos: int | None = None) -> bool:
-        if msg is None:
+    def __iter__(self) -> Iterator[Any]:
+        for item in self.iterable:
+            yield item
+            self.update()
+
+    def set_postfix_str(self, text: str, refresh: bool = False) -> None:
+        self.postfix = f", {text}" if text else ""
+
+    def update(self, n: int = 1) -> None:
+        self.n += n
+        if n and (now := time.monotonic()) - self.logged >= SECONDS_BETWEEN_LINES:
+            self.logged = now
             log.info("%s", self)
-        return False
+
+    def __str__(self) -> str:
+        if not self.total:
+            return f"{self.n:,} {self.unit}"
+        done, left = self.n - self.initial, "?"
+        if done > 0:
+            minutes, seconds = divmod(int(max(self.total - self.n, 0) * (time.monotonic() - self.began) / done), 60)
+            left = f"{minutes // 60}:{minutes % 60:02}:{seconds:02}".removeprefix("0:")
+        return f"{self.n:,} of {self.total:,} {self.unit}, {left} left{self.postfix}"

@@ -3,21 +3,22 @@
 import gc
 import math
 import os
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from transformers import AutoModelForCausalLM
 
 from rearing.doctor.report import Findings, Trial
-from rearing.doctor.sample_text import branching_sentences, write_tokens
+from rearing.doctor.sample_text import branching_sentences, sample_run, write_model_files
 from rearing.errors import RearingError, exhausted_memory
-from rearing.models.architectures import final_states
+from rearing.models.architectures import Network, final_states
 from rearing.models.checkpoints import load_checkpoint, save_checkpoint
 from rearing.models.device import without_tf32
-from rearing.models.train import save_model
-from rearing.models.trainer import Trainer
+from rearing.models.families.lstm import LstmModel
+from rearing.models.network_files import write_network
+from rearing.runs.rates import measure_rate
+from rearing.runs.stack import Stack
 from rearing.scoring.loading import load_model
 from rearing.scoring.transformer import AGREEMENT_BITS
 from rearing.sources.settings import PretrainedModel
@@ -54,24 +55,20 @@ class Checks:
         self.micro_batch = min(trial.recipe.micro_batch or math.inf, trial.recipe.batch)
         self.tokens_per_second: float | None = None
         steps = 2 * (WARMUP_STEPS + TIMED_STEPS)  # The schedule is still high when the checks end.
-        self.tokens = write_tokens(
-            folder / "tokens", trial.vocabulary, steps * trial.recipe.batch * trial.architecture.context
-        )
+        self.run = sample_run(trial.vocabulary, steps * trial.recipe.batch * trial.architecture.context)
 
-    def new_trainer(self, micro_batch: float) -> Trainer:
+    def new_stack(self, micro_batch: float) -> Stack:
         gc.collect()
         torch.cuda.empty_cache()
         short = {"epochs": 1, "warmup_steps": WARMUP_STEPS, "evaluate_every": 10**9, "evaluate_tokens": 4096}
         recipe = self.trial.recipe.model_copy(update={**short, "micro_batch": micro_batch})
-        return Trainer(self.tokens, self.trial.architecture, recipe, 1, self.device)
+        sizes = {"vocabulary": self.trial.vocabulary, "start_id": 0, "token_budget": len(self.run.stream)}
+        return Stack(self.trial.architecture, recipe, [self.run], self.device, **sizes)
 
     def _fits(self, micro_batch: float) -> bool:
         try:
-            trainer = self.new_trainer(micro_batch)
-            for _ in range(2):  # The optimizer's state is there from the second.
-                trainer.take_step()
-        except RearingError:  # It fits and diverges, which the next check reports.
-            return True
+            (stack := self.new_stack(micro_batch)).advance(1)
+            stack.wait()
         except (RuntimeError, MemoryError) as error:
             if not exhausted_memory(error):
                 raise
@@ -92,35 +89,39 @@ class Checks:
             )
 
     def training(self) -> None:
-        self.trainer = trainer = self.new_trainer(self.micro_batch)
-        before = trainer.heldout_loss()
-        for _ in range(WARMUP_STEPS - 1):
-            trainer.take_step()
-        self.found.attention = attention_kernel(trainer)
-        self.tokens_per_second = measure_rate(trainer, TIMED_STEPS)
-        precision = str(trainer.dtype).removeprefix("torch.")
-        in_fp32 = self.trial.architecture.family == "lstm" and trainer.dtype != torch.float32
+        self.stack = stack = self.new_stack(self.micro_batch)
+        (before,) = stack.heldout_losses()
+        stack.advance(1)
+        self.found.attention = attention_kernel(stack)  # A replayed step would call no operator.
+        stack.advance(WARMUP_STEPS - stack.step)
+        rate = measure_rate(stack, TIMED_STEPS)
+        (after,) = stack.heldout_losses()
+        if stack.failures:
+            raise RearingError(stack.failures[0])
+        precision = str(stack.dtype).removeprefix("torch.")
+        in_fp32 = self.trial.architecture.family == "lstm" and stack.dtype != torch.float32
         self.found.precision = f"{precision}, but the recurrent layers in float32" if in_fp32 else precision
-        self.found.loss_before, self.found.loss_after = before, trainer.heldout_loss()
-        if not self.found.loss_after < before - LEAST_FALL:
+        self.tokens_per_second, self.found.step = rate, stack.stepper.manner
+        self.found.loss_before, self.found.loss_after = before, after
+        if not after < before - LEAST_FALL:
             raise RearingError(
-                f"The loss did not fall by {LEAST_FALL} in {trainer.step} steps. Check the `learning_rate` of the "
+                f"The loss did not fall by {LEAST_FALL} in {stack.step} steps. Check the `learning_rate` of the "
                 f"recipe {self.trial.recipe_name}. If that is as shipped, try another node, or reinstall torch."
             )
 
     def resuming(self) -> None:
-        save_checkpoint(self.folder / "checkpoints", self.trainer.step, self.trainer.state_dict())
+        save_checkpoint(self.folder / "checkpoints", self.stack.state(0))
         if self.device.type == "cuda":  # cuDNN's LSTM draws its dropout anew whenever the generator is set.
             torch.cuda.set_rng_state(torch.cuda.get_rng_state(self.device), self.device)
         saved, unbroken = self._weights(0), self._weights(RESUMED_STEPS)
-        del self.trainer
-        self.trainer = self.new_trainer(self.micro_batch)
+        del self.stack
+        self.stack = self.new_stack(self.micro_batch)
         if (state := load_checkpoint(self.folder / "checkpoints")) is None:
             raise RearingError(
                 f"A checkpoint came back damaged from {self.folder.parent}. Keep the project on another file system."
             )
-        self.trainer.load_state_dict(state)
-        off = float((self._weights(RESUMED_STEPS) - unbroken).norm() / (unbroken - saved).norm())
+        self.stack.load_states([state])
+        off = float(np.linalg.norm(self._weights(RESUMED_STEPS) - unbroken) / np.linalg.norm(unbroken - saved))
         self.found.resumed_off_by = off if math.isfinite(off) else None
         if not off <= RESUMED_WITHIN[self.device.type]:
             raise RearingError(
@@ -128,19 +129,25 @@ class Checks:
                 "(envs/requirements.txt). Until this passes, give each training job time to finish at one go."
             )
 
-    def _weights(self, more_steps: int) -> Tensor:
-        for _ in range(more_steps):
-            self.trainer.take_step()
-        return torch.cat([weight.detach().flatten().cpu() for weight in self.trainer.network.parameters()])
+    def _weights(self, more_steps: int) -> np.ndarray:
+        self.stack.advance(more_steps)
+        return np.concatenate([weight.flatten() for weight in self.stack.weights(0).values()])
 
     def scoring(self) -> None:
-        (folder := self.folder / "model").mkdir()
-        save_model(self.trainer, self.tokens, folder, self.trainer.tokens_seen, self.found.loss_after or 0)
-        sentences = branching_sentences(self.trial.vocabulary, min(self.trial.architecture.context - 1, 30))
-        plain = np.concatenate([plain_pass(self.trainer, [0, *ids]) for ids in sentences])
-        del self.trainer
+        """Hold the scores of the stack, and those of its saved model, against a plain pass."""
+        shape, vocabulary, folder = self.trial.architecture, self.trial.vocabulary, self.folder / "model"
+        write_network(folder, shape, vocabulary, 0, 0, self.stack.weights(0))
+        write_model_files(folder, shape.family, vocabulary)
+        sentences = [[0, *ids] for ids in branching_sentences(vocabulary, min(shape.context - 1, 30))]
+        is_scored = np.concatenate([np.arange(len(ids)) > 0 for ids in sentences])
+        of_stack = self.stack.token_bits(sentences)[0, is_scored]
+        del self.stack
         model = load_model(PretrainedModel(folder=folder), int(self.device.type == "cuda"))
-        off = float(np.abs(model.score([" ".join(map(str, ids)) for ids in sentences], bos=True).bits - plain).max())
+        of_model = model.score([" ".join(map(str, ids[1:])) for ids in sentences], bos=True).bits
+        network = (LstmModel if shape.family == "lstm" else AutoModelForCausalLM).from_pretrained(folder)
+        network.to(self.device)
+        plain = np.concatenate([plain_pass(network, torch.tensor(ids, device=self.device)) for ids in sentences])
+        off = float(np.abs(np.stack([of_stack, of_model]) - plain).max())
         self.found.scorer_off_by_bits = off if math.isfinite(off) else None
         if not off <= AGREEMENT_BITS or not getattr(model.predictor, "shares_prefixes", True):
             raise RearingError(
@@ -150,29 +157,20 @@ class Checks:
             )
 
 
-def measure_rate(trainer: Trainer, steps: int) -> float:
-    """Tokens a second. Each step waits for its loss, and so for all but the last update."""
-    seen, start = trainer.tokens_seen, time.perf_counter()
-    for _ in range(steps):
-        trainer.take_step()
-    return (trainer.tokens_seen - seen) / (time.perf_counter() - start)
-
-
-def attention_kernel(trainer: Trainer) -> str:
+def attention_kernel(stack: Stack) -> str:
     """Takes a step, and sees which operators it calls."""
     os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # or the profiler announces its start and stop
     with torch.autograd.profiler.profile() as profile:
-        trainer.take_step()
+        stack.advance(1)
     called = {event.name.removeprefix("aten::") for event in profile.function_events}
-    otherwise = "none" if trainer.shape.family == "lstm" else "plain matrix products"
+    otherwise = "none" if stack.shape.family == "lstm" else "plain matrix products"
     return next((name for operator, name in KERNELS.items() if operator in called), otherwise)
 
 
 @torch.no_grad()
-def plain_pass(trainer: Trainer, ids: list[int]) -> np.ndarray:
-    """One sentence's surprisals in bits, with none of the scorer's code."""
-    network, tokens = trainer.network.eval(), torch.tensor(ids, device=trainer.device)
-    with without_tf32():
-        states = final_states(network, tokens[None, :-1])[0]
+@without_tf32()
+def plain_pass(network: Network, tokens: torch.Tensor) -> np.ndarray:
+    """Give one sentence's surprisals in bits, with none of the scorer's code."""
+    states = final_states(network, tokens[None, :-1])[0]
     logits = states.double() @ network.get_output_embeddings().weight.double().T
     return torch.nn.functional.cross_entropy(logits, tokens[1:], reduction="none").cpu().numpy() / math.log(2)

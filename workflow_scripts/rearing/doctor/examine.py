@@ -83,6 +83,7 @@ def _try(name: str, trial: Trial, device: torch.device, folder: Path, report: Re
 def _explain(error: Exception, report: Report) -> str:
     if isinstance(error, RearingError):
         return str(error)
-    advice = "Turn `compute.compile` off, which needs a C compiler" if report.compiled else "Try another node"
+    may_compile = report.compiled or report.device == "cuda"
+    advice = "Set `compute.compile` to false, try another node" if may_compile else "Try another node"
     cause = str(error).strip().partition("\n")[0][:300]
     return f"{type(error).__name__}: {cause}\n  {advice}, or reinstall the pinned packages (envs/requirements.txt)."

@@ -31,6 +31,7 @@ class Findings(BaseModel):
 
     tried: Trial
     precision: str | None = None
+    step: str | None = None  # eager, compiled, replayed as a CUDA graph, or both
     attention: str | None = None
     largest_micro_batch: int | None = None
     loss_before: float | None = None
@@ -71,6 +72,7 @@ class Report(BaseModel):
         if found.loss_after is not None:
             yield f"  Training:   held-out loss from {found.loss_before:.2f} to {found.loss_after:.2f}"
             yield f"  Speed:      {self.tokens_per_second[name]:,.0f} tokens a second, in {found.precision}"
+            yield f"  Step:       {found.step}"
             yield f"  Attention:  {found.attention}"
         if found.resumed_off_by is not None:
             yield f"  Resuming:   off an unbroken run by {found.resumed_off_by:.2%} of the weights' movement"

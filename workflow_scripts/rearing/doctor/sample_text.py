@@ -7,6 +7,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from rearing.io.stored import write_card
 from rearing.models.token_stream import START, TOKEN_TYPE, save_tokenizer
+from rearing.runs.stack import Member
 
 
 def draw_ids(count: int, vocabulary: int, seed: int) -> np.ndarray:
@@ -16,20 +17,16 @@ def draw_ids(count: int, vocabulary: int, seed: int) -> np.ndarray:
     return (ranks + 1).astype(TOKEN_TYPE)
 
 
-def write_tokens(folder: Path, vocabulary: int, tokens: int) -> Path:
-    """A folder like `tokenize_corpus`'s. The word for an id is its number."""
-    folder.mkdir()
+def sample_run(vocabulary: int, tokens: int) -> Member:
+    return Member(1, draw_ids(tokens, vocabulary, 1), draw_ids(tokens, vocabulary, 0))
+
+
+def write_model_files(folder: Path, family: str, vocabulary: int) -> None:
+    """Add the tokenizer and the card that make a network's folder a model. The word for an id is its number."""
     tokenizer = Tokenizer(models.WordLevel({START: 0} | {str(index): index for index in range(1, vocabulary)}, START))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     save_tokenizer(tokenizer, folder)
-    for seed, split in enumerate(("heldout", "train")):
-        (ids := draw_ids(tokens, vocabulary, seed)).tofile(folder / f"{split}.bin")
-    np.save(folder / "unigram.npy", np.bincount(ids, minlength=vocabulary))
-    sizes = dict.fromkeys(("words", "tokens", "token_budget"), tokens)
-    write_card(
-        folder, {"corpus": "numbers", **sizes, "vocabulary": vocabulary, "start_id": 0, "trained_with_bos": True}
-    )
-    return folder
+    write_card(folder, {"family": family, "vocabulary": vocabulary, "start_id": 0, "trained_with_bos": True})
 
 
 def branching_sentences(vocabulary: int, longest: int) -> list[list[int]]:

@@ -29,7 +29,7 @@ class Compute(Settings):
     """How jobs use the machine. No change here reruns anything."""
 
     allow_cpu: bool = False
-    compile: bool = False
+    compile: bool | None = None
     checkpoint_minutes: PositiveFloat = 10
     max_minutes: PositiveInt | None = None  # of a cluster's job, where that is less than its partition allows
 

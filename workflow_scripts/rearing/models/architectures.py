@@ -1,35 +1,22 @@
 """Build an untrained network. Transformers are ordinary Hugging Face models."""
 
-import os
-from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
 
-from rearing.models.families import FAMILIES, qwen3_step
+from rearing.models.families import FAMILIES
 from rearing.models.families.lstm import LstmModel
-from rearing.models.settings import Architecture
+
+if TYPE_CHECKING:
+    from rearing.models.settings import Architecture
 
 Network = Any  # LstmModel or transformers.PreTrainedModel
 
 
-def build_network(shape: Architecture, vocabulary: int, start_id: int, dropout: float) -> Network:
+def build_network(shape: "Architecture", vocabulary: int, start_id: int, dropout: float) -> Network:
     return import_module(FAMILIES[shape.family].module).build(shape, vocabulary, start_id, dropout)
-
-
-def transformer_sizes(shape: Architecture, vocabulary: int, start_id: int) -> dict[str, int]:
-    """In the names that each of transformers' configs understands."""
-    return {
-        "vocab_size": vocabulary,
-        "bos_token_id": start_id,
-        "eos_token_id": start_id,
-        "num_hidden_layers": shape.layers,
-        "num_attention_heads": shape.heads,
-        "hidden_size": shape.width,
-        "max_position_embeddings": shape.context,
-    }
 
 
 def final_states(network: Network, ids: Tensor) -> Tensor:
@@ -39,17 +26,6 @@ def final_states(network: Network, ids: Tensor) -> Tensor:
     return network.base_model(input_ids=ids, use_cache=False).last_hidden_state
 
 
-def training_states(
-    shape: Architecture, device: torch.device, dtype: torch.dtype, *, is_own_network: bool
-) -> Callable[[Network, Tensor], Tensor]:
-    """Choose the fastest way to compute `final_states` and their gradients."""
-    if os.environ.get("REARING_COMPILE") == "1":
-        return torch.compile(final_states)
-    if is_own_network and shape.family == "qwen3" and device.type == "cpu" and dtype == torch.float32:
-        return qwen3_step.final_states
-    return final_states
-
-
 def use_training_attention(network: Network, device: torch.device) -> None:
     """Causal attention with no mask, since training blocks have no padding.
 
@@ -57,9 +33,8 @@ def use_training_attention(network: Network, device: torch.device) -> None:
     kernel's backward pass takes longer than the rest of the step.
     """
     if not isinstance(network, LstmModel):
-        from transformers import AttentionInterface, logging
+        from transformers import AttentionInterface
 
-        logging.disable_progress_bar()  # of each snapshot's saving
         name = f"causal_on_{device.type}"
         AttentionInterface.register(name, _fused_attention if device.type == "cuda" else _plain_attention)
         network.set_attn_implementation(name)

@@ -1,7 +1,6 @@
 """Blocks of a token stream, in an order that follows from the seed and the step alone."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -12,7 +11,6 @@ from rearing.errors import RearingError
 STRETCH_SLACK = 4
 
 
-@lru_cache(maxsize=2)
 def _order(blocks: int, seed: int, epoch: int) -> np.ndarray:
     return np.random.default_rng([seed, epoch]).permutation(blocks)
 
@@ -22,9 +20,44 @@ def take_blocks(stream: np.ndarray, blocks: np.ndarray, length: int) -> Tensor:
     return torch.from_numpy(stream[(blocks[:, None] * length + np.arange(length + 1)) % len(stream)].astype(np.int64))
 
 
-def training_batch(stream: np.ndarray, blocks: int, length: int, size: int, seed: int, step: int) -> Tensor:
-    places = (divmod(place, blocks) for place in range(step * size, (step + 1) * size))
-    return take_blocks(stream, np.array([_order(blocks, seed, epoch)[place] for epoch, place in places]), length)
+class ResidentStreams:
+    """The streams of a stack, end to end on the device. Runs that share one share its copy."""
+
+    def __init__(self, streams: Sequence[np.ndarray], length: int, vocabulary: int, device: torch.device) -> None:
+        distinct, kind = {id(stream): stream for stream in streams}, "int16" if vocabulary <= 2**15 else "int32"
+        self.tokens = torch.empty(sum(map(len, distinct.values())), dtype=getattr(torch, kind), device=device)
+        starts, end = {}, 0
+        for key, stream in distinct.items():
+            starts[key], end = end, end + len(stream)
+            self.tokens[starts[key] : end] = torch.from_numpy(np.array(stream, kind))
+        self.starts = torch.tensor([starts[id(stream)] for stream in streams], device=device)[:, None, None]
+        self.lengths = torch.tensor([len(stream) for stream in streams], device=device)[:, None, None]
+        self.length, self.within = length, torch.arange(length + 1, device=device)
+
+    def take(self, blocks: Tensor) -> Tensor:
+        """Do as `take_blocks` does, for (runs, blocks)."""
+        return self.tokens[self.starts + (blocks[:, :, None] * self.length + self.within) % self.lengths].long()
+
+
+class BlockOrder:
+    """The block at each of a run's `places`. An epoch's order is drawn when it is reached, unless some are timed."""
+
+    def __init__(self, blocks: int, seed: int, timed: Sequence[Sequence[float]], length: int, places: int) -> None:
+        self.blocks, self.seed = blocks, seed
+        self.whole = timed_order(timed, blocks, length, places, seed) if len(timed) else None
+        self._epoch, self._of_epoch = 0, _order(blocks, seed, 0)
+
+    def at(self, first: int, count: int) -> np.ndarray:
+        if self.whole is not None:
+            return self.whole[first : first + count]
+        parts, end = [], first + count
+        while first < end:
+            epoch, place = divmod(first, self.blocks)
+            if epoch != self._epoch:
+                self._epoch, self._of_epoch = epoch, _order(self.blocks, self.seed, epoch)
+            parts.append(self._of_epoch[place : place + end - first])
+            first += len(parts[-1])
+        return np.concatenate(parts)
 
 
 def timed_order(timed: Sequence[Sequence[float]], blocks: int, length: int, places: int, seed: int) -> np.ndarray:

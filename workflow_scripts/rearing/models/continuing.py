@@ -2,26 +2,23 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from rearing.errors import RearingError
 from rearing.io.stored import CARD, read_card
-from rearing.models.architectures import Network, build_network, final_states, use_training_attention
+from rearing.models.architectures import Network, final_states
+from rearing.models.network_files import read_weights
 from rearing.models.settings import Architecture
 from rearing.sources.hub import locate, read_receipt
 
 AGREEMENT = 1e-3  # as a share of the largest logit
 
 
-def open_to_continue(start: Path, shape: Architecture, dropout: float, device: torch.device) -> Network:
-    """`start` is the folder of a model that was trained here, or a fetched one's receipt."""
-    if (start / CARD).exists():
-        card = read_card(start)
-        if "pretrained" not in card:
-            network = build_network(shape, card["vocabulary"], card["start_id"], dropout)
-            network.load_state_dict(type(network).from_pretrained(start).state_dict())
-            use_training_attention(network, device)
-            return network
+def open_to_continue(start: Path, shape: Architecture, dropout: float) -> dict[str, np.ndarray] | Network:
+    """Give a `Stack` its `start`, from the folder of a model that was trained here or from a fetched one's receipt."""
+    if (start / CARD).exists() and "pretrained" not in read_card(start):
+        return read_weights(start)
     return _pretrained(start, shape.context, dropout)
 
 

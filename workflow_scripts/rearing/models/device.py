@@ -4,11 +4,14 @@ import ctypes
 import os
 import platform
 import tempfile
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache, reduce
 from pathlib import Path
 
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from rearing.errors import RearingError
 from rearing.models.cuda import NO_GPU, cuda_fault
@@ -16,6 +19,7 @@ from rearing.progress import log
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 KEPT_BYTES = {M_TRIM_THRESHOLD: 2**29, M_MMAP_THRESHOLD: 2**25}
+FP32_OPERATIONS = ("cuda.matmul", "cudnn.conv", "cudnn.rnn", "mkldnn.matmul", "mkldnn.conv", "mkldnn.rnn")
 _held: list[BaseFileLock] = []  # Released when the process ends.
 
 
@@ -24,7 +28,8 @@ def choose_device(gpus: int | None) -> torch.device:
     if gpus != 0:
         fault = cuda_fault()
         if torch.cuda.is_available() and not fault:
-            return torch.device("cuda", _free_gpu())
+            torch.cuda.set_device(index := _free_gpu())
+            return torch.device("cuda", index)
         if gpus and os.environ.get("REARING_ALLOW_CPU") != "1":
             raise RearingError(
                 f"This job was given a GPU, but cannot use one. {fault or NO_GPU} "
@@ -43,17 +48,22 @@ def _keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(option, KEPT_BYTES[option])
 
 
+@cache
 def _free_gpu() -> int:
-    """Slurm shows a job its own GPU. On a workstation the jobs see all of them, and each locks one."""
-    if "SLURM_JOB_ID" not in os.environ:
-        for index in range(torch.cuda.device_count()):
-            lock = FileLock(Path(tempfile.gettempdir()) / f"rearing-{os.getuid()}-gpu{index}.lock")
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                continue
-            _held.append(lock)
-            return index
+    """Jobs on a workstation or inside one `salloc` see the same GPUs, and each locks one.
+
+    A lock is named after the card, since each of Slurm's allocations counts its own from 0.
+    """
+    for index in range(torch.cuda.device_count()):
+        card = getattr(torch.cuda.get_device_properties(index), "uuid", None)
+        name = card or f"{os.environ.get('SLURM_JOB_ID', '')}-{index}"
+        lock = FileLock(Path(tempfile.gettempdir()) / f"rearing-{os.getuid()}-gpu-{name}.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            continue
+        _held.append(lock)
+        return index
     return 0
 
 
@@ -61,9 +71,37 @@ def training_precision(device: torch.device) -> torch.dtype:
     """bf16 where the hardware has it; otherwise fp16 on a GPU, and fp32 on a CPU."""
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.bfloat16 if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else torch.float32
 
 
-def without_tf32() -> AbstractContextManager:
-    """cuDNN would otherwise run an fp32 LSTM with a mantissa of ten bits."""
-    return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
+@contextmanager
+def without_tf32() -> Iterator[None]:
+    """Keep fp32 products whole. By default cuDNN cuts an LSTM's to ten bits, and a notebook may ask that of all.
+
+    From 2.9 on torch has two sets of switches, and refuses to read the older where they disagree. So both are set.
+    """
+    of_products, of_cudnn = "highest", True
+    with suppress(RuntimeError):
+        of_products = torch.get_float32_matmul_precision()
+    with suppress(RuntimeError):
+        of_cudnn = torch.backends.cudnn.allow_tf32
+    names = FP32_OPERATIONS if hasattr(torch.backends, "fp32_precision") else ()
+    switches = [reduce(getattr, name.split("."), torch.backends) for name in names]
+
+    def choose(of_products: str, of_cudnn: bool, precisions: list[str]) -> None:
+        torch.set_float32_matmul_precision(of_products)
+        torch.backends.cudnn.allow_tf32 = of_cudnn
+        for switch, precision in zip(switches, precisions, strict=True):
+            switch.fp32_precision = precision
+
+    before = [switch.fp32_precision for switch in switches]
+    choose("highest", False, ["ieee"] * len(switches))
+    try:
+        yield
+    finally:
+        choose(of_products, of_cudnn, before)
+
+
+def without_cudnn_attention() -> AbstractContextManager:
+    """With a mask, it gives NaN gradients on an H100 at lengths of 64 mod 128 (pytorch/pytorch#196678)."""
+    return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])

@@ -1,11 +1,12 @@
 """What the scorer asks of a model of any kind."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
-from rearing.io.stored import Card
+if TYPE_CHECKING:
+    from rearing.io.stored import Card
 
 
 class TokenScores(NamedTuple):
@@ -20,7 +21,7 @@ class TokenScores(NamedTuple):
 
 
 class LanguageModel(Protocol):
-    card: Card
+    card: "Card"
 
     def score(self, texts: Sequence[str], *, bos: bool, whitespace_correction: bool = False) -> TokenScores: ...
 

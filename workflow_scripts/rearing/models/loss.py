@@ -1,4 +1,4 @@
-"""Cross-entropy that never holds all the logits."""
+"""Cross-entropy: by hand, so that it never holds all the logits, and as a plain formula for a compiler."""
 
 from typing import Any
 
@@ -59,10 +59,20 @@ class _SlicedLoss(torch.autograd.Function):
 
 
 def summed_loss(
-    states: Tensor, weight: Tensor, targets: Tensor, dtype: torch.dtype, sample: OutputSample | None = None
+    states: Tensor, weight: Tensor, targets: Tensor, dtype: torch.dtype, sample: OutputSample | Tensor | None = None
 ) -> Tensor:
-    """The loss in nats, summed over tokens. The products are taken in `dtype`."""
-    if sample:
-        weight, targets = weight.index_select(0, sample.rows), sample.places[targets]
-    states, offsets = states.flatten(0, -2).float(), sample.offsets if sample else None
-    return _SlicedLoss.apply(states, weight, targets.flatten(), offsets, dtype, torch.is_grad_enabled())
+    """Sum one run's loss in nats over tokens. The products are taken in `dtype`. A tensor as `sample` is a mask."""
+    if isinstance(sample, OutputSample):
+        weight, targets, sample = weight.index_select(0, sample.rows), sample.places[targets], sample.offsets
+    states = states.flatten(0, -2).float()
+    return _SlicedLoss.apply(states, weight, targets.flatten(), sample, dtype, torch.is_grad_enabled())
+
+
+def whole_losses(states: Tensor, weight: Tensor, targets: Tensor, dtype: torch.dtype, offsets: Tensor | None) -> Tensor:
+    """Sum each run's loss, where each tensor's first axis is the run."""
+    logits = torch.bmm(states.to(dtype), weight.to(dtype).mT).float()
+    if offsets is not None:
+        logits = logits + offsets[:, None]
+    # A comparison fuses with the rest, where the gradient of `gather` would be a table of its own.
+    is_target = torch.arange(logits.shape[2], device=logits.device) == targets[:, :, None]
+    return (logits.logsumexp(2) - torch.where(is_target, logits, 0.0).sum(2)).sum(1)

@@ -1,50 +1,154 @@
-"""AdamW, Muon and the learning-rate schedules."""
+"""The update of a stack's weights: each run's own loss scale and clipping, AdamW, Muon, and the schedules."""
 
 import math
 from collections import defaultdict
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.optim.adamw import adamw
 
 from rearing.models import positions
-from rearing.models.architectures import Network
-from rearing.models.settings import Recipe
+from rearing.models.networks import Networks
+
+if TYPE_CHECKING:
+    from rearing.models.settings import Recipe
 
 # The quintic Newton-Schulz iteration of Jordan et al. 2024.
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 NEWTON_SCHULZ_STEPS = 5
 MOMENTUM = 0.85
 HOLD_SHARE = 0.5
+# For fp16, as in torch.amp.GradScaler.
+FIRST_SCALE, STEPS_TO_DOUBLE = 2.0**16, 2000
 
 
-class Muon(torch.optim.Optimizer):
-    """Nesterov momentum, orthogonalised, and scaled to the size of an AdamW update (Liu et al. 2025).
+class Group(NamedTuple):
+    names: list[str]
+    peak_rate: float
+    weight_decay: float
 
-    torch.optim.Muon takes one matrix at a time and always in bf16, which is slow on a CPU. Here each group holds
-    matrices of one shape, which go through the iteration together.
-    """
 
-    def __init__(self, matrices: list[Tensor], lr: float, weight_decay: float, dtype: torch.dtype) -> None:
-        by_shape = defaultdict(list)
-        for matrix in matrices:
-            by_shape[matrix.shape].append(matrix)
-        super().__init__([{"params": group} for group in by_shape.values()], {"lr": lr, "weight_decay": weight_decay})
-        self.dtype = torch.float32 if dtype == torch.float16 else dtype
+def weight_groups(networks: Networks, recipe: "Recipe") -> tuple[list[Group], list[Group]]:
+    """Give AdamW's groups and Muon's. Each of Muon's has matrices of one size."""
+    rate, weights = recipe.learning_rate, networks.weights
+    matrices = [name for name, weight in weights.items() if weight.ndim == 3]
+    hidden = [name for name in matrices if name not in networks.embeddings and recipe.optimizer == "muon"]
+    waves = [name for name in matrices if name in networks.position_tables and recipe.positions == "sinusoidal"]
+    by_size = defaultdict(list)
+    for name in hidden:
+        by_size[weights[name].shape].append(name)
+    of_adam = [
+        Group([name for name in matrices if name not in hidden + waves], rate, recipe.weight_decay),
+        Group([name for name in weights if name not in matrices], rate, 0.0),
+        Group(waves, rate * positions.RATE_RATIO, 0.0),
+    ]
+    of_muon = [Group(names, rate * recipe.matrix_rate_ratio, recipe.weight_decay) for names in by_size.values()]
+    return [group for group in of_adam if group.names], of_muon
+
+
+class Optimizer:
+    """No number passes from one run to another, or to the host."""
+
+    def __init__(self, networks: Networks, recipe: "Recipe", dtype: torch.dtype) -> None:
+        self.weights, self.recipe, self.scales_loss = networks.weights, recipe, dtype == torch.float16
+        self.muon_dtype = torch.float32 if self.scales_loss else dtype
+        self.adam_groups, self.muon_groups = weight_groups(networks, recipe)
+        own = {name: self.weights[name] for group in self.adam_groups for name in group.names}
+        one = self.weights[networks.output]
+        self.means, self.squares = ({name: torch.zeros_like(weight) for name, weight in own.items()} for _ in range(2))
+        self.counts = {name: one.new_zeros(len(one)) for name in own}
+        self.momenta = [  # (runs, matrices, rows, columns)
+            one.new_zeros(len(one), len(group.names), *self.weights[group.names[0]].shape[1:])
+            for group in self.muon_groups
+        ]
+        self.scale, self.steps_at_scale = one.new_full([len(one)], FIRST_SCALE), one.new_zeros(len(one))
+
+    def state(self, run: int) -> dict[str, Tensor]:
+        """Give views of all that one run has to remember."""
+        parts = {"mean": self.means.values(), "square": self.squares.values(), "count": self.counts.values()}
+        return {
+            **{f"adam/{place}/{kind}": one[run] for kind, some in parts.items() for place, one in enumerate(some)},
+            **{f"muon/{place}": momentum[run] for place, momentum in enumerate(self.momenta)},
+            "scale": self.scale[run],
+            "steps_at_scale": self.steps_at_scale[run],
+        }
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> Any:
-        for group in self.param_groups:
-            matrices = group["params"]
-            gradients = torch.stack([matrix.grad for matrix in matrices])
-            state = self.state[matrices[0]]
-            if not state:
-                state["momentum"] = torch.zeros_like(gradients)
-            momentum = state["momentum"].lerp_(gradients, 1 - MOMENTUM)
-            updates = orthogonalise(gradients.lerp_(momentum, MOMENTUM).to(self.dtype))
-            for matrix, update in zip(matrices, updates, strict=True):
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.add_(update, alpha=-group["lr"] * 0.2 * math.sqrt(max(matrix.shape)))
+    def update(self, runs: slice, gradients: Mapping[str, Tensor], share: float | Tensor) -> None:
+        """`share` is of the peak learning rate. The gradients are used up."""
+        if self.scales_loss:
+            _multiply(gradients, 1 / self.scale[runs])
+        norms = [torch.linalg.vector_norm(one.view(len(one), -1), dim=1) for one in gradients.values()]
+        norm = torch.linalg.vector_norm(torch.stack(norms, 1), dim=1)
+        _multiply(gradients, (self.recipe.clip / (norm + 1e-6)).clamp(max=1))
+        # A run that overflows anywhere skips its whole step.
+        skipped = ~norm.isfinite() if self.scales_loss else None
+        self._adamw(runs, gradients, share, skipped)
+        for group, momentum in zip(self.muon_groups, self.momenta, strict=True):
+            stacked = torch.stack([gradients[name] for name in group.names], 1)
+            self._muon(runs, group, stacked, momentum[runs], group.peak_rate * share, skipped)
+        if skipped is not None:
+            steady = (self.steps_at_scale[runs] + 1) * ~skipped
+            self.scale[runs].mul_(torch.where(skipped, 0.5, 1.0 + (steady == STEPS_TO_DOUBLE)))
+            self.steps_at_scale[runs].copy_(steady % STEPS_TO_DOUBLE)
+
+    def _adamw(
+        self, runs: slice, gradients: Mapping[str, Tensor], share: float | Tensor, skipped: Tensor | None
+    ) -> None:
+        """torch's fused kernel takes a run at a time, since each has its own count of steps."""
+        flags = None if skipped is None else skipped.float()
+        for names, peak_rate, weight_decay in self.adam_groups:
+            rate = peak_rate * share
+            for place, run in enumerate(range(runs.start, runs.stop)):
+                weights, means, squares, counts = (
+                    [part[name][run] for name in names]
+                    for part in (self.weights, self.means, self.squares, self.counts)
+                )
+                adamw(
+                    *(weights, [gradients[name][place] for name in names], means, squares, [], counts),
+                    fused=True,
+                    found_inf=None if flags is None else flags[place],
+                    amsgrad=False,
+                    beta1=self.recipe.betas[0],
+                    beta2=self.recipe.betas[1],
+                    lr=rate,
+                    weight_decay=weight_decay,
+                    eps=1e-8,
+                    maximize=False,
+                )
+
+    def _muon(
+        self,
+        runs: slice,
+        group: Group,
+        gradients: Tensor,
+        momentum: Tensor,
+        rate: float | Tensor,
+        skipped: Tensor | None,
+    ) -> None:
+        """Nesterov momentum, orthogonalised, and scaled to the size of an AdamW update (Liu et al. 2025).
+
+        torch.optim.Muon takes one matrix at a time and always in bf16, which is slow on a CPU.
+        """
+        if skipped is not None:
+            gradients = torch.where(skipped[:, None, None, None], momentum, gradients)
+            rate = rate * ~skipped[:, None, None]
+        momentum.lerp_(gradients, 1 - MOMENTUM)
+        updates = orthogonalise(gradients.lerp_(momentum, MOMENTUM).flatten(0, 1).to(self.muon_dtype))
+        kept, size = 1 - rate * group.weight_decay, -rate * 0.2 * math.sqrt(max(momentum.shape[2:]))
+        for name, update in zip(group.names, updates.unflatten(0, momentum.shape[:2]).unbind(1), strict=True):
+            weight = self.weights[name][runs].mul_(kept)
+            if isinstance(size, Tensor):
+                weight.addcmul_(update, size)
+            else:
+                weight.add_(update, alpha=size)
+
+
+def _multiply(gradients: Mapping[str, Tensor], for_each_run: Tensor) -> None:
+    for gradient in gradients.values():
+        gradient.view(len(gradient), -1).mul_(for_each_run[:, None])
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
@@ -59,31 +163,7 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     return x.mT if tall else x
 
 
-def build_optimizers(network: Network, recipe: Recipe, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
-    embeddings = {id(module.weight) for module in network.modules() if isinstance(module, nn.Embedding)}
-    embeddings.add(id(network.get_output_embeddings().weight))
-    matrices: list[Tensor] = [weight for weight in network.parameters() if weight.ndim == 2]
-    hidden = [weight for weight in matrices if id(weight) not in embeddings] if recipe.optimizer == "muon" else []
-    waves = positions.position_tables(network) if recipe.positions == "sinusoidal" else []
-    apart = {id(weight) for weight in hidden + waves}
-    groups = [
-        {"params": [weight for weight in matrices if id(weight) not in apart], "weight_decay": recipe.weight_decay},
-        {"params": [weight for weight in network.parameters() if weight.ndim != 2], "weight_decay": 0.0},
-    ]
-    if waves:
-        groups.append({"params": waves, "weight_decay": 0.0, "lr": recipe.learning_rate * positions.RATE_RATIO})
-    optimizers: list[torch.optim.Optimizer] = [
-        torch.optim.AdamW(groups, recipe.learning_rate, recipe.betas, fused=True)
-    ]
-    if hidden:
-        optimizers.append(Muon(hidden, recipe.learning_rate * recipe.matrix_rate_ratio, recipe.weight_decay, dtype))
-    for optimizer in optimizers:
-        for group in optimizer.param_groups:
-            group["peak"] = group["lr"]
-    return optimizers
-
-
-def rate_share(recipe: Recipe, step: int, steps: int) -> float:
+def rate_share(recipe: "Recipe", step: int, steps: int) -> float:
     """The share of the peak learning rate at a step, counted from 0."""
     warmup = recipe.warmup_steps or math.ceil(recipe.warmup_share * steps)
     if step < warmup:

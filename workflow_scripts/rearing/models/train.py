@@ -14,16 +14,43 @@ import pandas as pd
 import torch
 
 from rearing.errors import RearingError, if_out_of_memory
-from rearing.io.files import digest, writing
+from rearing.io.files import digest, read_json, writing
 from rearing.io.provenance import commit, machine
 from rearing.io.stored import read_card, versions, write_card, write_measurement
 from rearing.models.checkpoints import load_checkpoint, save_checkpoint
+from rearing.models.continuing import open_to_continue
 from rearing.models.device import choose_device
+from rearing.models.network_files import write_network
 from rearing.models.settings import Architecture, Recipe
 from rearing.models.store import Kept
-from rearing.models.token_stream import copy_model_files
-from rearing.models.trainer import Trainer
+from rearing.models.token_stream import TIMED, copy_model_files, open_stream
 from rearing.progress import Progress, log
+from rearing.runs.stack import Member, Stack
+
+
+class Trainer(Stack):
+    """A stack of one, on a folder of tokens."""
+
+    def __init__(
+        self,
+        tokens: Path,
+        shape: Architecture,
+        recipe: Recipe,
+        seed: int,
+        device: torch.device,
+        start: Path | None = None,
+    ) -> None:
+        self.corpus = card = read_card(tokens)
+        self.settings = {"architecture": shape.model_dump(), "recipe": recipe.model_dump(mode="json"), "seed": seed}
+        timed = read_json(tokens / TIMED) if "timed" in card else ()
+        member = Member(seed, open_stream(tokens), open_stream(tokens, "heldout"), timed)
+        opened = open_to_continue(start, shape, recipe.dropout) if start else None
+        self.pretrained = None if isinstance(opened, dict) else opened
+        sizes = {key: card[key] for key in ("vocabulary", "start_id", "token_budget")}
+        super().__init__(shape, recipe, [member], device, **sizes, start=opened)
+
+    def heldout_loss(self) -> float:
+        return self.heldout_losses()[0]
 
 
 @dataclass(frozen=True)
@@ -56,7 +83,7 @@ class Training:
 
     def _train(self, trainer: Trainer, snapshots: list[int], checkpoints: Path, *, to_the_end: bool) -> None:
         if state := load_checkpoint(checkpoints):
-            trainer.load_state_dict(state)
+            trainer.load_states([state])
             log.info("resumed from the checkpoint at step %d", trainer.step)
         elif to_the_end:
             log.info("training from the start")
@@ -77,11 +104,11 @@ class Training:
             save_model(trainer, self.tokens, draft, trainer.tokens_seen, trainer.heldout_loss(), self.start)
 
     def _finish(self, trainer: Trainer) -> None:
-        final, inputs = trainer.restore_best(), {"tokens": trainer.corpus["checksum"]}
+        final, inputs = trainer.restore_best()[0], {"tokens": trainer.corpus["checksum"]}
         gpu = {"gpu": torch.cuda.get_device_name(trainer.device)} if trainer.device.type == "cuda" else {}
         write_measurement(
             self.kept.curve,
-            pd.DataFrame(trainer.curve),
+            pd.DataFrame(trainer.curves[0]),
             settings=trainer.settings,
             inputs=inputs,
             heldout_loss=final["heldout_loss"],
@@ -96,11 +123,12 @@ class Training:
 def save_model(
     trainer: Trainer, tokens: Path, target: Path, tokens_seen: float, heldout_loss: float, start: Path | None = None
 ) -> None:
-    trainer.network.save_pretrained(target)
+    weights, sizes = trainer.weights(0), (trainer.corpus["vocabulary"], trainer.corpus["start_id"])
+    write_network(target, trainer.shape, *sizes, trainer.recipe.dropout, weights, trainer.pretrained)
     copy_model_files(tokens, target)
     facts = {
         "family": trainer.shape.family,
-        "parameters": sum(weight.numel() for weight in trainer.network.parameters()),
+        "parameters": sum(weight.size for weight in weights.values()),
         "tokens_seen": tokens_seen,
         "words_seen": round(tokens_seen * trainer.corpus["words"] / trainer.corpus["tokens"]),
         "heldout_loss": heldout_loss,
@@ -109,9 +137,9 @@ def save_model(
     }
     if start:
         facts["continued"] = True
-        if not start.is_dir() or "pretrained" in read_card(start):
+        if trainer.pretrained is not None:
             # Of the architecture in its settings, only the context is its own.
-            kind = trainer.network.config.model_type
+            kind = trainer.pretrained.config.model_type
             facts |= {"pretrained": True, "family": kind, "architecture": {"context": trainer.shape.context}}
     write_card(target, {**trainer.corpus, **trainer.settings, **facts})
 
@@ -125,13 +153,15 @@ def _steps(trainer: Trainer, folder: Path) -> Generator[None, None, None]:
     with _catching_sigterm() as stop:
         while not trainer.finished:
             with if_out_of_memory(advice):
-                loss = trainer.take_step()
+                trainer.advance(1)
+            if trainer.failures:
+                raise RearingError(trainer.failures[0])
             yield
-            progress.set_postfix_str(f"loss {loss:.3f}", refresh=False)
+            progress.set_postfix_str(f"loss {trainer.losses[0]:.3f}", refresh=False)
             progress.update()
             stopping = stop.is_set()
             if stopping or time.monotonic() - saved_at > interval:
-                save_checkpoint(folder, trainer.step, trainer.state_dict())
+                save_checkpoint(folder, trainer.state(0))
                 saved_at = time.monotonic()
             if stopping:
                 raise RearingError(f"Stopped by a signal at step {trainer.step}. The next run resumes from there.")

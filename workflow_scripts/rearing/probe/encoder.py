@@ -13,6 +13,7 @@ from rearing.errors import RearingError
 from rearing.io.stored import CARD, read_card
 from rearing.models.coverage import lost_letter, token_spans
 from rearing.models.cpu_kernels import speed_up
+from rearing.models.device import without_tf32
 from rearing.models.pretrained import context_length, open_pretrained, plain_backend
 from rearing.progress import Progress
 from rearing.sources.hub import locate, read_receipt
@@ -82,7 +83,10 @@ class Encoder:
                 ids[row, : len(own_ids)], mask[row, : len(own_ids)] = own_ids, 1
                 word[row, : len(own_ids)] = torch.where(word_of >= 0, word_of + words, -1)
                 words += int(word_of.max()) + 1
-            states = self.network(input_ids=ids.to(device), attention_mask=mask.to(device), output_hidden_states=True)
+            with without_tf32():
+                states = self.network(
+                    input_ids=ids.to(device), attention_mask=mask.to(device), output_hidden_states=True
+                )
             owner, inside = word[word >= 0].to(device), (word >= 0).to(device)
             pieces = torch.stack([states.hidden_states[layer][inside] for layer in self.layers])
             sums = pieces.new_zeros(len(self.layers), words, pieces.shape[2]).index_add_(1, owner, pieces)

@@ -1,7 +1,7 @@
 """From hidden states to surprisals, without holding all the logits."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
@@ -43,26 +43,36 @@ class Head:
     def read_out(
         self, tree: PrefixTree, batches: Iterable[tuple[np.ndarray, Tensor]], boundary: np.ndarray | None
     ) -> SequenceScores:
-        """`batches` gives nodes with their states. Each node's state scores the tokens of its children."""
-        device = self.weight.device
-        outside = None if boundary is None else ~fit_mask(boundary, len(self.weight)).to(device)
-        nats, boundary_nats = np.zeros(len(tree.token)), np.zeros(len(tree.token))
-        progress = Progress("prefixes", len(tree.continued if boundary is None else tree.token))
-        for nodes, states in batches:
-            whole, part = self._normalisers(states, outside)
-            row_of = np.full(len(tree.token) + 1, -1)  # The last entry is the parent of first tokens.
-            row_of[nodes] = np.arange(len(nodes))
-            children = np.flatnonzero(row_of[tree.parent] >= 0)
-            rows, tokens = (
-                torch.from_numpy(a).to(device) for a in (row_of[tree.parent[children]], tree.token[children])
-            )
-            logits = (states[rows] * self.weight[tokens]).sum(1) + (0 if self.bias is None else self.bias[tokens])
-            nats[children] = (whole[rows] - logits).cpu().numpy()
-            if part is not None:
-                boundary_nats[nodes] = (whole - part).cpu().numpy()
-            progress.update(len(nodes))
-        bits, boundary_bits = nats[tree.node_of] / math.log(2), boundary_nats[tree.node_of] / math.log(2)
-        return SequenceScores(bits, None if boundary is None else boundary_bits)
+        return read_out([self], tree, ((nodes, states[None]) for nodes, states in batches), boundary)[0]
+
+
+def read_out(
+    heads: Sequence[Head], tree: PrefixTree, batches: Iterable[tuple[np.ndarray, Tensor]], boundary: np.ndarray | None
+) -> list[SequenceScores]:
+    """`batches` gives nodes with their (heads, nodes, width) states. A node's state scores its children's tokens."""
+    device = heads[0].weight.device
+    outside = None if boundary is None else ~fit_mask(boundary, len(heads[0].weight)).to(device)
+    nats, boundary_nats = np.zeros((2, len(heads), len(tree.token)))
+    progress = Progress("prefixes", len(tree.continued if boundary is None else tree.token))
+    for nodes, all_states in batches:
+        row_of = np.full(len(tree.token) + 1, -1)  # The last entry is the parent of first tokens.
+        row_of[nodes] = np.arange(len(nodes))
+        children = np.flatnonzero(row_of[tree.parent] >= 0)
+        rows, tokens = (torch.from_numpy(a).to(device) for a in (row_of[tree.parent[children]], tree.token[children]))
+        of_tokens, of_boundaries = [], []
+        for head, states in zip(heads, all_states, strict=True):
+            whole, part = head._normalisers(states, outside)
+            logits = (states[rows] * head.weight[tokens]).sum(1) + (0 if head.bias is None else head.bias[tokens])
+            of_tokens.append(whole[rows] - logits)
+            of_boundaries += [] if part is None else [whole - part]
+        nats[:, children] = torch.stack(of_tokens).cpu().numpy()
+        if of_boundaries:
+            boundary_nats[:, nodes] = torch.stack(of_boundaries).cpu().numpy()
+        progress.update(len(nodes))
+    return [
+        SequenceScores(own[tree.node_of] / math.log(2), None if boundary is None else after[tree.node_of] / math.log(2))
+        for own, after in zip(nats, boundary_nats, strict=True)
+    ]
 
 
 def fit_mask(mask: np.ndarray, size: int) -> Tensor:

@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.utils.hooks import RemovableHandle
 
 from rearing.errors import RearingError, exhausted_memory, if_out_of_memory
+from rearing.models.device import without_tf32
 from rearing.models.interface import TokenScores
 from rearing.progress import Progress
 from rearing.scoring.head import log_probabilities
@@ -95,6 +96,7 @@ class MaskedPredictor:
         self.narrowing = None
 
     @torch.inference_mode()
+    @without_tf32()
     def logits(self, ids: Tensor, places: Tensor) -> Tensor:
         """(rows, vocabulary), at one place of each row."""
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids), "return_dict": True}

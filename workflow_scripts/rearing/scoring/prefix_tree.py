@@ -61,6 +61,10 @@ class PrefixTree:
             start += len(some)
         return np.array(rows), np.array(fresh)
 
+    def inputs(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Give what a transformer reads for these rows: ids, positions, and what each place may attend to."""
+        return self.token[rows], self.depth[rows] * (rows >= 0), self.visible(rows)
+
     def visible(self, rows: np.ndarray) -> np.ndarray:
         """(rows, width, width): whether a place may attend to another, which is so for itself and its ancestors."""
         query, key = rows[:, :, None], rows[:, None, :]

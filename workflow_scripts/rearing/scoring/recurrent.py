@@ -23,26 +23,27 @@ class LstmPredictor:
         self.head = Head(network.embedding.weight)
 
     @torch.inference_mode()
+    @without_tf32()
     def predict(self, sequences: Sequence[Sequence[int]], boundary: np.ndarray | None = None) -> SequenceScores:
         tree = PrefixTree.of(sequences)
         nodes = tree.continued if boundary is None else np.arange(len(tree.token))
-        with without_tf32():
-            return self.head.read_out(tree, self._states(tree, nodes), boundary)
+        return self.head.read_out(tree, self._states(tree, nodes), boundary)
 
     def _logits(self, sequence: Sequence[int]) -> tuple[Tensor, Iterator[Tensor]]:
         """The ids, and their logits in slices."""
         weight = self.network.embedding.weight
         ids = torch.tensor(sequence, device=weight.device)
-        with without_tf32():
-            return ids, (some @ weight.T for some in self.network(ids[None])[0].split(ROWS_OF_LOGITS))
+        return ids, (some @ weight.T for some in self.network(ids[None])[0].split(ROWS_OF_LOGITS))
 
     @torch.inference_mode()
+    @without_tf32()
     def predict_plainly(
         self, sequences: Sequences, boundary: np.ndarray | None = None, *, entropy: bool = False
     ) -> SequenceScores:
         return joined([read_logits(*self._logits(sequence), boundary, entropy=entropy) for sequence in sequences])
 
     @torch.inference_mode()
+    @without_tf32()
     def next_bits(self, sequence: Sequence[int]) -> np.ndarray:
         *_, logits = self._logits(sequence)[1]
         return -logits[-1].double().log_softmax(0).cpu().numpy() / math.log(2)

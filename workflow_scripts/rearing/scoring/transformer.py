@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from rearing.errors import exhausted_memory, if_out_of_memory
+from rearing.models.device import without_tf32
 from rearing.models.interface import Sequences, SequenceScores, Unscorable, joined
 from rearing.progress import Progress, log
 from rearing.scoring.head import ROWS_OF_LOGITS, Head, read_logits
@@ -47,6 +48,7 @@ class TransformerPredictor:
             return self._predict(sequences, boundary)
 
     @torch.inference_mode()
+    @without_tf32()
     def _predict(self, sequences: Sequences, boundary: np.ndarray | None) -> SequenceScores:
         if self.shares_prefixes and self._fits_the_window(max(map(len, sequences))):
             try:
@@ -66,6 +68,7 @@ class TransformerPredictor:
         return self._plainly(sequences, boundary)
 
     @torch.inference_mode()
+    @without_tf32()
     def predict_plainly(
         self, sequences: Sequences, boundary: np.ndarray | None = None, *, entropy: bool = False
     ) -> SequenceScores:
@@ -73,6 +76,7 @@ class TransformerPredictor:
             return self._plainly(sequences, boundary, entropy=entropy)
 
     @torch.inference_mode()
+    @without_tf32()
     def next_bits(self, sequence: Sequence[int]) -> np.ndarray:
         return -self._logits([sequence], [0])[1][0, -1].double().log_softmax(0).cpu().numpy() / math.log(2)
 
@@ -115,11 +119,10 @@ class TransformerPredictor:
         size = max(self.batch_tokens // rows.shape[1], 1)
         for start in range(0, len(rows), size):
             some, first = rows[start : start + size], fresh[start : start + size]
-            seen, place = tree.visible(some), first.nonzero()[1]
-            strain[:, some[first]] = place - seen.argmax(2)[first], place
+            inputs, place = tree.inputs(some), first.nonzero()[1]
+            strain[:, some[first]] = place - inputs[2].argmax(2)[first], place
             ids, positions, visible, kept = (
-                torch.from_numpy(array).to(self.network.device)
-                for array in (tree.token[some], tree.depth[some] * (some >= 0), seen, first)
+                torch.from_numpy(array).to(self.network.device) for array in (*inputs, first)
             )
             mask = torch.where(visible, 0.0, torch.finfo(torch.float32).min)[:, None].to(self.network.dtype)
             output = self.network.base_model(

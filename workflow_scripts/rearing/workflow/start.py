@@ -99,7 +99,7 @@ def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence
     # Through the environment, because these change no result.
     os.environ.update(
         REARING_ALLOW_CPU=str(int(compute.allow_cpu)),
-        REARING_COMPILE=str(int(compute.compile)),
+        REARING_COMPILE="" if compute.compile is None else str(int(compute.compile)),
         REARING_CHECKPOINT_MINUTES=str(compute.checkpoint_minutes),
         REARING_REHEARSAL=str(int(started.experiment.config.rehearse)),
         REARING_PACKAGE=str(PACKAGE),

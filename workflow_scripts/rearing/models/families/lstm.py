@@ -1,21 +1,21 @@
 """An LSTM language model with tied embeddings."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from rearing.io.files import read_json, write_json
-from rearing.models.settings import Architecture
+from rearing.io.files import read_json
+from rearing.models.network_files import read_weights
 
-MODEL_TYPE = "rearing-lstm"
+if TYPE_CHECKING:
+    from rearing.models.settings import Architecture
 
 
 class LstmModel(nn.Module):
     def __init__(self, vocabulary: int, layers: int, width: int, dropout: float = 0) -> None:
         super().__init__()
-        self.shape = {"vocabulary": vocabulary, "layers": layers, "width": width}
         self.embedding = nn.Embedding(vocabulary, width)
         self.lstm = nn.LSTM(width, width, layers, batch_first=True, dropout=dropout if layers > 1 else 0)
         self.dropout = nn.Dropout(dropout)
@@ -33,18 +33,13 @@ class LstmModel(nn.Module):
 
     get_output_embeddings = get_input_embeddings
 
-    def save_pretrained(self, folder: Path) -> None:
-        weights = {name: weight.cpu().clone() for name, weight in self.state_dict().items()}
-        save_file(weights, folder / "model.safetensors")
-        write_json(folder / "config.json", {"model_type": MODEL_TYPE, **self.shape})
-
     @classmethod
     def from_pretrained(cls, folder: Path) -> "LstmModel":
         config = read_json(folder / "config.json")
         model = cls(config["vocabulary"], config["layers"], config["width"])
-        model.load_state_dict(load_file(folder / "model.safetensors"))
+        model.load_state_dict({name: torch.from_numpy(weight) for name, weight in read_weights(folder).items()})
         return model.eval()
 
 
-def build(shape: Architecture, vocabulary: int, start_id: int, dropout: float) -> LstmModel:
+def build(shape: "Architecture", vocabulary: int, start_id: int, dropout: float) -> LstmModel:
     return LstmModel(vocabulary, shape.layers, shape.width, dropout)

@@ -1,0 +1,1 @@
+"""Runs: what determines one, the trainer, the store, and packs that train elsewhere."""
