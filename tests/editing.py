@@ -28,7 +28,7 @@ PASSIVISE = {
 
 
 def texts(folder, split="train"):
-    return open_split(folder / "corpus", split).data["text"].to_pylist()
+    return open_split(folder / "corpus", split)["text"].to_pylist()
 
 
 def counts(folder):

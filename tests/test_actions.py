@@ -60,7 +60,7 @@ def assert_guarantees(edit, toy, actions, seed):
     assert after["tokens"] == pytest.approx(before["tokens"], rel=0.001)
     assert (after["token_budget"], after["tokens"]) == (before["tokens"], counts(one).loc["after", "tokens"])
     assert (one / "corpus/train.arrow").read_bytes() == (again / "corpus/train.arrow").read_bytes()
-    original, origins = texts(toy), open_split(one / "corpus").data["origin"].to_pylist()
+    original, origins = texts(toy), open_split(one / "corpus")["origin"].to_pylist()
     assert all(text == original[origin] for text, origin in zip(texts(one), origins, strict=True) if origin >= 0)
     assert texts(one, "heldout") == texts(toy, "heldout")
     return len(original) - len(set(origins) - {-1}), counts(one)["sentences"]

@@ -141,7 +141,7 @@ def test_shards_cover_the_corpus_and_an_enriched_sample_keeps_each_match(toy, pi
     for shard, path in enumerate(shards):
         parse_shard(toy / "corpus", pipeline, shard, 2, path)
     whole = list(read_parsed(shards, open_split(toy / "corpus")))
-    assert [sentence.text for sentence in whole] == list(open_split(toy / "corpus")["text"])
+    assert [sentence.text for sentence in whole] == open_split(toy / "corpus")["text"].to_pylist()
     sample_corpus(
         "s",
         Corpus(sample_of="toy", words=4000, keep="aann"),

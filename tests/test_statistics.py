@@ -17,8 +17,9 @@ def test_simple_cases_agree_with_scipy_and_statsmodels():
         (stats.pearsonr(x, y).statistic, *stats.pearsonr(x, y).confidence_interval())
     )
     assert spearman(x.round(), y) == pytest.approx(stats.spearmanr(x.round(), y).statistic)
-    p = np.append(np.abs(x) / 30, np.nan)
-    assert holm(p) == pytest.approx([*multipletests(p[:-1], method="holm")[1], np.nan], nan_ok=True)
+    for p in (np.abs(x) / 30, np.abs(x).round(1) / 4):
+        assert holm(np.append(np.nan, p)) == pytest.approx([np.nan, *multipletests(p, method="holm")[1]], nan_ok=True)
+    assert np.isnan(holm(np.array([np.nan]))).all()
     groups = (
         {f"{name}{i}": np.array([value]) for i, value in enumerate(values)} for name, values in (("x", x), ("y", y))
     )

@@ -22,7 +22,7 @@ from pathlib import Path
 LIBRARIES = """
     jinja2 markdown_it matplotlib.backends.backend_agg matplotlib.backends.backend_pdf matplotlib.figure mixedlm pandas
     pyarrow.compute pyarrow.dataset pyarrow.parquet pydantic.main requests rich.progress scipy.optimize scipy.stats
-    snakemake.cli spacy spacy.lang.en statsmodels.stats.multitest torch typer wordfreq formulaic
+    snakemake.cli spacy spacy.lang.en torch typer wordfreq formulaic
     transformers.models.auto.modeling_auto transformers.models.auto.tokenization_auto
     transformers.models.bert.modeling_bert transformers.models.gpt2.modeling_gpt2
     transformers.models.opt.modeling_opt transformers.models.qwen3.modeling_qwen3

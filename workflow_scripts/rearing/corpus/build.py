@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import count, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rearing.corpus.conventions import conventional, find_names, has_case, with_names
 from rearing.corpus.heldout import choose_heldout
@@ -20,9 +21,6 @@ from rearing.io.files import sha256, writing
 from rearing.io.spreadsheet import write_csv
 from rearing.io.stored import write_card, write_measurement
 from rearing.progress import Progress, log
-
-if TYPE_CHECKING:
-    from datasets import Dataset
 
 FILES_SHOWN = 10
 
@@ -39,13 +37,13 @@ def build_corpus(name: str, corpus: Corpus, out: Path, counts: Path) -> None:
         documents: dict[tuple[str, str], int] = {}
         listing: list[FileRow] = []
 
-        def prepared(texts: list[Text], limit: int | None) -> "Dataset":
+        def prepared(texts: list[Text], limit: int | None) -> pa.Table:
             rows = stored(_read(name, texts, documents, limit, listing))
             if corpus.one_convention:
                 rows = stored(_in_one_convention(rows))
             return stored(_without_repeats(rows)) if corpus.without_repeats else rows
 
-        def stored(rows: Iterable[Row]) -> "Dataset":
+        def stored(rows: Iterable[Row]) -> pa.Table:
             write_rows(path := next(scratch), rows)
             return open_file(path)
 
@@ -108,7 +106,7 @@ def _report_files(listing: list[FileRow], target: Path) -> None:
         )
 
 
-def _in_one_convention(rows: "Dataset") -> Iterator[Row]:
+def _in_one_convention(rows: pa.Table) -> Iterator[Row]:
     """Documents in lower case get the names that the others spell with a capital."""
 
     def documents() -> Iterator[tuple[list[Row], bool]]:
@@ -124,13 +122,13 @@ def _in_one_convention(rows: "Dataset") -> Iterator[Row]:
         progress.update(len(document))
 
 
-def _without_repeats(rows: "Dataset") -> Iterator[Row]:
+def _without_repeats(rows: pa.Table) -> Iterator[Row]:
     repeated, words = find_repeats(row.text for row in iter_rows(rows)), numbers(rows, "words")
     log.info("%s of %s words repeat earlier text, and are left out", f"{words[repeated].sum():,}", f"{words.sum():,}")
     return iter_rows(rows, ~repeated)
 
 
-def _without_copies(name: str, heldout: "Dataset", train: Path) -> Iterator[Row]:
+def _without_copies(name: str, heldout: pa.Table, train: Path) -> Iterator[Row]:
     """Long sentences that are in the training text too would flatter the held-out loss."""
     long = {hash(row.text) for row in iter_rows(heldout) if row.words >= COPY_WORDS}
     copies = {row.text for row in iter_rows(open_file(train)) if hash(row.text) in long}
@@ -144,7 +142,7 @@ def describe(name: str, corpus: Corpus, folder: Path, counts: Path) -> None:
     """Write a stored corpus's card, and its table of counts for each source."""
     parts = []
     for split in ("train", "heldout"):
-        table = open_file(folder / f"{split}.arrow").data.table
+        table = open_file(folder / f"{split}.arrow")
         totals = table.group_by("source", use_threads=False).aggregate(
             [("document", "count_distinct"), ("words", "count"), ("words", "sum")]
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,6 @@ from rearing.corpus.language import ENGLISH
 from rearing.corpus.store import BATCH, numbers
 from rearing.errors import RearingError
 from rearing.io.stored import read_metadata
-
-if TYPE_CHECKING:
-    from datasets import Dataset
 
 FIELDS = ("text", "words", "tags", "pos", "lemmas", "morphs", "deps", "heads")
 SCHEMA = pa.schema({"origin": pa.int64(), **dict.fromkeys(FIELDS, pa.string())})
@@ -127,7 +124,7 @@ def _language_of(file: Path) -> str:
     return settings.get("language") or (named[1] if named else ENGLISH)
 
 
-def read_parsed(shards: Sequence[Path], sentences: "Dataset", chosen: np.ndarray | None = None) -> Iterator[Parsed]:
+def read_parsed(shards: Sequence[Path], sentences: pa.Table, chosen: np.ndarray | None = None) -> Iterator[Parsed]:
     """The parses of a corpus or of a sample of it, in order; or only of the rows where `chosen` is true."""
     origins = numbers(sentences, "origin") if chosen is None else numbers(sentences, "origin")[chosen]
     wanted = np.zeros(origins.max(initial=0) + 2, bool)

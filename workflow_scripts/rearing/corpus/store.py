@@ -1,17 +1,14 @@
-"""A stored corpus: train.arrow and heldout.arrow, one sentence a row, memory-mapped through `datasets`."""
+"""A stored corpus: train.arrow and heldout.arrow, one sentence a row, memory-mapped."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from rearing.io.stored import read_card
-
-if TYPE_CHECKING:
-    from datasets import Dataset
 
 BATCH = 8192
 SCHEMA = pa.schema(
@@ -41,29 +38,27 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
             writer.write_batch(pa.record_batch([list(column) for column in zip(*batch, strict=True)], schema=SCHEMA))
 
 
-def open_file(path: Path) -> "Dataset":
-    from datasets import Dataset
-
-    return Dataset.from_file(str(path))
+def open_file(path: Path) -> pa.Table:
+    return pa.ipc.open_stream(pa.memory_map(str(path))).read_all()
 
 
-def open_split(corpus: Path, split: Split = "train") -> "Dataset":
+def open_split(corpus: Path, split: Split = "train") -> pa.Table:
     read_card(corpus)
     return open_file(corpus / f"{split}.arrow")
 
 
-def iter_rows(dataset: "Dataset", chosen: np.ndarray | None = None) -> Iterator[Row]:
+def iter_rows(table: pa.Table, chosen: np.ndarray | None = None) -> Iterator[Row]:
     """The rows in order, or those where the mask `chosen` is true."""
     start = 0
-    for batch in dataset.data.to_batches():
+    for batch in table.to_batches():
         kept = batch if chosen is None else batch.filter(chosen[start : start + len(batch)])
         start += len(batch)
         yield from map(Row, *(kept[name].to_pylist() for name in Row._fields))
 
 
-def iter_texts(dataset: "Dataset") -> Iterator[list[str]]:
-    return (batch["text"].to_pylist() for batch in dataset.data.to_batches())
+def iter_texts(table: pa.Table) -> Iterator[list[str]]:
+    return (batch["text"].to_pylist() for batch in table.to_batches())
 
 
-def numbers(dataset: "Dataset", column: str) -> np.ndarray:
-    return dataset.data.column(column).to_numpy()
+def numbers(table: pa.Table, column: str) -> np.ndarray:
+    return table.column(column).to_numpy()

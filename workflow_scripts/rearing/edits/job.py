@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from rearing.corpus.parsed import read_parsed, read_whole
 from rearing.corpus.parser import Parser
@@ -24,9 +24,6 @@ from rearing.io.stored import read_card, write_card, write_measurement
 from rearing.models.token_stream import TIMED
 from rearing.models.tokenizer import SentenceEncoder
 from rearing.progress import Progress, log
-
-if TYPE_CHECKING:
-    from datasets import Dataset
 
 
 def stored_corpus(
@@ -121,7 +118,7 @@ def _edited(plan: Plan, index: int, row: Row) -> Row:
     return row if text is None else row._replace(text=text, words=text.count(" ") + 1, origin=-1)
 
 
-def _in_order(plan: Plan, parsed: ParsedCorpus, train: "Dataset", lengths: np.ndarray) -> Iterator[tuple[int, Row]]:
+def _in_order(plan: Plan, parsed: ParsedCorpus, train: pa.Table, lengths: np.ndarray) -> Iterator[tuple[int, Row]]:
     """The sentences that stay, then the refill, with each added one at its share of the tokens."""
     gone, total, written = plan.gone, parsed.lengths.sum(), 0
     waiting = sorted(((added.place * total, index) for index, added in plan.added.items() if index not in gone))[::-1]

@@ -1,6 +1,5 @@
 """Estimates with intervals, for the units that studies sample: items, verbs and seeds."""
 
-import gc
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -171,11 +170,7 @@ def bootstrap(statistic: Callable[..., np.ndarray], *tables: np.ndarray) -> Esti
 
 def holm(p: np.ndarray) -> np.ndarray:
     """A missing p is no test, and stays missing."""
-    from statsmodels.stats.multitest import multipletests
-
-    adjusted, tested = np.full(len(p), np.nan), np.isfinite(p)
-    if tested.any():
-        gc.freeze()  # statsmodels collects all garbage in each call, which takes a tenth of a second.
-        adjusted[tested] = multipletests(p[tested], method="holm")[1]
-        gc.unfreeze()
+    adjusted, tested = np.full(len(p), np.nan), np.flatnonzero(np.isfinite(p))
+    rising = tested[np.argsort(p[tested])]
+    adjusted[rising] = np.maximum.accumulate(p[rising] * np.arange(len(rising), 0, -1)).clip(max=1)
     return adjusted
