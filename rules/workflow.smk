@@ -6,13 +6,12 @@ from rearing.experiment.setups import paper_contents, study_setups
 from rearing.io.python import function_files
 from rearing.layout import resource
 from rearing.migrate import probe_place
-from rearing.progress import log_to_terminal
-from rearing.workflow.cluster import Cluster, gpus_given, growing, report_ended_jobs
+from rearing.workflow.cluster import Cluster, gpus_given, growing, wrap_slurm_commands
 from rearing.workflow.inputs import Inputs, one_of
 from rearing.workflow.jobs import Job, describe, scratch_file
 from rearing.workflow.keys import Keys
 from rearing.workflow.locks import hold_folder
-from rearing.workflow.notices import note_job
+from rearing.workflow.notices import log_to_user, note_job
 from rearing.workflow.run_files import run_name
 from rearing.workflow.sizes import Sizes
 from rearing.workflow.start import banner, compared_config, start
@@ -25,7 +24,8 @@ min_version("9.20")
 report: "../resources/captions/workflow.rst"
 
 
-log_to_terminal()
+log_to_user()
+wrap_slurm_commands()
 is_main, profile = workflow.is_main_process, workflow.resource_settings
 started = start(config, workflow.config_settings.overwrite_config, workflow.configfiles, is_main=is_main)
 experiment = started.experiment
@@ -60,7 +60,6 @@ onstart:
     if not {"review", "rearchive"}.intersection(workflow.dag_settings.targets):  # Their scale is the archive's.
         print(banner(started))
     note_uses(experiment)
-    report_ended_jobs()
 
 
 wildcard_constraints:

@@ -7,7 +7,6 @@ import pytest
 
 from rearing.io.files import write_text
 from rearing.workflow.locks import HOLDERS, SNAKEMAKE_LOCKS, advice_on_a_lock, unlock_after_a_kill
-from rearing.workflow.watch import Watch
 
 LOCK = SNAKEMAKE_LOCKS / "0.output.lock"
 HOLD = "from rearing.workflow.locks import hold_folder; hold_folder(); print(flush=True); input()"
@@ -34,10 +33,3 @@ def test_a_lock_whose_run_may_live_stays_and_the_user_is_told_what_to_do(marks, 
         write_text(HOLDERS / mark, "")
     assert (unlock_after_a_kill(), LOCK.exists()) == (False, True)
     assert f"{where} If that was killed, run `rearing run --unlock`" in advice_on_a_lock()
-
-
-def test_an_exceptions_name_keeps_its_message():
-    watch, lines = Watch(), ["LockException:", "Error: Directory cannot be locked."]
-    for line in lines:
-        watch.read(line, 0)
-    assert watch.cause == lines

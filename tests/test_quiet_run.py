@@ -8,7 +8,7 @@ import pytest
 from helpers import run
 from rearing.io.files import write_text
 from rearing.workflow.locks import HOLDERS, SNAKEMAKE_LOCKS
-from rearing.workflow.notices import Notice, summary
+from rearing.workflow.notices import Mailbox, Notice, summary
 from rearing.workflow.project import lay_out
 from rearing.workflow.watch import Watch
 from small_project import CONFIG, write_files
@@ -56,8 +56,24 @@ def test_a_failure_shows_its_cause_and_the_log(folder):
     printed = quietly(folder, succeeds=False)
     assert re.search(r"Error: .*text\.txt", printed)
     assert "Traceback" not in printed
+    assert "The job's log is results/demo/logs/build_corpus/mine.log" in printed
     assert "Error in rule" in (folder / re.search("Its whole log is (.*)", printed)[1]).read_text()
     assert "Did you mean 'laptop'" in quietly(folder, "--config", "scale=laptp", succeeds=False)
+
+
+def test_snakemakes_own_refusals_are_told_in_a_few_lines(folder):
+    assert quietly(folder, "papre", succeeds=False).startswith("MissingRuleException:\nNo rule to produce papre")
+    assert "has given way to wh_exposure" in quietly(folder, "no_wh_questions", succeeds=False)
+    write_text(folder / SNAKEMAKE_LOCKS / "0.output.lock", "results/demo/paper.pdf\n")
+    assert quietly(folder, succeeds=False).startswith("Error: This folder is locked by another run. If that was killed")
+
+
+def test_a_half_written_event_waits_for_its_end(tmp_path):
+    mailbox = Mailbox(tmp_path)
+    (tmp_path / "job").write_text('{"event": "a"}\n{"event"')
+    assert list(mailbox.take()) == [{"event": "a"}]
+    (tmp_path / "job").write_text('{"event": "a"}\n{"event": "b"}\n')
+    assert list(mailbox.take()) == [{"event": "b"}]
 
 
 def test_the_summary_has_each_warning_once_however_many_there_are():
@@ -67,12 +83,12 @@ def test_the_summary_has_each_warning_once_however_many_there_are():
 
 def test_the_time_left_goes_by_the_jobs_that_have_finished():
     watch = Watch()
-    for line in ("Provided cores: 2", "Job stats:", "job count", "train_model 5", "total 5", "rule train_model:"):
-        watch.read(line, 0)
-    watch.read("    jobid: 7", 0)
-    watch.read("Finished jobid: 7 (Rule: train_model)", 600)
+    started = {"event": "job_info", "rule_name": "train_model", "threads": 1, "output": []}
+    watch.read({"event": "resources_info", "cores": 2, "nodes": None}, 0)
+    watch.read({"event": "run_info", "stats": {"train_model": 5, "total": 5}}, 0)
+    watch.read(started | {"jobid": 7}, 0)
+    watch.read({"event": "job_finished", "job_id": 7}, 600)
     assert watch.line(600) == "1 of 5 jobs, about 20 min left"
-    for line in ("rule train_model:", "    jobid: 8"):
-        watch.read(line, 600)
+    watch.read(started | {"jobid": 8}, 600)
     # One slow job says nothing of the three that wait: its own 50 minutes again, and their 30.
     assert watch.line(3600) == "1 of 5 jobs, about 40 min left: train model"

@@ -6,9 +6,12 @@ import subprocess
 import time
 from datetime import datetime
 
+import pandas as pd
 import pytest
+import yaml
 
 from helpers import BIN, missing, run, table_bytes, tiny_project
+from rearing.settings import merged, read_yaml
 
 pytestmark = pytest.mark.slurm
 GPU_RULES = {"doctor", "train_model", "score_large_model", "embed_treebank", "measure_stimuli"}
@@ -23,6 +26,22 @@ ON_THE_CLUSTER = [
     "1",
 ]
 CONFIG = ["--configfile", "tiny.yaml", "--config", "compute={allow_cpu: true}"]
+DESIGN = """
+detectors: {river: {tokens: [{match: [{LOWER: river}]}]}, wagon: {tokens: [{match: [{LOWER: wagon}]}]}}
+edits: {no_river: {actions: [{remove: river}]}, no_wagon: {actions: [{remove: wagon}]}}
+models: {designed: {corpus: toy, tokenizer: toy, architecture: toy_gpt2, recipe: fast}}
+studies:
+  mine:
+    models: [designed]
+    design: {edits: [no_river, no_wagon], runs: 4}
+    contrasts: {drop: {suite: passives, pair: [active, passive]}}
+"""
+
+
+def with_a_design(folder):
+    config = merged(read_yaml(tiny_project(folder) / "tiny.yaml"), yaml.safe_load(DESIGN))
+    (folder / "tiny.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    return folder
 
 
 def slurm(*command):
@@ -35,9 +54,9 @@ def cluster():
         missing("no Slurm is running")
 
 
-def test_the_tiny_configuration_gives_a_local_runs_tables(tmp_path):
+def test_the_tiny_configuration_and_a_design_give_a_local_runs_tables(tmp_path):
     started = datetime.now().strftime("%Y-%m-%dT%H:%M:%S")
-    on_cluster, local = tiny_project(tmp_path / "cluster"), tiny_project(tmp_path / "local")
+    on_cluster, local = with_a_design(tmp_path / "cluster"), with_a_design(tmp_path / "local")
     printed = run(on_cluster, "snakemake", *ON_THE_CLUSTER, *CONFIG)
     rule_of = dict(re.findall(r"SLURM jobid (\d+) \(log: .*?/rule_(\w+)/", printed))
     accounts = slurm("sacct", "-XnP", "--starttime", started, "--format", "JobID,Partition,AllocTRES,State")
@@ -51,6 +70,14 @@ def test_the_tiny_configuration_gives_a_local_runs_tables(tmp_path):
     assert set(rule_of.values()) >= GPU_RULES
     assert not [rule for rule in rule_of.values() if rule.startswith("retrieve_")]
     print(f"{len(jobs)} jobs, {sum(rule in GPU_RULES for rule in rule_of.values())} on the GPU")
+
+    results, losses = on_cluster / "results/tiny", set()
+    for name in (f"designed.mine.run{number}" for number in range(1, 5)):
+        assert (results / "models" / name / "model.safetensors").exists()
+        assert (results / "measurements/scores" / name / "passives.parquet").exists()
+        losses.add(pd.read_parquet(results / f"measurements/curves/{name}.parquet")["heldout_loss"].iloc[-1])
+    assert len(losses) == 4
+    assert list(results.glob("tables/mine_*.csv"))
 
     run(local, "snakemake", "tables", "--configfile", "tiny.yaml")
     assert table_bytes(on_cluster / "results/tiny") == table_bytes(local / "results/tiny")

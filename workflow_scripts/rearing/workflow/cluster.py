@@ -1,8 +1,7 @@
-"""Requests that fit a Slurm cluster, and what its executor needs to see that a job has ended."""
+"""Requests that fit a Slurm cluster, and mends for Snakemake's Slurm plugins."""
 
 import math
 import os
-import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Mapping
@@ -16,6 +15,16 @@ GROWTH, MOST_GROWTHS = 1.5, 3
 Request = float | Callable[[Any], float]  # or a function of the wildcards
 # Version 2.8 of Snakemake's Slurm plugin waits for ever on these states. A job that Slurm requeues shows as pending.
 ENDED = r"s/\|(PREEMPTED|NODE_FAIL)$/|FAILED/; s/\|CANCELLED by [0-9]+$/|CANCELLED/"
+COMMANDS = ("sacct", "sacctmgr", "sbatch", "scancel", "scontrol", "sinfo", "squeue", "srun", "sshare")
+WRAPPER = f"""#!/usr/bin/env bash
+set -o pipefail
+PATH=${{PATH//"${{0%/*}}:"/}}
+[[ -z $REARING_SLURM_CONF ]] || export SLURM_CONF=$REARING_SLURM_CONF
+case ${{0##*/}} in
+  squeue | sacct) "${{0##*/}}" "$@" | sed -E '{ENDED}' ;;
+  *) exec "${{0##*/}}" "$@" ;;
+esac
+"""
 USUAL_RETRIES = 3
 
 
@@ -79,10 +88,16 @@ class Cluster:
         return USUAL_RETRIES + further_jobs if further_jobs else None
 
 
-def report_ended_jobs() -> None:
-    """Put filters before squeue and sacct, for this process alone."""
-    for name in ("squeue", "sacct"):
-        if real := shutil.which(name):
-            script = f'#!/usr/bin/env bash\nset -o pipefail\n{shlex.quote(real)} "$@" | sed -E {shlex.quote(ENDED)}\n'
-            (path := scratch_file(name, script)).chmod(0o755)
-            os.environ["PATH"] = os.pathsep.join([str(path.parent.absolute()), os.environ["PATH"]])
+def wrap_slurm_commands() -> None:
+    """Put WRAPPER before Slurm's commands, for this process and its children.
+
+    It filters the states of ended jobs, and restores SLURM_CONF. The plugins delete that before a job's `srun`, and
+    before all commands if Snakemake itself runs in an allocation. A node's own value goes before the login node's.
+    """
+    if conf := os.environ.get("SLURM_CONF"):
+        os.environ["REARING_SLURM_CONF"] = conf
+    wrappers = [scratch_file(name, WRAPPER).absolute() for name in COMMANDS if shutil.which(name)]
+    for wrapper in wrappers:
+        wrapper.chmod(0o755)
+    if wrappers:
+        os.environ["PATH"] = os.pathsep.join([str(wrappers[0].parent), os.environ["PATH"]])

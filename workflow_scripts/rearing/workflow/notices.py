@@ -1,21 +1,23 @@
-"""Carry the jobs' warnings to `rearing run`. They go through files, since a cluster's job has no terminal."""
+"""Carry warnings, errors and events to `rearing run`. They go through files, since a cluster's job has no terminal."""
 
+import json
 import logging
 import os
+import socket
 import sysconfig
-import uuid
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rearing.errors import RearingError
-from rearing.io.files import read_json, write_json
+from rearing.io.files import read_json
 from rearing.layout import PACKAGE
-from rearing.progress import log
+from rearing.progress import log, log_to_terminal
 
-MAILBOX = "REARING_WARNINGS"  # names the folder that `rearing run` watches
+MAILBOX = "REARING_MAILBOX"  # names the folder that `rearing run` watches
 LIBRARIES = (str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
 
 
@@ -24,18 +26,45 @@ class Notice(NamedTuple):
     text: str
 
 
-class Collector(logging.Handler):
-    """Keeps a job's warnings for its record, and posts each at once."""
+def post(event: str, **fields: Any) -> None:
+    if folder := os.environ.get(MAILBOX):
+        # Appending is not atomic across machines, so each process has a file. A job may outlive the folder.
+        with suppress(OSError), Path(folder, f"{os.getpid()}@{socket.gethostname()}").open("a") as file:
+            file.write(json.dumps({"event": event, **fields}) + "\n")
 
-    def __init__(self, job: str) -> None:
-        super().__init__(logging.WARNING)
+
+class Mailbox:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.bytes_read = folder, Counter[Path]()
+
+    def take(self) -> Iterator[dict[str, Any]]:
+        """Yield what has been posted since the last call. A line that is still being written waits."""
+        for path in sorted(self.folder.iterdir()):
+            with path.open("rb") as file:
+                file.seek(self.bytes_read[path])
+                for line in (line for line in file.read().splitlines(keepends=True) if line.endswith(b"\n")):
+                    self.bytes_read[path] += len(line)
+                    yield json.loads(line)
+
+
+class Collector(logging.Handler):
+    """Posts what is logged, and keeps the warnings for the job's record."""
+
+    def __init__(self, job: str, level: int = logging.WARNING) -> None:
+        super().__init__(level)
         self.job, self.notices = job, list[Notice]()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno == logging.WARNING and (notice := Notice(self.job, record.getMessage())) not in self.notices:
-            self.notices.append(notice)
-            if folder := os.environ.get(MAILBOX):
-                write_json(Path(folder, f"{uuid.uuid4().hex}.json"), notice)
+        if (notice := Notice(self.job, self.format(record))) not in self.notices:
+            self.notices += [notice] * (record.levelno == logging.WARNING)
+            post("logged", level=record.levelno, **notice._asdict())
+
+
+def log_to_user() -> None:
+    """Send what Snakemake's own process logs to `rearing run` if that started it, and otherwise to the terminal."""
+    log_to_terminal()
+    if MAILBOX in os.environ:
+        log.handlers = [Collector("", logging.INFO)]
 
 
 def log_users_warnings() -> None:
@@ -53,26 +82,13 @@ def log_users_warnings() -> None:
 
 def note_job(record: Path) -> None:
     """Tell `rearing run` that the results rest on this job, whose warnings hold even if it need not run again."""
-    if folder := os.environ.get(MAILBOX):
-        with Path(folder, "records.txt").open("a", encoding="utf-8") as file:
-            file.write(f"{record.absolute()}\n")
+    post("needed", record=str(record.absolute()))
 
 
-class Mailbox:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def take(self) -> Iterator[Notice]:
-        for file in sorted(self.folder.glob("[!.]*.json"), key=lambda file: file.stat().st_mtime):
-            yield Notice(*read_json(file))
-            file.unlink()
-
-    def recorded(self) -> Iterator[Notice]:
-        """Yield the warnings of each job that the results rest on, whenever it ran."""
-        listing = self.folder / "records.txt"
-        for record in dict.fromkeys(listing.read_text(encoding="utf-8").splitlines() if listing.exists() else ()):
-            with suppress(OSError, RearingError):
-                yield from (Notice(*one) for one in read_json(Path(record)).get("warnings", ()))
+def recorded_warnings(records: Iterable[str]) -> Iterator[Notice]:
+    for record in dict.fromkeys(records):
+        with suppress(OSError, RearingError):
+            yield from (Notice(*one) for one in read_json(Path(record)).get("warnings", ()))
 
 
 def summary(notices: Iterable[Notice]) -> list[str]:

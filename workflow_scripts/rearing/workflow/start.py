@@ -15,6 +15,7 @@ from rearing.experiment.loading import folder_definitions, inherited_keys, load_
 from rearing.experiment.references import check_references
 from rearing.experiment.starts import ancestors
 from rearing.layout import PACKAGE, shipped
+from rearing.progress import log
 from rearing.settings import merged, read_yaml
 from rearing.study.folder import find_studies
 from rearing.workflow.inputs import Inputs
@@ -41,7 +42,7 @@ def stopping_on_a_mistake() -> Iterator[None]:
     try:
         yield
     except RearingError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        log.error("Error: %s", error)
         raise SystemExit(1) from None
 
 
@@ -85,7 +86,7 @@ def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence
         started = started._replace(experiment=reuse.applied_to(started.experiment), reuse=reuse)
         if is_main:
             for line in reuse.announcement(started.experiment):
-                print(line, file=sys.stderr)
+                log.info("%s", line)
             if unlock_after_a_kill():
                 print("Note: the last run in this folder was killed. This one goes on from there.", file=sys.stderr)
             for note in changed_definitions(changes, find_studies()):

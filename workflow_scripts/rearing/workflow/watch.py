@@ -1,8 +1,8 @@
-"""What Snakemake's log says of a run: how far it is, how long is left, and what failed."""
+"""Follow Snakemake's events: how far a run is, how long is left, and what failed."""
 
-import re
 from collections import Counter
 from statistics import median
+from typing import Any
 
 # Seconds that a job of the demo takes on one core. Once a rule's jobs have finished, their own times count.
 USUAL_SECONDS = {
@@ -18,62 +18,37 @@ USUAL_SECONDS = {
     "plan_alignment": 10,
 }
 OTHER_SECONDS = 3
-NOTICE = re.compile(r"Warning:|Note:|Reused from|Trained again|The design ")
-CAUSE = re.compile(r"(\[[^]]+\] )?(Error: |This is a fault)|\w+(Error|Exception)\b")
-OF_ANY_FAILURE = ("RuleException", "CalledProcessError", "WorkflowError:\nAt least one job")
-LOCKED = "LockException:"  # Its message, on the next line, looks like a cause of its own.
-LINES_OF_A_CAUSE = 12
+OF_ANY_FAILURE = ("RuleException", "CalledProcessError")  # These say only that a job's command failed.
 
 
 class Watch:
     def __init__(self) -> None:
         self.planned: Counter[str] = Counter()
         self.taken: dict[str, list[float]] = {}  # by rule
-        self.running: dict[str, tuple[str, float, int]] = {}  # by job: its rule, when it started, and its threads
-        self.cores, self.logs, self.causes = 1, list[str](), list[list[str]]()
-        self._part, self._rule, self._job = "", "", ""
+        self.running: dict[int, tuple[str, float, int]] = {}  # by job: its rule, when it started, and its threads
+        self.outputs: dict[str, list[str]] = {}  # of each rule's latest job
+        self.exceptions: dict[str, str] = {}  # the first message of each type
+        self.cores, self.failures, self.records = 1, list[dict[str, Any]](), list[str]()
 
-    def read(self, line: str, now: float) -> None:
-        if line.startswith("Job stats:") and not self.planned:
-            self._part = "plan"
-        elif self._part == "plan" and (found := re.fullmatch(r"(\w+) +(\d+)", line)):
-            self._part = "plan" * (found[1] != "total")
-            self.planned.update({found[1]: int(found[2])} if self._part else {})
-        elif found := re.fullmatch(r"Provided (?:cores|remote nodes): (\d+).*", line):
-            self.cores = int(found[1])
-        elif found := re.fullmatch(r"(?:local)?rule (\w+):", line):
-            self._part, self._rule = "job", found[1]
-        elif self._part == "job" and (found := re.fullmatch(r"    jobid: (\d+)", line)):
-            self._job, self.running[found[1]] = found[1], (self._rule, now, 1)
-        elif self._part == "job" and (found := re.fullmatch(r"    threads: (\d+)", line)):
-            self.running[self._job] = (self._rule, now, int(found[1]))
-        elif (found := re.match(r"Finished jobid: (\d+)", line)) and found[1] in self.running:
-            rule, start, threads = self.running.pop(found[1])
-            self.taken.setdefault(rule, []).append((now - start) * threads)
-        else:
-            self._read_failure(line)
-
-    def _read_failure(self, line: str) -> None:
-        if line.startswith("Error in rule"):
-            self._part = "failure"
-        elif self._part == "failure" and (found := re.match(r"    log: (.*?)(, | \(check log)", line)):
-            self.logs.append(found[1])
-        elif CAUSE.match(line) and not (self._part == "cause" and self.causes[-1] == [LOCKED]):
-            self._part = "cause"
-            self.causes.append([line])
-        elif (
-            self._part == "cause" and line and not line.startswith(("[", "Command ", "Exiting", "Select ", "Finished"))
-        ):
-            self.causes[-1].append(line)
-        elif self._part == "cause":
-            self._part = ""
-
-    @property
-    def cause(self) -> list[str]:
-        """The first that says more than that a job failed."""
-        telling = (lines for lines in self.causes if not "\n".join(lines).startswith(OF_ANY_FAILURE))
-        lines = next(telling, [])
-        return lines if len(lines) <= LINES_OF_A_CAUSE else [lines[0], "…", *lines[2 - LINES_OF_A_CAUSE :]]
+    def read(self, event: dict[str, Any], now: float) -> None:
+        match event["event"]:
+            case "resources_info":
+                self.cores = event["cores"] or event["nodes"] or self.cores
+            case "run_info":
+                self.planned = Counter({rule: count for rule, count in event["stats"].items() if rule != "total"})
+            case "job_info":
+                self.running[event["jobid"]] = (event["rule_name"], now, event["threads"])
+                self.outputs[event["rule_name"]] = event["output"]
+            case "job_finished" if event["job_id"] in self.running:
+                rule, start, threads = self.running.pop(event["job_id"])
+                self.taken.setdefault(rule, []).append((now - start) * threads)
+            case "job_error":
+                self.failures.append(event)
+            # After a job has failed, the last WorkflowError says only that.
+            case "error" if event["exception"] not in (*OF_ANY_FAILURE, *["WorkflowError"] * bool(self.failures)):
+                self.exceptions.setdefault(event["exception"], event["msg"])
+            case "needed":
+                self.records.append(event["record"])
 
     @property
     def done(self) -> int:
