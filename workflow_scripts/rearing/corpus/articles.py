@@ -8,7 +8,7 @@ SPELT_OUT = re.compile(r"[A-Z]\b|[B-DF-HJ-NP-TV-XZ]{2,}\b|[A-Z]{2}\b|FBI\b")
 
 
 def indefinite_article(following: str) -> str:
-    """By the spelling of the next word, with the common exceptions: an hour, a useful, an 18, a US."""
+    """Choose a or an by the next word's spelling, with the common exceptions: an hour, a useful, an 18, a US."""
     word = following.lstrip("\"'“‘([$£_")
     if SPELT_OUT.match(word):
         return "an" if word[0] in "AEFHILMNORSX" else "a"

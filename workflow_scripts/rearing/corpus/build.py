@@ -73,7 +73,7 @@ def build_corpus(name: str, corpus: Corpus, out: Path, counts: Path) -> None:
 def _read(
     name: str, texts: list[Text], documents: dict[tuple[str, str], int], limit: int | None, listing: list[FileRow]
 ) -> Iterator[Row]:
-    """Adds each file to `listing`, read or not."""
+    """Yield the sentences of the texts, and add each file to `listing`, read or not."""
     progress = Progress("words read", limit)
     for source, part in ((text.part or part.source, part) for text in texts for part in list_parts(text)):
         before, how = progress.n, "not at all" if limit and progress.n >= limit else "whole"
@@ -107,7 +107,7 @@ def _report_files(listing: list[FileRow], target: Path) -> None:
 
 
 def _in_one_convention(rows: pa.Table) -> Iterator[Row]:
-    """Documents in lower case get the names that the others spell with a capital."""
+    """Tidy case and punctuation. Documents in lower case get the names that the others spell with a capital."""
 
     def documents() -> Iterator[tuple[list[Row], bool]]:
         for _, some in groupby(iter_rows(rows), lambda row: row.document):
@@ -129,7 +129,7 @@ def _without_repeats(rows: pa.Table) -> Iterator[Row]:
 
 
 def _without_copies(name: str, heldout: pa.Table, train: Path) -> Iterator[Row]:
-    """Long sentences that are in the training text too would flatter the held-out loss."""
+    """Drop the long held-out sentences that are in the training text too, since they would flatter the loss."""
     long = {hash(row.text) for row in iter_rows(heldout) if row.words >= COPY_WORDS}
     copies = {row.text for row in iter_rows(open_file(train)) if hash(row.text) in long}
     kept = np.fromiter((row.text not in copies for row in iter_rows(heldout)), bool)

@@ -44,7 +44,7 @@ def find_names(sentences: Iterable[str]) -> dict[str, str]:
 
 
 def has_case(sentences: Iterable[str]) -> bool:
-    """Whether a text capitalises any word inside a sentence, apart from "I"."""
+    """Tell whether a text capitalises any word inside a sentence, apart from "I"."""
     return any(len(word) > 1 and word.istitle() for text in sentences for word in INSIDE_A_SENTENCE.findall(text))
 
 
@@ -53,7 +53,7 @@ def with_names(sentence: str, names: dict[str, str]) -> str:
 
 
 def conventional(sentence: str) -> str | None:
-    """Rewrite with a capital, straight quotation marks and a final mark. Headings, tables and codes give None."""
+    """Give a sentence a capital, straight quotation marks and a final mark. Headings, tables and codes give None."""
     text = sentence.translate(MARKS)
     for pattern, plain in REWRITES:
         text = pattern.sub(plain, text)

@@ -28,7 +28,7 @@ def blank_vocabulary() -> Any:
 
 
 class Parsed:
-    """One sentence. A field is split only when it is read, which is what makes a pass over a corpus quick."""
+    """Holds one parsed sentence. A field is split only when it is read, which makes a pass over a corpus quick."""
 
     def __init__(self, *fields: str) -> None:
         self.fields = fields  # those of `FIELDS`, and then the code of the parser's language
@@ -48,7 +48,7 @@ class Parsed:
 
     @cached_property
     def tags(self) -> list[str]:
-        """The parser's own tags: in English, the Penn Treebank's."""
+        """Give the parser's own tags, which in English are the Penn Treebank's."""
         return self.fields[2].split("\t")
 
     @cached_property
@@ -69,12 +69,12 @@ class Parsed:
 
     @cached_property
     def heads(self) -> list[int]:
-        """Counted from 0. The root is its own head."""
+        """Give each word's head, counted from 0. The root is its own head."""
         return list(map(int, self.fields[7].split("\t")))
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
-        """Each word's characters in the text."""
+        """Give where each word starts and ends in the text."""
         spans, end = [], 0
         for word in self.words:
             start = self.text.index(word, end)
@@ -83,7 +83,7 @@ class Parsed:
 
     @cached_property
     def gaps(self) -> list[str]:
-        """What stands before each word: a space, or nothing, as in *don't*."""
+        """Give what stands before each word: a space, or nothing, as in *don't*."""
         ends = [0, *(end for _, end in self.spans)]
         return [self.text[end:start] for end, (start, _) in zip(ends, self.spans, strict=False)]
 
@@ -97,7 +97,7 @@ class Parsed:
 
     @cached_property
     def doc(self) -> Any:
-        """The same as a spaCy `Doc`, which is far slower to make."""
+        """Give the sentence as a spaCy `Doc`, which is far slower to make."""
         from spacy.tokens import Doc
 
         fields = {name: getattr(self, name) for name in FIELDS[1:]}
@@ -118,14 +118,14 @@ class Parsed:
 
 
 def _language_of(file: Path) -> str:
-    """An older parse names only its pipeline, and spaCy's names start with the language."""
+    """Give a parse's language. An older parse names only its pipeline, whose name starts with the language."""
     settings = read_metadata(file).get("settings", {})
     named = re.match("([a-z]{2})_", Path(settings.get("pipeline", "")).name)
     return settings.get("language") or (named[1] if named else ENGLISH)
 
 
 def read_parsed(shards: Sequence[Path], sentences: pa.Table, chosen: np.ndarray | None = None) -> Iterator[Parsed]:
-    """The parses of a corpus or of a sample of it, in order; or only of the rows where `chosen` is true."""
+    """Yield the parses of a corpus or of a sample of it, in order, or only of the rows where `chosen` is true."""
     origins = numbers(sentences, "origin") if chosen is None else numbers(sentences, "origin")[chosen]
     wanted = np.zeros(origins.max(initial=0) + 2, bool)
     wanted[origins] = True
@@ -141,6 +141,6 @@ def read_parsed(shards: Sequence[Path], sentences: pa.Table, chosen: np.ndarray 
 
 
 def read_whole(file: Path) -> list[Parsed]:
-    """Of a text that has one shard and no samples, such as the held-out split."""
+    """Read the parse of a text that has one shard and no samples, such as the held-out split."""
     language, table = _language_of(file), pq.read_table(file)
     return list(map(Parsed, *(table[name].to_pylist() for name in FIELDS), repeat(language)))

@@ -66,7 +66,7 @@ def prose_documents(file: TextFile, texts: Iterable[str]) -> Iterator[Passage]:
 def documents(
     name: str, texts: Iterable[str | None], *, blocks: bool = False, split: Splitter = split_prose
 ) -> Iterator[Passage]:
-    """A file is one document, or starts a new one at each None. With `blocks`, text before any is cut into blocks."""
+    """Group texts into documents, of which each None starts one. With `blocks`, text before any is cut into blocks."""
     number = words = 0
     for text in texts:
         if text is None:

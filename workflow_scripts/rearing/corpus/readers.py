@@ -30,7 +30,7 @@ NOT_PLAIN_TEXT = re.compile(
 
 
 class Part(NamedTuple):
-    """A file, a member of an archive, or a dataset. Nothing is read until `passages` is called."""
+    """Stands for a file, a member of an archive, or a dataset. Nothing is read until `passages` is called."""
 
     name: str
     source: str
@@ -68,7 +68,7 @@ def read_sentences(text: Text) -> Iterator[str]:
 
 
 def _members(path: Path, text: Text) -> Iterator[TextFile]:
-    """Each can be read until the next is asked for."""
+    """Yield the text files of an archive. Each can be read until the next is asked for."""
     with open_archive(path) as archive:
         members = [
             name

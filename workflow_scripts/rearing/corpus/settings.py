@@ -13,7 +13,7 @@ NOT_SPLIT_BY_LANGUAGE = ("lines", "chat", "conllu", "chilit", "childes", "aochil
 
 
 class Text(Settings):
-    """Where some of a corpus's text comes from."""
+    """Says where some of a corpus's text comes from."""
 
     path: Path | None = None
     source: str | None = None
@@ -67,5 +67,5 @@ class Corpus(Settings):
 
     @property
     def origins(self) -> list[Path | str]:
-        """The user's files as paths, and the names of sources as text."""
+        """List the user's files as paths, and the names of sources as text."""
         return [origin for text in (*self.texts, *self.heldout_texts) if (origin := text.path or text.source)]

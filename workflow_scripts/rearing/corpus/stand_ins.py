@@ -24,7 +24,7 @@ Document = list[str]
 
 
 def write_stand_in(source: str, layout: str, words: int, out: Path) -> None:
-    """`words` is about how many the file holds, or each folder of an archive."""
+    """Write a file in a real corpus's layout. It holds about `words` words, as does each folder of an archive."""
     recipe = read_yaml(resource("stand_ins.yaml"))
     sentences = _sentences(recipe, random.Random(source))
     with writing(out) as draft:
@@ -76,7 +76,7 @@ def _spaced(text: str) -> str:
 
 
 def _babylm(name: str, document: Document, of_2024: bool) -> list[str]:
-    """One document, in the lines of the BabyLM file with this stem."""
+    """Write one document in the lines of the BabyLM file with this stem."""
     heading, paragraph = "= = = A stand-in = = =", " ".join(document)
     return {
         "aochildes": [_spaced(text).lower() for text in document],

@@ -48,7 +48,7 @@ def open_split(corpus: Path, split: Split = "train") -> pa.Table:
 
 
 def iter_rows(table: pa.Table, chosen: np.ndarray | None = None) -> Iterator[Row]:
-    """The rows in order, or those where the mask `chosen` is true."""
+    """Yield a split's rows in order, or only those where the mask `chosen` is true."""
     start = 0
     for batch in table.to_batches():
         kept = batch if chosen is None else batch.filter(chosen[start : start + len(batch)])

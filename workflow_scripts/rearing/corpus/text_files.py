@@ -13,10 +13,10 @@ BESIDE_THE_TEXT = re.compile(
 
 
 def is_beside_the_text(name: str) -> bool:
-    """A README, a licence, an editor's backup and the like."""
+    """Tell whether a file is a README, a licence, an editor's backup or the like."""
     return bool(BESIDE_THE_TEXT.fullmatch(name))
 
 
 def text_files(path: Path) -> list[Path]:
-    """A file that is named outright is always read."""
+    """List the files that hold text. One that is named outright always counts."""
     return [file for file in files_under(path) if file == path or not is_beside_the_text(file.name)]

@@ -16,7 +16,7 @@ PASSIVE_SIGNS = frozenset({"nsubjpass", "csubjpass", "auxpass"})
 
 
 def voices(sentence: Parsed) -> Iterator[tuple[int, str]]:
-    """Each verb, with the voice that its direct dependents show."""
+    """Yield each verb of a sentence, with the voice that its direct dependents show."""
     dependents = defaultdict(set)
     for head, relation in zip(sentence.heads, sentence.deps, strict=True):
         dependents[head].add(relation)

@@ -108,7 +108,7 @@ def _check_alignment(experiment: Experiment, where: str, study: Study) -> None:
 
 
 def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> None:
-    """Only those that this run reads: another scale's may be on another machine."""
+    """Refuse a missing file, if this run reads it. Another scale's files may be on another machine."""
     config = experiment.config
     needed: list[tuple[str, Path | str | None]] = []
     for name in dict.fromkeys(run.model for run in experiment.runs.values()):

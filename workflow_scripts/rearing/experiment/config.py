@@ -26,7 +26,7 @@ class Scale(Settings):
 
 
 class Compute(Settings):
-    """How jobs use the machine. No change here reruns anything."""
+    """Says how jobs use the machine. No change here reruns anything."""
 
     allow_cpu: bool = False
     compile: bool | None = None
@@ -66,13 +66,13 @@ class Config(Settings):
     @field_validator("run", "leave_out", mode="before")
     @classmethod
     def _names_with_commas(cls, given: Any) -> Any:
-        """So that `--config run=aann,passives` works."""
+        """Split a text at its commas, so that `--config run=aann,passives` works."""
         return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
 
     @field_validator("design_runs", mode="before")
     @classmethod
     def _ranges(cls, given: Any) -> Any:
-        """`8` is the first eight runs, and `9-16,20` those."""
+        """Read `8` as the first eight runs, and `9-16,20` as those that it names."""
         if given is None or isinstance(given, list):
             return given
         if not re.fullmatch(r"\d{1,4}(-\d{1,4})?(,\d{1,4}(-\d{1,4})?)*", text := str(given).replace(" ", "")):

@@ -72,7 +72,7 @@ def in_order(studies: Mapping[str, Study]) -> dict[str, Study]:
 
 
 def load_stored_config(path: Path, *, only_at_hand: bool = False) -> Config:
-    """A run's config.json. With `only_at_hand`, a study whose folder has gone is left out."""
+    """Read a run's config.json. With `only_at_hand`, a study whose folder has gone is left out."""
     stored = read_json(path)
     for name, study in list(stored.get("studies", {}).items()) if only_at_hand else ():
         if study.get("folder") and not Path(study["folder"], "study.yaml").exists():
@@ -107,7 +107,7 @@ def _mapping(parent: Any, key: str, prefix: str = "") -> dict[str, Any]:
 def _settings(
     name: str, folder: StudyFolder | None, own: Mapping[str, Any], scale: str, at_scale: Mapping[str, Any]
 ) -> dict[str, Any] | None:
-    """Each layer changes the one before. `replace` in a scale's entry drops only what the folder says of that scale."""
+    """Merge a study's layers in turn. `replace` in a scale's entry drops only what the folder says of that scale."""
     general, of_scale = own.get(name, {}), dict(at_scale.get(name) or {})
     by_folder = folder.scales.get(scale, {}) if folder and not of_scale.pop("replace", False) else {}
     if general is None or at_scale.get(name, {}) is None or (by_folder is None and not of_scale):
@@ -122,7 +122,7 @@ def _settings(
 
 
 def folder_definitions(folders: Mapping[str, StudyFolder]) -> dict[str, dict[str, Any]]:
-    """Two studies may define the same thing, as a copy of a folder does, but not two things of one name."""
+    """Gather what the folders define. Two may define the same thing, as a copy does, but not two of one name."""
     defined: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
     first: dict[tuple[str, str], Path] = {}
     for folder in folders.values():
@@ -142,7 +142,7 @@ def _entries(sections: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
 
 
 def inherited_keys(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, list[str]]:
-    """For each entry of `changes` that shares its name with one of `base`, the keys that it gets from there."""
+    """List the keys that each entry of `changes` gets from an entry of `base` with the same name."""
     found = {}
     for section, name, entry in _entries({section: changes.get(section) for section in (*SECTIONS, "studies")}):
         theirs = base.get(section, {}).get(name)

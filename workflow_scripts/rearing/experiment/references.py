@@ -21,7 +21,7 @@ def require(key: str, name: object, valid: Collection[str], what: str) -> None:
 
 
 def check_references(config: Config, unused: Collection[str] = ()) -> None:
-    """`unused` are the models that only a study which is not run defines. This config may lack what they rest on."""
+    """Refuse a name that leads nowhere, except in the `unused` models, which only a study that is not run defines."""
     require("recipe", config.recipe, config.recipes, "recipe")
     for name in config.leave_out:
         require("leave_out", name, config.models, "model")
@@ -65,7 +65,7 @@ def check_edit_references(config: Config) -> None:
 
 
 def _slots(config: Config, name: str) -> set[str]:
-    """Those that each match of a detector can have."""
+    """List the slots that each match of a detector can have."""
     if not (detector := config.detectors.get(name)):
         return set(built_in_detectors()[name].slots)
     if parts := [*detector.union, *detector.difference[:1]]:
@@ -76,7 +76,7 @@ def _slots(config: Config, name: str) -> set[str]:
 
 
 def refuse_circles(key: str, needs: Mapping[str, list[str]]) -> list[str]:
-    """Gives the names, each after those that it needs."""
+    """Order the names, each after those that it needs, and refuse a circle."""
     try:
         return list(TopologicalSorter(needs).static_order())
     except CycleError as error:

@@ -67,7 +67,7 @@ class SuiteFiles:
         return name
 
     def _add(self, name: str, path: Path, owner: str) -> str:
-        """Two studies may each have a suite called `items`. The second is scored under a longer name."""
+        """Register a suite, and give its name. If two studies each have one called `items`, the second's is longer."""
         if (first := self.files.setdefault(name, path)) == path or _content(first) == _content(path):
             return name
         self.files[f"{owner}-{name}"] = path

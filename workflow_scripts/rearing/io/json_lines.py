@@ -10,7 +10,7 @@ from rearing.io.text import read_text
 
 
 def read_objects(lines: Iterable[str], name: object) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its line number. Empty lines are skipped."""
+    """Yield each line's object with its line number, and skip empty lines."""
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue

@@ -9,7 +9,7 @@ from typing import Any
 
 
 def commit() -> dict[str, Any]:
-    """Of the project's folder."""
+    """Give the git commit of the project's folder."""
 
     def git(*arguments: str) -> str | None:
         with contextlib.suppress(OSError, subprocess.CalledProcessError):

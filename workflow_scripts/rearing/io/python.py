@@ -14,7 +14,7 @@ from rearing.io.text import require_file
 
 
 def load_python(path: Path) -> ModuleType:
-    """The file's folder becomes a package, so that its files can import each other as `.name`."""
+    """Import a file. Its folder becomes a package, so that the files there can import each other as `.name`."""
     require_file(path)
     folder = str(path.parent.resolve())
     if (package := f"_folder_{digest(folder)}") not in sys.modules:
@@ -29,7 +29,7 @@ def load_python(path: Path) -> ModuleType:
 
 
 def function_file(reference: str) -> Path:
-    """Of a reference such as `items.py:select`."""
+    """Give the file of a reference such as `items.py:select`."""
     return Path(reference.rpartition(":")[0])
 
 

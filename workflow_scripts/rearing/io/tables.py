@@ -40,7 +40,7 @@ class Table:
         return RearingError(f"{self.place(row)}: {cause}")
 
     def number(self, row: int, column: str) -> float:
-        """A cell as a number, with a decimal point or comma. An empty cell or NA is NaN."""
+        """Read a cell as a number, with a decimal point or comma. An empty cell or NA is NaN."""
         text = self.rows[row][column].replace("−", "-")
         if text.lower() in ("", "na", "n/a", "nan", "#n/a"):
             return math.nan
@@ -52,7 +52,7 @@ class Table:
 
 
 def column_key(name: str) -> str:
-    """Headers match whatever their case and spacing."""
+    """Reduce a header to a form in which case and spacing do not count."""
     return tidy(name).lower().replace(" ", "_")
 
 

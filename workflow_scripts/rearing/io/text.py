@@ -30,7 +30,7 @@ def tidy(text: str) -> str:
 
 
 def tidy_lines(text: str) -> str:
-    """As `tidy`, but a line break inside the text stays one."""
+    """Trim a text and make its spaces and accents plain, but keep the line breaks inside it."""
     return "\n".join(map(tidy, text.replace("\r\n", "\n").split("\n"))).strip("\n") if "\n" in text else tidy(text)
 
 
@@ -70,6 +70,6 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    """A whole suite, table or declaration."""
+    """Read the whole of a small file, such as a suite, a table or a declaration."""
     require_file(path, MAX_TABLE_BYTES)
     return "".join(read_lines(path, encoding))

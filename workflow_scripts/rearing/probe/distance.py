@@ -26,7 +26,7 @@ class Batch(NamedTuple):
 
 
 def make_batches(vectors: Tensor, targets: Sequence[np.ndarray]) -> list[Batch]:
-    """`vectors` holds the sentences' words end to end. Neighbours share a batch."""
+    """Group neighbouring sentences into batches. `vectors` holds their words end to end."""
     batches, start = [], 0
     for first in range(0, len(targets), SENTENCES_PER_BATCH):
         some = targets[first : first + SENTENCES_PER_BATCH]
@@ -42,7 +42,7 @@ def make_batches(vectors: Tensor, targets: Sequence[np.ndarray]) -> list[Batch]:
 
 
 def pair_distances(points: Tensor) -> Tensor:
-    """(..., n, rank) to (..., n, n), from the Gram matrix: |a - b|^2 = a.a + b.b - 2 a.b."""
+    """Turn points (..., n, rank) into squared distances (..., n, n), by |a - b|^2 = a.a + b.b - 2 a.b."""
     gram = points @ points.mT
     norms = gram.diagonal(dim1=-2, dim2=-1)
     return norms[..., :, None] + norms[..., None, :] - 2 * gram
@@ -57,7 +57,7 @@ def _loss(probe: Tensor, batch: Batch) -> Tensor:
 
 
 def train_probe(train: Sequence[Batch], dev: Sequence[Batch], rank: int, seed: int) -> Tensor:
-    """Hewitt & Manning's recipe. Gives the (width, rank) matrix with the lowest dev loss."""
+    """Train by Hewitt & Manning's recipe, and give the (width, rank) matrix with the lowest dev loss."""
     random = torch.Generator().manual_seed(seed)
     probe = torch.empty(train[0].vectors.shape[1], rank).uniform_(-0.05, 0.05, generator=random).requires_grad_()
     optimizer = torch.optim.Adam([probe], LEARNING_RATE, fused=True)

@@ -12,7 +12,7 @@ from rearing.progress import log
 
 
 def embed_treebank(treebank: Path, model: Path, layers: list[int], choice: Path | None, gpus: int, out: Path) -> None:
-    """With `choice`, the encoder is an untrained one, at the layer chosen for the trained one."""
+    """Store a treebank's word vectors. With `choice`, they are an untrained encoder's, at the layer chosen there."""
     layers = [read_json(choice)["layer"]] if choice else layers
     encoder = Encoder(model, layers, choose_device(gpus), untrained=choice is not None)
     stored: dict[str, list] = {}

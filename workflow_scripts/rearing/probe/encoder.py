@@ -25,7 +25,7 @@ Pieces = tuple[list[int], list[int]]  # ids, and the word of each; -1 for a spec
 
 class Encoder:
     def __init__(self, model: Path, layers: Sequence[int], device: torch.device, *, untrained: bool = False) -> None:
-        """`model` is a folder or a receipt. Layer 0 is the embeddings, and no layers means all of them."""
+        """Load an encoder from a folder or a receipt. Layer 0 is the embeddings, and no layers means all of them."""
         settings = PretrainedModel(folder=model) if model.is_dir() else read_receipt(model)
         folder = locate(settings)
         network, tokenizer = open_pretrained(folder, settings, AutoModel)
@@ -46,7 +46,7 @@ class Encoder:
         self.lead = [card["start_id"]] if card.get("trained_with_bos") else []
 
     def pieces(self, sentences: Sequence[Sequence[str]]) -> list[Pieces]:
-        """Pieces go to words by character offsets, which no `##` or underscore in a word can upset."""
+        """Assign pieces to words by character offsets, which no `##` or underscore in a word can upset."""
         result = []
         texts = [" ".join(words) for words in sentences]
         encodings = self.tokenizer.encode_batch(texts)
@@ -69,7 +69,7 @@ class Encoder:
 
     @torch.inference_mode()
     def vectors(self, sentences: Sequence[Pieces]) -> Iterator[tuple[list[int], Tensor]]:
-        """Batches of sentence indices, with their words' vectors end to end: (layers, words, width)."""
+        """Yield batches of sentence indices, with their words' vectors end to end: (layers, words, width)."""
         device = self.network.device
         order = sorted(range(len(sentences)), key=lambda index: -len(sentences[index][0]))
         progress = Progress("sentences encoded", len(order))

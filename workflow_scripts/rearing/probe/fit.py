@@ -19,7 +19,7 @@ from rearing.progress import log
 def fit_probe(
     kind: str, layer: int | None, choice: Path | None, seed: int, rank: int, vectors: Path, out: Path, metrics: Path
 ) -> None:
-    """`kind` is `tree`, `untrained` (trees, on an untrained encoder's vectors) or `position` (it learns |i - j|)."""
+    """Fit a probe of the kind `tree`, `untrained` (trees, on such an encoder) or `position` (it learns |i - j|)."""
     layer = read_json(choice)["layer"] if choice else layer
     card, trees = read_card(vectors), load_trees(vectors / "trees.json")
     store = torch.from_numpy(np.memmap(vectors / f"layer{layer}.bin", np.float32, mode="c").reshape(-1, card["width"]))

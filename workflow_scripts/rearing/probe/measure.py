@@ -34,7 +34,7 @@ def _distances(
 def measure_stimuli(
     stimuli: str, sentences: int, model: Path, probes: list[Path], gpus: int, out: Path, listing: Path
 ) -> None:
-    """`stimuli` names the function that writes so many `sentences`."""
+    """Apply each probe to so many `sentences`, which the function that `stimuli` names writes."""
     written: list[WordPair | ExampleTree] = list(load_function(stimuli)(sentences))
     loaded, device = dict(map(load_probe, probes)), choose_device(gpus)
     distances, trees = [], []

@@ -17,7 +17,7 @@ def linear_distances(words: int) -> np.ndarray:
 
 
 def spanning_tree(distances: np.ndarray, punctuation: Sequence[bool]) -> set[tuple[int, int]]:
-    """Kruskal's minimum spanning tree without punctuation. A tie goes to the earlier row, then the earlier column."""
+    """Find Kruskal's minimum spanning tree without punctuation. A tie goes to the earlier row, then column."""
     words = np.flatnonzero(~np.array(punctuation))
     rows, columns = (words[index] for index in np.triu_indices(len(words), 1))
     order = np.argsort(distances[rows, columns], kind="stable")
@@ -43,7 +43,7 @@ def ratio_error(counts: np.ndarray, totals: np.ndarray) -> float:
 
 
 def evaluate(trees: Sequence[Tree], predictions: Iterable[np.ndarray]) -> dict[str, float]:
-    """The errors are standard errors with sentences as the unit: of the UUAS, and of its lead over a chain."""
+    """Score predicted distances, with standard errors over sentences for the UUAS and for its lead over a chain."""
     counts, by_length = [], defaultdict(list)
     for tree, predicted in zip(trees, predictions, strict=True):
         gold = tree.distances()

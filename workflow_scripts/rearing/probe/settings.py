@@ -54,7 +54,7 @@ class Probing(Settings):
 
 
 class WordPair(NamedTuple):
-    """A sentence, and the two words whose distance is measured."""
+    """Holds a sentence, and the two words whose distance is measured."""
 
     words: tuple[str, ...]
     pair: tuple[int, int]  # counted from 0
@@ -62,7 +62,7 @@ class WordPair(NamedTuple):
 
 
 class ExampleTree(NamedTuple):
-    """A sentence whose whole tree is set beside the probe's."""
+    """Holds a sentence whose whole tree is set beside the probe's."""
 
     words: tuple[str, ...]
     heads: list[int]  # counted from 0; the root is its own head

@@ -28,7 +28,7 @@ class Tree(NamedTuple):
     punctuation: list[bool]
 
     def distances(self) -> np.ndarray:
-        """Edges on the path between each two words: those above either, less those above both."""
+        """Count the edges on the path between each two words: those above either, less those above both."""
         above = np.eye(len(self.words), dtype=np.float32)
         for word, row in enumerate(above):
             while not row[self.heads[word]]:
@@ -48,7 +48,7 @@ def _is_tree(heads: list[int]) -> bool:
 
 
 def _sentences(path: Path) -> Iterator[tuple[list[list[str]], list[int]]]:
-    """Each sentence's word lines as columns, with its heads. Multiword tokens and empty nodes are no words."""
+    """Yield each sentence's word lines as columns, with its heads. Multiword tokens and empty nodes are no words."""
     for line, _, rows in blocks(read_lines(path), path):
         words = [row for row in rows if not re.fullmatch(r"\d+[-.]\d+", row[ID])]
         place = {str(number): number - 1 for number in range(1, len(words) + 1)}
@@ -59,7 +59,7 @@ def _sentences(path: Path) -> Iterator[tuple[list[list[str]], list[int]]]:
 
 
 def read_conllu(path: Path) -> list[Tree]:
-    """Punctuation goes by Penn tags where the treebank has them, and otherwise by the universal tag."""
+    """Read a file's trees. Punctuation goes by Penn tags where it has them, and otherwise by the universal tag."""
     sentences = list(_sentences(path))
     penn = any(word[XPOS] == "." for words, _ in sentences for word in words)
     column, tags = (XPOS, PUNCTUATION_TAGS) if penn else (UPOS, frozenset({"PUNCT"}))

@@ -12,7 +12,7 @@ MAX_UNPACKED_BYTES = 20 * 2**30
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
-    """Refuse members that lead outside, or unpack past the limit. zipfile reads no more than a member declares."""
+    """Open a zip, unless a member leads outside or declares too much. zipfile reads no more than is declared."""
     try:
         with zipfile.ZipFile(path) as archive:
             for member in archive.namelist():

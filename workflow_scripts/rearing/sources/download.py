@@ -48,13 +48,13 @@ def fetch_named(name: str) -> Path:
 
 
 def fetch_matching(pattern: str) -> list[Path]:
-    """A rehearsal goes on with those that could be had."""
+    """Fetch the sources that match a pattern. A rehearsal goes on with those that could be had."""
     sources = find_sources(pattern)
     return list(map(fetch, (list(filter(is_at_hand, sources)) if in_rehearsal() else []) or sources))
 
 
 def _wait_to_retry(retries: Retry, cause: str, response: Any) -> Retry | None:
-    """Wait for as long as the response's Retry-After asks, or else back off. None once the retries are spent."""
+    """Wait for as long as Retry-After asks, or else back off. Give None once the retries are spent."""
     try:
         retries = retries.increment("GET")
         asked = None if response is None else retries.get_retry_after(response)
@@ -69,7 +69,7 @@ def _wait_to_retry(retries: Retry, cause: str, response: Any) -> Retry | None:
 
 
 def _download(source: Source, draft: Path, target: Path) -> None:
-    """requests would retry only up to the headers, and a large file is likelier to be cut off after them."""
+    """Download a file, and try again if it is cut off. requests would retry only up to the headers."""
     import requests
 
     way_out = f"Run again later, or get the file another way and put it at {target} or under $REARING_MIRROR."

@@ -16,7 +16,7 @@ ALWAYS = ("*.json", "*.txt", "*.model", "*.safetensors")
 
 
 def locate(model: PretrainedModel) -> Path:
-    """The model's folder. A pinned commit that is already in the hub's cache needs no network."""
+    """Give a model's folder. A pinned commit that is already in the hub's cache needs no network."""
     if model.folder:
         if not model.folder.is_dir():
             raise RearingError(f"The model folder {model.folder} does not exist.")

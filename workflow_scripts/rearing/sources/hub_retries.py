@@ -65,7 +65,7 @@ def _asked_wait(state: Any) -> float:
 
 @contextmanager
 def _with_time_limit() -> Iterator[None]:
-    """The client would wait for ever on a hub that accepts the request for a commit and never answers."""
+    """Limit the wait for an answer. The client would wait for ever on a hub that accepts a request and is silent."""
     from huggingface_hub import get_session
 
     def limit(request: Any) -> None:

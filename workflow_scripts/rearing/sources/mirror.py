@@ -10,7 +10,7 @@ from rearing.sources.parser_model import locate_pipeline
 
 
 def fill_mirror(receipts: list[Path]) -> None:
-    """A receipt outlives its files, so that deleting a download retrains nothing. This fetches them again."""
+    """Fetch the files behind the receipts again. A receipt outlives its files, so deleting them retrains nothing."""
     for receipt in receipts:
         if receipt.parent.name == "models":
             folder = locate(model := read_receipt(receipt))

@@ -19,7 +19,7 @@ VERSION = "3.8.0"
 
 
 def locate_pipeline(name: str) -> str:
-    """What `spacy.load` needs for a pipeline's name, an installed package or a folder."""
+    """Give what `spacy.load` needs for a pipeline's name, an installed package or a folder."""
     if Path(name).is_dir() or (name.isidentifier() and importlib.util.find_spec(name)):
         return name
     target = DOWNLOADS / "spacy" / f"{name}-{VERSION}"

@@ -37,7 +37,7 @@ def all_sources() -> dict[str, Source]:
 
 
 def find_sources(pattern: str) -> list[Source]:
-    """The sources whose names match a name or a shell pattern."""
+    """List the sources whose names match a name or a shell pattern."""
     sources = all_sources()
     if pattern in sources:
         return [sources[pattern]]

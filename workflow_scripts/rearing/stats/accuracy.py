@@ -12,7 +12,7 @@ from rearing.suites.suite import PAIR, PARADIGM
 
 
 def judge_items(scores: pd.DataFrame, formulas: Sequence[str]) -> pd.DataFrame:
-    """For each item: `correct` if all formulas hold, and for minimal pairs `tie`, which is not correct.
+    """Mark each item `correct` if all formulas hold. A minimal pair may be a `tie`, which is not correct.
 
     An item that lacks a score which its formulas need is left out, since it is neither right nor wrong.
     """
@@ -50,7 +50,7 @@ def judge_items(scores: pd.DataFrame, formulas: Sequence[str]) -> pd.DataFrame:
 
 
 def judge_suite(scores: pd.DataFrame, predictions: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    """One model's scores under one convention, by each paradigm's own predictions."""
+    """Judge one model's scores under one convention, by each paradigm's own predictions."""
     judged = [
         judge_items(some, predictions[paradigm]).assign(paradigm=paradigm)
         for paradigm, some in (scores.groupby(PARADIGM, sort=False) if predictions else ())

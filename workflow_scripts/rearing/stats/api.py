@@ -99,7 +99,7 @@ def _require_random_effects(design: Matrices) -> None:
 
 
 def _refuse_numbers_as_text(rows: pd.DataFrame, design: Matrices) -> None:
-    """One stray cell turns a predictor into a factor with a level for each value."""
+    """Refuse a numeric predictor with a stray cell, which would make it a factor with a level for each value."""
     for name in rows.select_dtypes(exclude=["number", "category", "bool", "boolean"]):
         values = pd.Series(rows[name].astype(str).unique())
         numeric = pd.to_numeric(values.str.replace(",", "."), errors="coerce").notna()

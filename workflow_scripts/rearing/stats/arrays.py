@@ -19,7 +19,7 @@ Level = tuple[int, int]  # a factor, and one of its levels. Level 0 is the unedi
 
 @dataclass(frozen=True)
 class Terms:
-    """What must be estimated: the mean, each level against level 0, and some interactions of two levels."""
+    """Lists what must be estimated: the mean, each level against level 0, and some interactions of two levels."""
 
     sizes: tuple[int, ...]  # of each factor
     interactions: tuple[tuple[Level, Level], ...] = ()
@@ -34,13 +34,13 @@ class Terms:
 
     @cached_property
     def left_out(self) -> list[tuple[Level, Level]]:
-        """The interactions that are taken to be nothing."""
+        """List the interactions that are taken to be nothing."""
         named = set(map(frozenset, self.interactions))
         pairs = combinations(self.levels, 2)
         return [pair for pair in pairs if pair[0][0] != pair[1][0] and frozenset(pair) not in named]
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
-        """(runs, terms), of 0 and 1."""
+        """Give the design matrix (runs, terms), of 0 and 1."""
         products = indicators(rows, [one for one, _ in self.interactions]) * indicators(
             rows, [other for _, other in self.interactions]
         )
@@ -55,13 +55,13 @@ def indicators(rows: np.ndarray, levels: Sequence[Level]) -> np.ndarray:
 
 
 def centred_products(rows: np.ndarray, pairs: Sequence[tuple[Level, Level]]) -> np.ndarray:
-    """(runs, pairs): the part of each interaction that is no main effect."""
+    """Give the part of each interaction that is no main effect, as (runs, pairs)."""
     ones, others = (indicators(rows, [pair[side] for pair in pairs]) for side in (0, 1))
     return (ones - ones.mean(0)) * (others - others.mean(0))
 
 
 def orthogonal_array(runs: int) -> np.ndarray | None:
-    """(runs, runs - 1), of 0 and 1. Where it is a smaller one folded over, the columns of that fold come first."""
+    """Build an array (runs, runs - 1) of 0 and 1. If it is a smaller one folded over, the fold's columns come first."""
     if generator := GENERATORS.get(runs):
         first = np.array([sign == "+" for sign in generator], int)
         return np.array([*(np.roll(first, turn) for turn in range(runs - 1)), 0 * first])
@@ -72,7 +72,7 @@ def orthogonal_array(runs: int) -> np.ndarray | None:
 
 
 def _faults(terms: Terms, rows: np.ndarray) -> tuple[int, float, float]:
-    """How many terms are lost, their summed variance, and how much the interactions left out can bias them.
+    """Give the number of lost terms, the summed variance, and the bias that the interactions left out can cause.
 
     Rounded, so that each processor breaks ties alike.
     """
@@ -86,7 +86,7 @@ def _faults(terms: Terms, rows: np.ndarray) -> tuple[int, float, float]:
 
 
 def _from_array(terms: Terms, array: np.ndarray) -> np.ndarray | None:
-    """A factor takes as many columns as its levels have bits. Columns are exchanged while that helps."""
+    """Give each factor as many columns as its levels have bits, and exchange columns while that helps."""
     bits = [(size - 1).bit_length() for size in terms.sizes]
     if sum(bits) > array.shape[1]:
         return None
@@ -113,7 +113,7 @@ def _from_array(terms: Terms, array: np.ndarray) -> np.ndarray | None:
 
 
 def _doubled(terms: Terms, rows: np.ndarray) -> np.ndarray:
-    """The same runs, and then those again with all two-level factors turned, or one, or none."""
+    """Give the same runs, and then those again with all two-level factors turned, or one, or none."""
     two = [factor for factor, size in enumerate(terms.sizes) if size == 2]
     choices = [two, *([factor] for factor in two), []]
     folds = [np.vstack([rows, rows ^ np.isin(np.arange(len(terms.sizes)), turned)]) for turned in choices]
@@ -122,7 +122,7 @@ def _doubled(terms: Terms, rows: np.ndarray) -> np.ndarray:
 
 @cache
 def design_rows(terms: Terms, runs: int) -> np.ndarray | None:
-    """(runs, factors), or None if no array of this size leaves a degree of freedom for error.
+    """Give the levels as (runs, factors), or None if no array of this size leaves a degree of freedom for error.
 
     A design of twice the runs begins with these, so doubling wastes none.
     """
@@ -133,5 +133,5 @@ def design_rows(terms: Terms, runs: int) -> np.ndarray | None:
 
 
 def next_size(terms: Terms, runs: int) -> int:
-    """The fewest runs, from these up, that a design can have."""
+    """Find the fewest runs, from these up, that a design can have."""
     return next(size for size in count(runs) if design_rows(terms, size) is not None)

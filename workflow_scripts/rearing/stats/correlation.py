@@ -21,14 +21,14 @@ def spearman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def pearson_test(x: np.ndarray, y: np.ndarray) -> Estimate:
-    """With the interval and p of Fisher's z."""
+    """Give Pearson's r, with the interval and p of Fisher's z."""
     if len(x) < 4 or not x.std() or not y.std():
         return Estimate(flag="too few units, or no variation")
     return _as_r(wald(float(_fishers_z(x, y)), 1 / math.sqrt(len(x) - 3)))
 
 
 def pearson_jackknife(x: np.ndarray, y: np.ndarray) -> Estimate:
-    """Of `x` as (seeds, units). Units and seeds are left out in turn, so a few extreme units widen the interval."""
+    """Correlate `x` (seeds, units) with `y`, leaving out each unit and seed in turn, so outliers widen the interval."""
     mean = x.mean(0)
     if len(y) < 4 or not mean.std() or not y.std():
         return Estimate(flag="too few units, or no variation")
@@ -51,7 +51,7 @@ def _as_r(z: Estimate) -> Estimate:
 
 
 def split_half_reliability(ratings: np.ndarray) -> float:
-    """Of (participants, cells), with NaN where there is no rating: the Spearman-Brown value of the mean correlation."""
+    """Give the Spearman-Brown split-half reliability of (participants, cells), with NaN where there is no rating."""
     random = np.random.default_rng(0)
     halves = random.permuted(np.tile(np.arange(len(ratings)) % 2, (SPLITS, 1)), axis=1).astype(float)
     values, rated = np.nan_to_num(ratings), np.isfinite(ratings).astype(float)

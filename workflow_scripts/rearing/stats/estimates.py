@@ -35,7 +35,7 @@ class Estimate(NamedTuple):
 
 
 def joint_freedom(components: Sequence[Component]) -> float:
-    """The harmonic mean of the components' degrees of freedom, weighted by their variances.
+    """Give the harmonic mean of the components' degrees of freedom, weighted by their variances.
 
     Satterthwaite's rule squares the weights, and with three seeds then rejects a true null up to 8% of the time.
     """
@@ -44,7 +44,7 @@ def joint_freedom(components: Sequence[Component]) -> float:
 
 
 def welch(samples: Sequence[Component]) -> Component:
-    """Independent samples of one kind of unit, as one component."""
+    """Combine independent samples of one kind of unit into one component."""
     variance, fewest = sum(part for part, _ in samples), min(freedom for _, freedom in samples)
     if not variance or not fewest:
         return variance, fewest
@@ -52,7 +52,7 @@ def welch(samples: Sequence[Component]) -> Component:
 
 
 def from_components(estimate: float, components: Sequence[Component], alpha: float = ALPHA) -> Estimate:
-    """A t test. With one component it is Student's."""
+    """Make a t test from components of variance. With one component it is Student's."""
     estimate = float(estimate)
     if math.isnan(estimate):
         return Estimate(flag="no data")
@@ -77,7 +77,7 @@ def of_mean(values: np.ndarray) -> Component:
 
 
 def crossed(by_item: np.ndarray, *tables: np.ndarray) -> list[Component]:
-    """The variance over each table's seeds, and that over items less the seed-by-item noise which both hold."""
+    """Give the variance over each table's seeds, and that over items less the seed-by-item noise which both hold."""
     over_items, freedom = of_mean(by_item)
     components = []
     for values in (table for table in tables if min(table.shape) > 1):
@@ -89,7 +89,7 @@ def crossed(by_item: np.ndarray, *tables: np.ndarray) -> list[Component]:
 
 
 def mean_test(values: np.ndarray) -> Estimate:
-    """The mean of (seeds, items), or of items alone, with seeds and items as crossed random factors."""
+    """Test the mean of (seeds, items), or of items alone, with seeds and items as crossed random factors."""
     values = np.atleast_2d(np.asarray(values, float))
     if not values.size:
         return Estimate(flag="no data")
@@ -97,37 +97,37 @@ def mean_test(values: np.ndarray) -> Estimate:
 
 
 def model_test(one: np.ndarray, other: np.ndarray) -> Estimate:
-    """One model less another, paired by item. Each is (seeds, items), and their seeds are unrelated."""
+    """Test one model less another, paired by item. Each is (seeds, items), and their seeds are unrelated."""
     by_item = one.mean(0) - other.mean(0)
     over_items, *over_seeds = crossed(by_item, one, other)
     return from_components(by_item.mean(), [over_items, *([welch(over_seeds)] if over_seeds else [])])
 
 
 def arm_test(one: np.ndarray, other: np.ndarray) -> Estimate:
-    """One training arm less another, paired by item and by seed."""
+    """Test one training arm less another, paired by item and by seed."""
     result = mean_test(one - other)
     return result if len(one) > 1 else result.flagged("one seed an arm")
 
 
 def welch_test(one: np.ndarray, other: np.ndarray) -> Estimate:
-    """The mean of some runs less that of others."""
+    """Test the mean of some runs less that of others."""
     return from_components(one.mean() - other.mean(), [welch([of_mean(one), of_mean(other)])])
 
 
 def clustered_test(clusters: Sequence[np.ndarray]) -> Estimate:
-    """The mean of all columns of some (seeds, columns) tables, with tables and seeds as crossed random factors."""
+    """Test the mean of all columns of some (seeds, columns) tables, with tables and seeds as crossed random factors."""
     sums, sizes = np.stack([one.sum(1) for one in clusters], 1), np.array([one.shape[1] for one in clusters])
     mean = sums.mean(0).sum() / sizes.sum()
     return mean_test(mean + (sums - mean * sizes) / sizes.mean())
 
 
 def group_test(one: Units, other: Units) -> Estimate:
-    """One group's mean less another's."""
+    """Test one group's mean less another's."""
     return weighted_test([(1, one), (-1, other)])
 
 
 def weighted_test(groups: Sequence[tuple[float, Units]]) -> Estimate:
-    """A weighted sum of groups' means. With no unit in two groups and one seed, it is Welch's test.
+    """Test a weighted sum of groups' means. With no unit in two groups and one seed, it is Welch's test.
 
     The variance is the jackknife's over units, so a unit that is in several groups counts once.
     """
@@ -147,7 +147,7 @@ def weighted_test(groups: Sequence[tuple[float, Units]]) -> Estimate:
 
 
 def bootstrap(statistic: Callable[..., np.ndarray], *tables: np.ndarray) -> Estimate:
-    """A percentile interval over units and seeds.
+    """Give a statistic's percentile interval over units and seeds.
 
     Each table is (seeds, units). `statistic` gets their seed means as (samples, units), and gives one value a sample.
     """
@@ -169,7 +169,7 @@ def bootstrap(statistic: Callable[..., np.ndarray], *tables: np.ndarray) -> Esti
 
 
 def holm(p: np.ndarray) -> np.ndarray:
-    """A missing p is no test, and stays missing."""
+    """Adjust p values by Holm's method. A missing p is no test, and stays missing."""
     adjusted, tested = np.full(len(p), np.nan), np.flatnonzero(np.isfinite(p))
     rising = tested[np.argsort(p[tested])]
     adjusted[rising] = np.maximum.accumulate(p[rising] * np.arange(len(rising), 0, -1)).clip(max=1)

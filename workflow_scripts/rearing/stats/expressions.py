@@ -97,7 +97,7 @@ def columns_in(text: str, data: pd.DataFrame) -> Iterator[str]:
 
 
 def spelt_as_in_r(tokens: list[str]) -> str:
-    """R names a term by its text, with spaces and quotes of its own choosing."""
+    """Write a term's name as R does, with spaces and quotes of its own choosing."""
     text = ""
     for before, token in zip(["(", *tokens], tokens, strict=False):
         follows_a_value = before == ")" or before[0] in "\"'" or NAME.fullmatch(before) or NUMBER.fullmatch(before)
@@ -184,7 +184,7 @@ class _Expression:
 
 
 def _comparable(*sides: Any) -> list[Any]:
-    """As in R, a number that is compared with text is taken as text."""
+    """Make the sides of a comparison alike. As in R, a number that is compared with text is taken as text."""
     if not any(isinstance(side, Factor | str) for side in sides):
         return list(sides)
     texts = (side.values if isinstance(side, Factor) else np.atleast_1d(side) for side in sides)

@@ -16,12 +16,12 @@ Part = tuple[np.ndarray, np.ndarray]  # a weight for each term, and the (runs, i
 
 class Factorial:
     def __init__(self, matrix: np.ndarray, looks: int = 1) -> None:
-        """`matrix` is (runs, terms)."""
+        """Take the design's matrix, as (runs, terms)."""
         self.matrix, self.solve, self.alpha = matrix, np.linalg.pinv(matrix), ALPHA_AT_A_LOOK[looks]
         self.freedom = len(matrix) - int(np.linalg.matrix_rank(matrix))
 
     def weights(self, contrast: np.ndarray) -> np.ndarray:
-        """Of each run. They are missing if these runs cannot tell the contrast from another."""
+        """Give each run's weight in a contrast. They are missing if these runs cannot tell it from another."""
         weights = contrast @ self.solve
         return weights if np.allclose(weights @ self.matrix, contrast) else np.full(len(weights), np.nan)
 
@@ -29,7 +29,7 @@ class Factorial:
         return values - self.matrix @ (self.solve @ values)
 
     def run_variance(self, values: np.ndarray) -> Component:
-        """Of a run's mean over the items, once the edits are taken out."""
+        """Give the variance of a run's mean over the items, once the edits are taken out."""
         squares = float((self._residuals(values.mean(1)) ** 2).sum())
         return squares / self.freedom if self.freedom else math.nan, self.freedom
 
@@ -37,7 +37,7 @@ class Factorial:
         return self.test_of_sum([(contrast, values)])
 
     def test_of_sum(self, parts: Sequence[Part]) -> Estimate:
-        """Each part has items of its own."""
+        """Test a sum of contrasts, each of which has items of its own."""
         weights = np.array([self.weights(contrast) for contrast, _ in parts])
         if np.isnan(weights).any():
             return Estimate(flag="too few runs")
@@ -51,7 +51,7 @@ class Factorial:
         return found._replace(p=min(found.p * ALPHA / self.alpha, 1))
 
     def _over_items(self, weights: np.ndarray, values: np.ndarray) -> Component:
-        """How the contrast differs by item, less the run-by-item noise, which the variance over runs holds too."""
+        """Give a contrast's variance over items, less the run-by-item noise, which the variance over runs holds too."""
         variance, freedom = of_mean(weights @ values)
         if not freedom:
             return 0.0, 0
@@ -60,13 +60,13 @@ class Factorial:
 
 
 def power(effect: float, error: float, freedom: int, alpha: float = ALPHA) -> float:
-    """The chance that a t test finds an effect of this size, with its own sign."""
+    """Give the chance that a t test finds an effect of this size, with its own sign."""
     missed = nctdtr(freedom, abs(effect) / error, stdtrit(freedom, 1 - alpha / 2))
     return 1.0 if math.isnan(missed) else 1 - float(missed)  # scipy gives up far in the tail
 
 
 def smallest_effect(error: float, freedom: int, alpha: float = ALPHA) -> float:
-    """That is found with the usual power."""
+    """Give the smallest effect that is found with the usual power."""
     from scipy.optimize import brentq
 
     return error * brentq(lambda size: power(size, 1, freedom, alpha) - USUAL_POWER, 0, 100)

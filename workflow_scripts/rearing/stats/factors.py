@@ -86,7 +86,7 @@ def label(value: Any) -> str:
 
 
 def as_factor(x: Any, levels: Any = None) -> Factor:
-    """A categorical keeps its order. Numbers are in theirs, and text in the alphabet's whatever its case."""
+    """Make a factor. A categorical keeps its order, numbers are in theirs, and text is sorted ignoring case."""
     values = pd.Categorical(x.values if isinstance(x, Factor) else x)
     if not isinstance(x, Factor) and not isinstance(x.dtype, pd.CategoricalDtype) and x.dtype.kind not in "biuf":
         values = values.reorder_categories(sorted(values.categories, key=lambda text: (text.lower(), text.swapcase())))
@@ -100,7 +100,7 @@ def as_factor(x: Any, levels: Any = None) -> Factor:
 
 
 def relevel(x: Any, ref: str | float) -> Factor:
-    """As in R, a number is a level's place, and text is its name."""
+    """Put a level first. As in R, a number is a level's place, and text is its name."""
     levels = (factor := as_factor(x)).levels
     first = levels[int(ref) - 1] if ref in range(1, len(levels) + 1) else ref
     if first not in levels:

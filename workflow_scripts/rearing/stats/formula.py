@@ -13,7 +13,7 @@ from rearing.stats.terms import Term, Variables, expand, plain_name
 
 
 class RandomEffects(NamedTuple):
-    """Those of one bar, such as (1 + x | item). They are correlated with each other, and with no others."""
+    """Holds the effects of one bar, such as (1 + x | item), which are correlated with each other and no others."""
 
     group: str
     levels: np.ndarray  # a number for each row
@@ -80,7 +80,7 @@ def _inside(term: str) -> str:
 
 
 def _random(bar: str) -> Iterator[tuple[tuple[Term, ...], list[str]]]:
-    """As in lme4, a/b stands for a and a:b, and || parts the terms but not the levels of a factor."""
+    """Expand a bar as lme4 does: a/b stands for a and a:b, and || parts the terms but not the levels of a factor."""
     effects, *groups = _split(bar, "|", "||")
     if len(groups) > 1 or not (terms := expand(effects) if effects else ()):
         raise RearingError(f"({bar}) must be some effects, a | and a grouping, as in (1 + x | item).")

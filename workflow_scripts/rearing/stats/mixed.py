@@ -32,7 +32,7 @@ class Fit:
     aliased: tuple[str, ...] = ()  # terms that those before them determine, and that were left out
 
     def __getitem__(self, term: str) -> Estimate:
-        """A singular fit counts: it has only estimated a variance as 0, or a correlation as 1."""
+        """Give a term's estimate. A singular fit counts: it only has a variance of 0, or a correlation of 1."""
         if term not in self.coefficients:
             return Estimate(flag=f"the fit is {NOT_IDENTIFIED}")
         result = from_components(self.coefficients[term], [(self.errors[term] ** 2, self.freedom[term])])
@@ -57,7 +57,7 @@ class Fit:
 
 
 def _independent(fixed: pd.DataFrame) -> list[str]:
-    """The terms that add something to those before them."""
+    """List the terms that add something to those before them."""
     basis = np.empty((len(fixed), 0))
     kept: list[str] = []
     for term in fixed:
@@ -81,7 +81,7 @@ def _orthogonal(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def fit_matrices(design: Matrices, *, reml: bool = True, wald: bool = False) -> Fit:
-    """With no random effect it is least squares. `wald` gives z tests, in place of Satterthwaite's t."""
+    """Fit a model, by least squares if it has no random effect. `wald` gives z tests, in place of Satterthwaite's t."""
     y, terms = design.response, _independent(design.fixed)
     if not 0 < len(terms) < len(y):
         return Fit(NOT_IDENTIFIED, len(y))
@@ -115,7 +115,7 @@ def _satterthwaite(result: LmerResult, contrasts: np.ndarray, residual_freedom: 
 
 
 def _optimised(y: np.ndarray, x: np.ndarray, design: Matrices, reml: bool) -> LmerResult:
-    """mixedlm's own formulas have no functions, and number a factor's levels. So it gets finished columns."""
+    """Fit with mixedlm on finished columns, since its own formulas have no functions, and number a factor's levels."""
     columns: dict[str, np.ndarray] = {f"x{index}": column for index, column in enumerate(x.T)}
     terms = list(columns)
     blocks = []
@@ -134,7 +134,7 @@ def _optimised(y: np.ndarray, x: np.ndarray, design: Matrices, reml: bool) -> Lm
 
 
 def _other_starts(blocks: list[RandomEffects], found: np.ndarray) -> Iterator[np.ndarray]:
-    """With an uncentred z, (1 + z || person) has a second optimum, at which two large variances nearly cancel."""
+    """Yield more starting points. With an uncentred z, (1 + z || person) has an optimum where two variances cancel."""
     places = np.cumsum([0, *(math.comb(block.columns.shape[1] + 1, 2) for block in blocks)])
     for (one, first), (other, second) in combinations(enumerate(blocks), 2):
         likeness = abs(np.mean(first.columns[:, 0] * second.columns[:, 0]))
@@ -146,7 +146,7 @@ def _other_starts(blocks: list[RandomEffects], found: np.ndarray) -> Iterator[np
 
 
 def fit_mixed(formula: str, data: pd.DataFrame, *, reml: bool = True, wald: bool = False) -> Fit:
-    """For a study's own formula, in lme4's syntax. Random effects that the design cannot show are left out."""
+    """Fit a study's own formula, in lme4's syntax, without the random effects that the design cannot show."""
     if data.empty:
         return Fit(NOT_IDENTIFIED, 0)
     numeric = data.astype(dict.fromkeys(data.select_dtypes("bool"), float))
@@ -159,5 +159,5 @@ def fit_mixed(formula: str, data: pd.DataFrame, *, reml: bool = True, wald: bool
 
 
 def without_aliased(terms: list[str], data: pd.DataFrame) -> list[str]:
-    """Of some numeric columns, those that add something to an intercept and to those before them."""
+    """Keep the numeric columns that add something to an intercept and to those before them."""
     return _independent(data[terms].assign(**{"": 1.0})[["", *terms]].astype(float))[1:]

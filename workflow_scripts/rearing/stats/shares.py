@@ -10,7 +10,7 @@ from rearing.stats.estimates import ALPHA, ROUNDING, Estimate, crossed, joint_fr
 
 
 def share_test(correct: np.ndarray, chance: float = math.nan) -> Estimate:
-    """Of (seeds, items): Wilson's interval, and the score test against `chance`.
+    """Give Wilson's interval for the share of (seeds, items) that is correct, and the score test against `chance`.
 
     With several seeds, it counts as many items as would alone give the variance over seeds and items.
     """
@@ -53,7 +53,7 @@ def above_chance(correct: np.ndarray, chance: float) -> Estimate:
 
 
 def of_two_shares(difference: Estimate, items: int) -> Estimate:
-    """Where a difference of accuracies is the same in each item, as many more could differ as Wilson's bound allows."""
+    """Widen a difference of accuracies that is the same in each item: as many could differ as Wilson's bound allows."""
     if difference.high - difference.low > ROUNDING or math.isnan(difference.low):
         return difference
     unseen, found = share_test(np.zeros(items)).high, difference.estimate

@@ -50,7 +50,7 @@ def plain_name(variable: str) -> str:
 
 
 class Variables(NamedTuple):
-    """A formula's data. As in R, a variable such as `scale(x)` is computed before any row is left out."""
+    """Holds a formula's data. As in R, a variable such as `scale(x)` is computed before any row is left out."""
 
     data: pd.DataFrame
     kept: np.ndarray | None = None  # If rows are chosen, the levels that they lack are dropped.
@@ -84,7 +84,7 @@ class Variables(NamedTuple):
         return value
 
     def columns(self, terms: tuple[Term, ...]) -> pd.DataFrame:
-        """A factor gets contrasts where the rest of its term is in an earlier one, and else a column for each level."""
+        """Code a factor by contrasts if the rest of its term is in an earlier one, and else by a column a level."""
         values = {variable: self.value(variable) for variable in dict.fromkeys(sum(terms, ()))}
         size = len(self.data) if self.kept is None else int(self.kept.sum())
         lacks_intercept, found = () not in terms, Columns()

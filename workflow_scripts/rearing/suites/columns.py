@@ -54,7 +54,7 @@ def is_data(first_row: Sequence[str]) -> bool:
 
 
 def _names_a_column(cell: str) -> bool:
-    """Headers such as `Item no.` and `Ambiguity targeted?` end as sentences do."""
+    """Tell whether a cell is a header, even one that ends as a sentence does, such as `Item no.`"""
     return bool(ITEM.fullmatch(column_key(cell).rstrip("."))) or cell.endswith("?")
 
 

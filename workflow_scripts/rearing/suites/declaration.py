@@ -27,7 +27,7 @@ FOR_A_TABLE_FILE = frozenset({"sheet", "delimiter", "columns"})
 
 
 class WordARow(Settings):
-    """The columns of a table that has a word on each row."""
+    """Names the columns of a table that has a word on each row."""
 
     word: str
     region: str | None = None
@@ -121,7 +121,7 @@ class Declaration(Settings):
 
 
 def read_declaration(path: Path) -> tuple[Declaration, list[Path]]:
-    """The declaration of a YAML file, a table with YAML beside it, or a plain table; and the files it rests on."""
+    """Read the layout of a YAML file, a table with YAML beside it, or a plain table, and list its files."""
     if path.parent.match("resources/suites") and not path.exists():
         for moved in sorted(shipped().glob(f"studies/*/suites/{path.name}")):
             raise OutdatedError(f"{path} is now {moved.relative_to(shipped())}.")
@@ -158,7 +158,7 @@ def namesakes(path: Path) -> list[Path]:
 
 
 class Undeclared(RearingError):
-    """A refusal that knows which settings would mend it, and the first sentence that they give."""
+    """This refusal knows which settings would mend it, and the first sentence that they give."""
 
     def __init__(self, cause: str, settings: dict[str, Any], gives: str) -> None:
         super().__init__(cause)

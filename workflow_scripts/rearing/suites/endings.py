@@ -59,7 +59,7 @@ def capitalised(regions: list[Region]) -> list[Region]:
 
 
 def finished(sentence: Sentence, final_stop: str | None, dropped: set[str], *, capitalise: bool) -> Sentence:
-    """Adds the markers that it drops to `dropped`."""
+    """Give a sentence its final stop and capital as asked, and move markers such as <eos> from it to `dropped`."""
     regions = sentence.regions
     if any("<" in region.text or "[" in region.text for region in regions):
         regions, markers = without_markers(regions)

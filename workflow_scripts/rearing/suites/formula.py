@@ -37,7 +37,7 @@ class Reference(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """Operands of one level, combined from left to right."""
+    """Holds the operands of one level of precedence, which combine from left to right."""
 
     first: "Node"
     rest: list[tuple[str, "Node"]]
@@ -125,7 +125,7 @@ def has_a_threshold(formula: str) -> bool:
 
 
 def evaluate(node: Node, surprisal: Callable[[Reference], Any]) -> Any:
-    """`surprisal` may give one number, or an array with one for each item."""
+    """Compute a formula. `surprisal` may give one number, or an array with one for each item."""
     if isinstance(node, Reference):
         return surprisal(node)
     if not isinstance(node, Chain):

@@ -106,7 +106,7 @@ def _places(table: Table) -> list[str]:
 
 
 def _word_a_row(table: Table, labels: Labels, texts: list[str]) -> dict[str, str] | None:
-    """A column must number the words, or else the rows must spell sentences as they stand."""
+    """Guess the columns of a table with a word a row. One must number the words, or the rows must spell sentences."""
     word = next(filter(WORD.fullmatch, table.columns), None)
     if not word or 2 * len(set(labels)) > len(labels):
         return None

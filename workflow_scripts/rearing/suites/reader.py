@@ -18,13 +18,13 @@ from rearing.suites.suite import PARADIGM, Paradigm, Sentence, Suite
 
 
 def find_suite(path: Path) -> Path:
-    """A bare name that is no file here, such as `blimp`, is one of resources/suites."""
+    """Find a suite's file. A bare name that is no file here, such as `blimp`, is one of resources/suites."""
     shipped = resource(f"suites/{path.name}.yaml") if str(path).isidentifier() and not path.exists() else path
     return shipped if shipped.exists() else path
 
 
 def read_suite(path: Path, name: str | None = None, *, long_texts: bool = False, **settings: str | None) -> Suite:
-    """`settings`, such as `sheet`, go before those of the suite's YAML."""
+    """Read a suite in any format. `settings`, such as `sheet`, override those of its YAML."""
     declaration, (first, *_) = read_declaration(path)
     if changes := {key: value for key, value in settings.items() if value}:
         declaration = validate(Declaration, declaration.model_dump(exclude_unset=True) | changes, path)

@@ -50,7 +50,7 @@ def paradigm_of(declaration: Declaration, table: Table) -> Paradigm:
 
 
 def _cells(declaration: Declaration, table: Table) -> Iterator[tuple[int, dict[str, str], dict[str, str]]]:
-    """For each row and each combination of `cross`: the row's number, all its values, and its factors."""
+    """Yield the row's number, all its values and its factors, for each row and each combination of `cross`."""
     cross = {column_key(name): levels for name, levels in declaration.cross.items()}
     for position, (number, row) in enumerate(table.rows.items(), 1):
         for levels in product(*cross.values()):
@@ -106,7 +106,7 @@ def _of_words(declaration: Declaration, table: Table) -> Iterator[Sentence]:
 
 
 def _require_every_word(table: Table, order: str, sentences: list[Words]) -> None:
-    """Words are numbered from 0 or 1 in each sentence, or on from the sentence before."""
+    """Refuse a gap in the words' numbers. They start at 0 or 1 in each sentence, or go on from the one before."""
     first, ends = min(1, *map(min, sentences)), {max(words) for words in sentences}
     for words in sentences:
         start = min(words) if min(words) - 1 in ends else first
@@ -137,7 +137,7 @@ def _regions(declaration: Declaration, texts: dict[str, str], values: Mapping[st
 
 
 def _around(text: str, places: str, where: str) -> dict[str, str]:
-    """`places` is a word's number from 1, or the first and last of a stretch, as in 3-4."""
+    """Cut a text into regions around `places`: a word's number from 1, or a stretch such as 3-4."""
     spans = [word.span() for word in re.finditer(r"\S+", text)]
     found = re.fullmatch(r"(\d+)(?:\.0)?(?: ?[-–] ?(\d+))?", places)
     if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= len(spans):

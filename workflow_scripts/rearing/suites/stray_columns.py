@@ -52,7 +52,7 @@ def stray_columns(table: Table, columns: Sequence[str], labels: Labels) -> dict[
 
 
 def _before_the_capital(cells: dict[str, list[str]], columns: list[str]) -> dict[str, str]:
-    """One lower-case word in each row, before a column that always opens like a sentence."""
+    """Find a column with one lower-case word in each row, before a column that always opens like a sentence."""
     for place, name in enumerate(columns):
         if not all(text.islower() and " " not in text for text in cells[name]):
             opens = all(

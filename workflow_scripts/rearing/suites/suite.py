@@ -45,7 +45,7 @@ class Sentence(NamedTuple):
 
 
 class Paradigm(NamedTuple):
-    """What one file holds."""
+    """Holds what one file of a suite has."""
 
     sentences: list[Sentence]
     formulas: list[str] | None = None  # If it has predictions, each sentence has the factor `paradigm`.
@@ -63,7 +63,7 @@ class Suite:
 
     @property
     def first_sentence(self) -> str:
-        """With a bar between its regions."""
+        """Show the first sentence, with a bar between its regions."""
         text = " | ".join(region.text for region in self.sentences[0].regions if region.text)
         return json.dumps(text if len(text) <= 200 else f"{text[:200]}…", ensure_ascii=False)
 
@@ -86,7 +86,7 @@ class Suite:
         return replace(self, sentences=[sentence for sentence in self.sentences if sentence.item in items])
 
     def as_whole_sentences(self) -> "Suite":
-        """With one region each. Predictions about other regions no longer apply."""
+        """Make each sentence one region. Predictions about other regions no longer apply."""
         whole = [sentence._replace(regions=[Region("sentence", sentence.text)]) for sentence in self.sentences]
         return replace(
             self,

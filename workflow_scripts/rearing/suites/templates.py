@@ -17,7 +17,7 @@ ARTICLE = "a/an"
 
 @cache
 def _pieces(template: str) -> list[str]:
-    """Literal text at the even places, and names at the odd ones."""
+    """Split a template into literal text at the even places, and names at the odd ones."""
     return [column_key(piece) if index % 2 else piece for index, piece in enumerate(PLACEHOLDER.split(template))]
 
 
@@ -37,7 +37,7 @@ def _value(name: str, values: Mapping[str, str]) -> str:
 
 
 def names_in(cases: Cases) -> set[str]:
-    """The columns and factors that a template or its cases refer to."""
+    """List the columns and factors that a template or its cases refer to."""
     if isinstance(cases, str):
         return set(_pieces(cases)[1::2]) - {ARTICLE}
     return {name for when, template in cases.items() for name in (*names_in(template), *dict(_tests(when)))}
@@ -55,7 +55,7 @@ def require_levels(cases: Cases, cross: Mapping[str, list[str]]) -> None:
 
 
 def fill(cases: Cases, values: Mapping[str, str]) -> str:
-    """With no case that fits, the result is empty."""
+    """Fill in the template of the first case that fits. If none fits, the result is empty."""
     if not isinstance(cases, str):
         for when, template in cases.items():
             if all(any(fnmatchcase(_value(name, values), level) for level in levels) for name, levels in _tests(when)):

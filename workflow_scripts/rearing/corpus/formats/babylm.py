@@ -37,7 +37,7 @@ def read(file: TextFile) -> Iterator[Passage]:
 
 
 def _unwrapped(lines: Iterator[str]) -> Iterator[str]:
-    """The books of 2023 are hard-wrapped. Those of 2024 have a paragraph a line, and a heading before each."""
+    """Join the hard-wrapped lines of 2023's books. Those of 2024 have a paragraph a line, each after a heading."""
     first = list(islice(lines, SAMPLE_LINES))
     long = sum(len(line) > WRAPPED_WITHIN for line in first)
     is_wrapped = long <= len(first) / 20 and not any(HEADING.fullmatch(line.strip()) for line in first)
@@ -45,7 +45,7 @@ def _unwrapped(lines: Iterator[str]) -> Iterator[str]:
 
 
 def clean(lines: Iterable[str], name: str) -> Iterator[str | None]:
-    """Paragraphs, and None where a document starts. `name` is the file's stem, such as `childes`."""
+    """Yield a file's paragraphs, and None where a document starts. `name` is the file's stem, such as `childes`."""
     for raw in lines:
         line = raw.strip()
         if HEADING.fullmatch(line) or (not line and name == "simple_wikipedia"):

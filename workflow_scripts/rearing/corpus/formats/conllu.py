@@ -20,7 +20,7 @@ class Block(NamedTuple):
 
 
 def blocks(lines: Iterable[str], name: object) -> Iterator[Block]:
-    """One for each sentence."""
+    """Yield the block of lines of each sentence."""
     for filled, block in groupby(enumerate(lines, 1), key=lambda numbered: bool(numbered[1].strip())):
         numbers, some = zip(*block, strict=True)
         rows = [line.strip().split("\t") for line in some if not line.startswith("#")]
@@ -43,7 +43,7 @@ def read(file: TextFile) -> Iterator[Passage]:
 
 
 def _surface(rows: list[list[str]]) -> str:
-    """A multiword token (`1-2`) stands for its words, and an empty node (`1.1`) is not said."""
+    """Spell a sentence from its rows. A multiword token (`1-2`) stands for its words, and an empty node is not said."""
     text, covered = "", set[str]()
     for row in rows:
         if span := re.fullmatch(r"(\d+)-(\d+)", row[ID]):

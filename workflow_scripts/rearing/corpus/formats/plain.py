@@ -48,7 +48,7 @@ def guess_format(file: TextFile) -> str:
 
 
 def _is_hard_wrapped(lines: list[str]) -> bool:
-    """Wrapped prose has paragraphs, and most of its lines run to the margin and stop in mid-sentence."""
+    """Tell whether a text has paragraphs, most of whose lines run to the margin and stop in mid-sentence."""
     inner = [line for line, following in pairwise(lines) if line and following]
     if not inner:
         return False

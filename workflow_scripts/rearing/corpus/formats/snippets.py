@@ -17,7 +17,7 @@ CHILDREN = {"CHI", "CH", "FCH", "MCH", "BRO", "SIS"}
 
 
 def read(file: TextFile) -> Iterator[Passage]:
-    """Each snippet is a document. Its first and last sentences are fragments, and are left out."""
+    """Read each snippet as a document, without its first and last sentences, which are fragments."""
     is_speech = PurePosixPath(file.name).name.startswith(("childes", "switchboard"))
     words = " ".join(file.lines()).split()
     for start in range(0, len(words), SNIPPET_WORDS):

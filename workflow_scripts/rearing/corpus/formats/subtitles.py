@@ -28,7 +28,7 @@ def read(file: TextFile) -> Iterator[Passage]:
 
 
 def _turns(cues: list[str]) -> Iterator[str]:
-    """A sentence runs on from one cue to the next until a stop, unless the file has hardly any."""
+    """Join cues until a stop ends the sentence, unless the file has hardly any stops."""
     turns = [join_lines(turn.split("\n")) for cue in cues for turn in DASH.split(html.unescape(NOT_SAID.sub("", cue)))]
     turns = [turn.strip() for turn in turns if turn.strip()]
     stopped = [turn.rstrip("\"'”’)")[-1:] in ".!?…。！？" for turn in turns]

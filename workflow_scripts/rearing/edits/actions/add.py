@@ -88,7 +88,7 @@ class Add(Action):
         return capitalised(ARTICLE.sub(lambda found: found[1] + indefinite_article(found[2])[1:] + " ", tidy(text)))
 
     def _sentences(self, count: int | None, random: np.random.Generator, language: str = ENGLISH) -> list[str]:
-        """In a seeded order, which a larger count goes on with. None is repeated until all have been used."""
+        """Draw sentences in a seeded order, which a larger count goes on with. None is repeated until all are used."""
         if not self.is_template:
             path = Path(self.add)
             is_text = path.suffix.lower() in ("", ".txt", ".text") and not path.is_dir()

@@ -18,7 +18,7 @@ from rearing.settings import Name
 
 
 class Sentence(Parsed):
-    """What the function gets. Like a spaCy `Doc`, it prints as its text and is a sequence of tokens."""
+    """A user's function gets this. Like a spaCy `Doc`, it prints as its text and is a sequence of tokens."""
 
     def __str__(self) -> str:
         return self.text

@@ -21,7 +21,7 @@ def even_out(plan: Plan, corpus: ParsedCorpus, random: np.random.Generator) -> n
         return int(budget - lengths.sum() + lengths[list(plan.gone)].sum() - sum(lengths[r].sum() for r in plan.refill))
 
     def pool() -> np.ndarray:
-        """If most of the text is changed, what is left is no fair sample: it is mostly fragments, such as *Yes.*"""
+        """Give the sentences to draw from. Changed ones count if they are most, as the rest are then fragments."""
         unrelated, changed = plan.unrelated(corpus), corpus.mask(plan.unchecked)
         if corpus.lengths[changed].sum() > budget / 2:
             return np.union1d(unrelated, np.flatnonzero(changed & ~corpus.mask(plan.gone)))

@@ -28,7 +28,7 @@ class Change(Action):
 
     @abstractmethod
     def change(self, sentence: Parsed, matches: list[Match], seed: str) -> Changed:
-        """`seed` decides any random choice."""
+        """Give a sentence its new text. `seed` decides any random choice."""
 
     def apply(self, plan: Plan, corpus: ParsedCorpus, targets: list[int], random: np.random.Generator) -> None:
         detector, removed, changed = self.detector or "", [], []

@@ -29,7 +29,7 @@ class Agreement(NamedTuple):
 
 
 def agreement_shown_by(sentence: Parsed, verb: int) -> Agreement | None:
-    """What its form, or its first auxiliary's, says of its subject. *Ran* says nothing."""
+    """Tell what a verb's form, or its first auxiliary's, says of its subject. *Ran* says nothing."""
     finite = next((word for word in sentence.children[verb] if sentence.deps[word] in ("aux", "auxpass")), verb)
     word, tag = plain(sentence.words[finite]), sentence.tags[finite]
     if word in ("am", "'m"):
@@ -70,7 +70,7 @@ def tag_for(tag: str, subject: Agreement | None) -> str:
 
 @cache
 def inflect(lemma: str, tag: str, subject: Agreement | None = None) -> str | None:
-    """`subject` chooses among the forms of *be* that share a tag."""
+    """Give a lemma's form for a tag. `subject` chooses among the forms of *be* that share a tag."""
     from lemminflect import getInflection
 
     if " " in lemma:  # give up, ice cream

@@ -44,7 +44,7 @@ def written_words(sentence: Parsed) -> list[Span]:
 
 
 def permute_words(sentence: Parsed, spans: Sequence[Span], order: Callable[[int], Sequence[int]]) -> list[Piece]:
-    """`order` gives, for a number of words, the one for each place. Of overlapping spans the longest counts."""
+    """Reorder each span by `order`, which gives the word for each place. Of overlapping spans the longest counts."""
     units = written_words(sentence)
     moved: dict[int, int] = {}
     for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span)):

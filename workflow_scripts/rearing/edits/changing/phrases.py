@@ -18,7 +18,7 @@ ASIDES = ("appos", "relcl", "acl", "advcl", "acl:relcl", "app", "rc")  # in spaC
 
 
 class Unclean(Exception):
-    """Its message is the reason for passing a match over."""
+    """A match cannot be rewritten cleanly, and the message says why."""
 
 
 def head_of(sentence: Parsed, span: Span) -> int:
@@ -27,7 +27,7 @@ def head_of(sentence: Parsed, span: Span) -> int:
 
 
 def _is_mark(sentence: Parsed, word: int) -> bool:
-    """The apostrophe of *the boys' ball* belongs to its word, and so do $ and %."""
+    """Tell whether a token is punctuation. The apostrophe of *the boys' ball* belongs to its word, as do $ and %."""
     text = sentence.words[word]
     if text in MARKS and not sentence.is_english:  # Its tagger often takes a quote for a noun.
         return True
@@ -48,7 +48,7 @@ def _is_balanced(sentence: Parsed, start: int, end: int) -> bool:
 
 
 def phrase_span(sentence: Parsed, slot: Span) -> Span:
-    """The subtree, less the marks at its edges, such as the final stop. Its own quotes or brackets stay."""
+    """Give a slot's subtree, less the marks at its edges, such as the final stop. Its own quotes or brackets stay."""
     words = {other for word in range(*slot) for other in sentence.subtree(word)}
     solid = [word for word in words if not _is_mark(sentence, word) or slot[0] <= word < slot[1]]
     start, end = min(solid), max(solid) + 1
@@ -66,7 +66,7 @@ def phrase_span(sentence: Parsed, slot: Span) -> Span:
 
 
 def ends_in_an_aside(sentence: Parsed, span: Span) -> bool:
-    """As *Tom, the baker* does. It would need a closing comma wherever it went."""
+    """Tell whether a phrase ends as *Tom, the baker* does, and so would need a closing comma wherever it went."""
     for comma in (word for word in range(*span) if sentence.words[word] == ","):
         after = (word for word in range(comma + 1, span[1]) if span[0] <= sentence.heads[word] < comma)
         if any(sentence.deps[word] in ASIDES for word in after):
@@ -75,7 +75,7 @@ def ends_in_an_aside(sentence: Parsed, span: Span) -> bool:
 
 
 def slot_spans(sentence: Parsed, match: Match, phrases: Collection[str]) -> dict[str, Span]:
-    """From left to right, with no word between them."""
+    """Give the slots' spans from left to right. No word may stand between them."""
     spans = {
         slot: phrase_span(sentence, span) if slot in phrases else span
         for slot, span in match.slots.items()
@@ -92,7 +92,7 @@ def slot_spans(sentence: Parsed, match: Match, phrases: Collection[str]) -> dict
 
 
 def is_inside_a_word(sentence: Parsed, boundary: int) -> bool:
-    """As between *do* and *n't*, or on either side of the hyphen of *well-known*."""
+    """Tell whether a boundary parts a written word, as between *do* and *n't*, or at the hyphen of *well-known*."""
     if not 0 < boundary < len(sentence.words) or sentence.gaps[boundary]:
         return False
     return all(sentence.words[word] == "-" or not _is_mark(sentence, word) for word in (boundary - 1, boundary))

@@ -66,7 +66,7 @@ def _has_own_capital_in_another_language(sentence: Parsed, word: int) -> bool:
 
 
 def opens_with_capital(sentence: Parsed, word: int) -> bool:
-    """Whether whatever takes this word's place needs a capital: it starts the sentence, or a quoted one."""
+    """Tell whether whatever takes this word's place needs a capital, as it starts the sentence or a quoted one."""
     if not any(map(is_wordlike, sentence.words[:word])):
         return sentence.words[word][0].isdigit() or any(map(str.isupper, sentence.words[word]))
     if not sentence.words[word][0].isupper():
@@ -81,12 +81,12 @@ def opens_with_capital(sentence: Parsed, word: int) -> bool:
 
 
 def is_resumed(sentence: Parsed, quote: int) -> bool:
-    """Whether the speech that this mark opens goes on from earlier speech in the sentence."""
+    """Tell whether the speech that this mark opens goes on from earlier speech in the sentence."""
     return sentence.words[quote] in sentence.words[:quote] and sentence.words[quote - 1] in (",", ";")
 
 
 def capitalised(text: str) -> str:
-    """*'em* gives *'Em*, and *iPhone* stays."""
+    """Give a word a capital: *'em* gives *'Em*, and *iPhone* stays."""
     first = next((place for place, character in enumerate(text) if character.isalnum()), 0)
     return (
         text if text[first + 1 : first + 2].isupper() else text[:first] + text[first:][:1].upper() + text[first + 1 :]
@@ -98,7 +98,7 @@ def uncapitalised(text: str) -> str:
 
 
 def with_articles_right(sentence: Parsed, pieces: list[Piece]) -> list[Piece]:
-    """Only an article that is new, or that now stands before another word, is touched."""
+    """Choose *a* or *an* again, for an article that is new or that now stands before another word."""
     for place, piece in enumerate(pieces[:-1] if sentence.is_english else ()):
         if piece.text.lower() not in ("a", "an") or not (piece.is_new or sentence.tags[piece.source] == "DT"):
             continue
@@ -112,7 +112,7 @@ def with_articles_right(sentence: Parsed, pieces: list[Piece]) -> list[Piece]:
 
 
 def with_possessives_right(sentence: Parsed, pieces: list[Piece]) -> list[Piece]:
-    """*The men's* becomes *the wugs'*, and *the dogs'* becomes *the dog's*."""
+    """Fit each possessive to its new noun: *the men's* becomes *the wugs'*, and *the dogs'* becomes *the dog's*."""
     for place, (owner, piece) in enumerate(pairwise(pieces) if "POS" in sentence.tags else (), 1):
         if sentence.tags[piece.source] == "POS" and owner.text.lower() != sentence.words[piece.source - 1].lower():
             is_plural = owner.text[-1] in "sS" and not owner.text.endswith("ss")
@@ -122,7 +122,7 @@ def with_possessives_right(sentence: Parsed, pieces: list[Piece]) -> list[Piece]
 
 
 def with_one_stop(sentence: Parsed, pieces: list[Piece]) -> list[Piece]:
-    """The dot of a final *U.S.* is the sentence's stop too."""
+    """End the sentence with one stop, which the dot of a final *U.S.* is too."""
     old = next((word for word in reversed(range(len(sentence.words))) if is_wordlike(sentence.words[word])), None)
     new = next((place for place in reversed(range(len(pieces))) if is_wordlike(pieces[place].text)), None)
     if old is None or new is None or (was_dotted := sentence.words[old][-1] == ".") == (pieces[new].text[-1] == "."):

@@ -21,7 +21,7 @@ NO_SLOTS: Mapping[str, str] = {}
 
 @dataclass(frozen=True)
 class ParsedCorpus:
-    """The corpus before the edit, and the means to search, count and parse."""
+    """Holds the corpus before the edit, and the means to search, count and parse."""
 
     read: Callable[[np.ndarray | None], Iterator[Parsed]]  # the stored parse: all of it, or the rows of a mask
     lengths: np.ndarray  # tokens in each sentence
@@ -36,7 +36,7 @@ class ParsedCorpus:
         parse: Callable[[list[str]], Iterable[Parsed]],
         detectors: Mapping[str, Detect],
     ) -> "ParsedCorpus":
-        """A text that fits in memory, and whose length is counted in words."""
+        """Wrap a text that fits in memory, and count its length in words."""
 
         def count(texts: list[str]) -> list[int]:
             return [len(text.split()) for text in texts]
@@ -48,7 +48,7 @@ class ParsedCorpus:
         return cls(read, np.array(count([sentence.text for sentence in sentences]), int), count, parse, detectors)
 
     def mask(self, sentences: Iterable[int]) -> np.ndarray:
-        """Added sentences, whose numbers follow the corpus's own, are left out."""
+        """Mark these sentences in the corpus. Added ones, whose numbers follow the corpus's own, are left out."""
         chosen, numbers = np.zeros(len(self.lengths), bool), np.fromiter(sentences, int)
         chosen[numbers[numbers < len(chosen)]] = True
         return chosen
@@ -94,7 +94,7 @@ class Plan:
         self.changed.setdefault(action, set()).add(index)
 
     def unrelated(self, corpus: ParsedCorpus) -> np.ndarray:
-        """What may be drawn at random, for removal or for the refill: no sentence that any of the detectors matches."""
+        """List the sentences that no detector matches, which may be drawn at random for removal or the refill."""
         return np.flatnonzero(~corpus.mask(self.gone.union(self.matched_later, *self.hits.values())))
 
     def parse_again(self, corpus: ParsedCorpus, sentences: Sequence[int]) -> None:
@@ -105,7 +105,7 @@ class Plan:
                 progress.update()
 
     def current(self, corpus: ParsedCorpus, sentences: Sequence[int]) -> Iterator[tuple[int, Parsed]]:
-        """As the actions so far have left them. `sentences` are in order."""
+        """Yield these sentences, which are in order, as the actions so far have left them."""
         self.parse_again(corpus, sentences)
         stored = corpus.read(corpus.mask(index for index in sentences if index not in self.texts))
         for index in sentences:
@@ -123,7 +123,7 @@ class Plan:
 
 
 class Action(Settings):
-    """One step of an edit. It acts on the sentences that its detector matches, or on all, less those that it spares."""
+    """One step of an edit acts on the sentences that its detector matches, or on all, less those that it spares."""
 
     CARRIES_OVER: ClassVar[bool] = True  # to the held-out text, if the edit says `also`
 
@@ -139,12 +139,12 @@ class Action(Settings):
 
     @property
     def purges(self) -> bool:
-        """Whether the result is checked for matches that should be gone."""
+        """Tell whether the result is checked for matches that should be gone."""
         return False
 
     @property
     def is_idle(self) -> bool:
-        """As at the end of a dose."""
+        """Tell whether the action changes nothing, as at the end of a dose."""
         return bool(self.keep and (self.keep.share == 1 or self.keep.all_but == 0))
 
     @property
@@ -160,7 +160,7 @@ class Action(Settings):
 
     @property
     def slots(self) -> dict[str, list[str]]:
-        """The slots of the detector that each setting names."""
+        """List the slots of the detector that each setting names."""
         return {"keep": self.keep.variability.slots} if self.keep and self.keep.variability else {}
 
 
@@ -188,7 +188,7 @@ def plan_actions(
     strict: bool,
     found: dict[str, Hits] | None = None,
 ) -> Plan:
-    """If `strict`, an action that finds nothing to act on is a mistake. `found` saves a search of the corpus."""
+    """Plan an edit. If `strict`, an action that finds nothing is refused. `found` saves a search of the corpus."""
     plan = Plan(name, seed, find_hits(corpus) if found is None else found)
     for number, action in ((number, action) for number, action in enumerate(actions) if not action.is_idle):
         # The seed leaves out the edit's name, so arms that share an action make the same choices, and doses nest.
@@ -215,7 +215,7 @@ def plan_actions(
 
 
 def forbidden(plan: Plan, corpus: ParsedCorpus, index: int) -> str | None:
-    """The detector, if any, that matches this sentence of the result and should not."""
+    """Name the detector, if any, that matches this sentence of the result and should not."""
     for name, kept in plan.purged.items() if index not in plan.unchecked else ():
         matches = corpus.detectors[name](plan.parses[index]) if index in plan.texts else index in plan.hits[name]
         if matches and index not in kept:

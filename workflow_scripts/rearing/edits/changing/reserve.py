@@ -9,7 +9,7 @@ class Reserve:
     """Sentences are taken in one seeded order, so a slightly different parse gives nearly the same reserve."""
 
     def __init__(self, free: np.ndarray, lengths: np.ndarray) -> None:
-        """`free` is a mask of the sentences that may be taken."""
+        """Take sentences only where the mask `free` is true."""
         order = np.random.default_rng(0).permutation(len(lengths))
         self.order, self.lengths, self.taken = order[free[order]], lengths, np.zeros(len(lengths), bool)
         self.by_length: dict[int, list[int]] = defaultdict(list)
@@ -17,7 +17,7 @@ class Reserve:
             self.by_length[length].append(sentence)
 
     def _split(self, length: int) -> list[int] | None:
-        """Lengths that are at hand and add up to this one: itself if possible, and otherwise long ones first."""
+        """Find lengths that are at hand and add up to this one: itself if possible, and otherwise long ones first."""
         if self.by_length.get(length):
             return [length]
         left = {size: len(some) for size, some in self.by_length.items() if some and size < length}
@@ -38,7 +38,7 @@ class Reserve:
         return None
 
     def stand_ins(self, removable: np.ndarray) -> dict[int, list[int]] | None:
-        """For each sentence, others of exactly its length in all, or else the next longer one. None if too few."""
+        """Give each sentence others of exactly its length in all, or else the next longer one. Too few give None."""
         found, waiting = {}, []
         for sentence in removable.tolist():
             if some := self.by_length.get(int(self.lengths[sentence])):
@@ -55,7 +55,7 @@ class Reserve:
         return found
 
     def spares(self, tokens: int) -> np.ndarray:
-        """Further sentences, of at least so many tokens if there are as many."""
+        """Take further sentences, of at least so many tokens if there are as many."""
         rest = self.order[~self.taken[self.order]]
         chosen = rest[: np.searchsorted(np.cumsum(self.lengths[rest]), tokens) + (tokens > 0)]
         self.taken[chosen] = True

@@ -25,7 +25,7 @@ from rearing.edits.finding.match import Match, Span
 def rewrite_matches(
     sentence: Parsed, matches: Sequence[Match], template: Sequence[Part], phrases: Collection[str]
 ) -> tuple[list[Piece] | None, list[str]]:
-    """The new sentence, if any match was rewritten, and the reason for each that was passed over."""
+    """Give the new sentence, if any match was rewritten, and the reason for each that was passed over."""
     reasons, usable = [], {}
     for match in matches:
         try:
@@ -64,7 +64,7 @@ class _Rewrite:
                 raise Unclean("a phrase ends in an aside")
 
     def _require_whole_words(self) -> None:
-        """*I'm* cannot lose its *I*, but *the dog's* can become *the wug's*."""
+        """Pass over a match that parts a word: *I'm* cannot lose its *I*, but *the dog's* can become *the wug's*."""
         slots, written = list(self.spans), [part.slot for part in self.parts]
         neighbours = {(a.slot, b.slot) for a, b in pairwise(self.parts) if not (a.inflects or b.inflects)}
         parted = [self.spans[pair[1]][0] for pair in pairwise(slots) if pair not in neighbours]
@@ -103,13 +103,13 @@ class _Rewrite:
         done.append((self.start, self.end))
 
     def _opens(self, first: Piece) -> bool:
-        """An earlier match may have moved the capital, or handed it on."""
+        """Tell whether this place needs a capital now. An earlier match may have moved the capital, or handed it on."""
         handed_on = first.text[0].isupper() and not first.is_new and self.sentence.words[first.source][0].islower()
         word = next((word for word in range(self.start, self.end) if is_wordlike(self.sentence.words[word])), None)
         return word is not None and (opens_with_capital(self.sentence, word) or (handed_on and not self._is_i(first)))
 
     def _is_i(self, piece: Piece) -> bool:
-        """The Italian article *I* has no capital of its own."""
+        """Tell the English pronoun *I* from the Italian article, which has no capital of its own."""
         return piece.text == "I" and self.sentence.is_english
 
     def _require_clean_joints(self, before: Piece | None, pieces: list[Piece], after: Piece | None) -> None:
@@ -165,7 +165,7 @@ class _Rewrite:
         return pieces
 
     def _home(self, place: int) -> int:
-        """A new word's region is that of the slot which it imitates or replaces, or else of the nearest."""
+        """Choose a new word's region: that of the slot which it imitates or replaces, or else of the nearest."""
         left_out = [slot for slot in self.spans if all(part.slot != slot for part in self.parts)]
         near = [part.slot for part in (*self.parts[place:], *self.parts[place::-1])]
         return self.heads[next(slot for slot in (self.parts[place].like, *left_out, *near) if slot in self.heads)]

@@ -29,7 +29,7 @@ def _owners(sentence: Sentence) -> Owners:
 
 
 def _by_likeness(before: str, owners: Owners, after: str) -> Owners:
-    """For a text with no record of its words: by what stayed, what moved, and what each new word replaced."""
+    """Trace the words of a text that has no record of them, by what stayed, what moved, and what each replaced."""
     old, new = (list(UNIT.finditer(text)) for text in (before, after))
     keys, wanted = ([unit[0].strip().lower() for unit in units] for units in (old, new))
     steps = SequenceMatcher(None, keys, wanted, autojunk=False).get_opcodes()
@@ -56,7 +56,7 @@ def _after(sentence: Parsed, owners: Owners, changed: Changed) -> Owners:
 
 
 def _regions(original: list[Region], text: str, owners: Owners) -> list[Region]:
-    """In the order of the new text. A region that was parted has several entries with one number."""
+    """List the regions in the order of the new text. One that was parted has several entries with one number."""
     regions, start = list[Region](), 0
     for index in reversed([index for index, character in enumerate(text) if character.isspace()]):
         owners[index] = owners[index + 1]
@@ -71,7 +71,7 @@ def _regions(original: list[Region], text: str, owners: Owners) -> list[Region]:
 def edit_suite(
     suite: Suite, edit: Edit, detectors: Mapping[str, Detect], parse: Callable[[list[str]], Iterable[Parsed]]
 ) -> tuple[Suite, list[str]]:
-    """Also gives what became of each sentence. None is spared by `keep`, and none is removed."""
+    """Edit a suite, and say what became of each sentence. None is spared by `keep`, and none is removed."""
     texts, owners = [sentence.text for sentence in suite.sentences], list(map(_owners, suite.sentences))
     notes: list[list[str]] = [[] for _ in texts]
     parses: dict[str, Parsed] = {}
@@ -99,7 +99,7 @@ def edit_suite(
 
 
 def edit_suites(edit: Edit, detectors: dict[str, Detector], pipeline: str, suites: list[Path], out: Path) -> None:
-    """Each suite goes to `out` under its own name, with a listing for a reader."""
+    """Write each edited suite to `out` under its own name, with a listing for a reader."""
     parser, built = Parser(pipeline), {name: build_detector(name, detectors) for name in edit.detectors}
     progress = Progress("suites", len(suites))
     with writing(out, folder=True) as draft:

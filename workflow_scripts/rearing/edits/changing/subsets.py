@@ -21,7 +21,7 @@ class Variability(Settings):
 
 
 class Keep(Settings):
-    """The matches that an action spares."""
+    """Says which matches an action spares."""
 
     share: float | None = Field(None, ge=0, le=1)
     count: NonNegativeInt | None = None
@@ -48,7 +48,7 @@ def spared(keep: Keep, hits: Hits, partner: Hits, random: np.random.Generator) -
 
 
 def _types(hits: Hits, sentences: list[int], slots: list[str]) -> list[list[int]]:
-    """The sentences of each type, from the most frequent type to the least."""
+    """List the sentences of each type, from the most frequent type to the least."""
     by_type = defaultdict(list)
     for sentence in sentences:
         for slot in slots:
@@ -59,7 +59,7 @@ def _types(hits: Hits, sentences: list[int], slots: list[str]) -> list[list[int]
 
 
 def _variability_half(variability: Variability, hits: Hits, shuffled: list[int]) -> set[int]:
-    """Low is the frequent types, up to half the matches; high is the rest. The larger is cut from its rare end."""
+    """Choose the frequent types, up to half the matches (low), or the rest (high). The larger loses its rare end."""
     types = _types(hits, shuffled, variability.slots)
     frequent = max(sum(total <= len(shuffled) / 2 for total in accumulate(map(len, types))), 1)
     low, high = (
@@ -79,7 +79,7 @@ def _balanced(hits: Hits, partner: Hits, shuffled: list[int]) -> set[int]:
 
 
 def draw_tokens(pool: np.ndarray, lengths: np.ndarray, tokens: int, random: np.random.Generator) -> np.ndarray:
-    """Distinct sentences of the pool whose lengths add up to `tokens`, or to as near below it as the pool allows."""
+    """Draw distinct sentences whose lengths add up to `tokens`, or to as near below it as the pool allows."""
     order = random.permutation(pool)
     taken = int(np.searchsorted(np.cumsum(lengths[order]), tokens, side="right"))
     # Give sentences back until one of those left closes the gap exactly.

@@ -12,7 +12,7 @@ QUOTED = re.compile(r"""(['"])(.+)\1""")
 
 
 class Part(NamedTuple):
-    """A slot, or a new word."""
+    """One part of a template is a slot, or a new word."""
 
     gap: str
     slot: str = ""

@@ -49,7 +49,7 @@ class _Verdicts(dict[str, bool]):
 
 
 def _places(where: str, attributes: Attributes) -> set[tuple[bool, bool]]:
-    """Those that fit: whether the word is the first, and whether a space follows it."""
+    """List the places that fit, each as whether the word is the first, and whether a space follows it."""
     from spacy.tokens import Doc
 
     match = matcher("Matcher", where, [dict(attributes)])

@@ -20,7 +20,7 @@ Detect = Callable[[Parsed], list[Match]]
 
 
 class BuiltIn(NamedTuple):
-    """A detector that YAML cannot state."""
+    """Describes a detector that YAML cannot state."""
 
     detect: Detect
     slots: tuple[str, ...]

@@ -33,7 +33,7 @@ ORDER: dict[str, Callable[[int], bool]] = {
 
 
 def token_detector(where: str, slots: list[TokenSlot]) -> Detect:
-    """A word counts only by which of the pattern's tokens it fits, so spaCy matches each run of such fits once."""
+    """Build a detector. A word counts only by the tokens that it fits, so spaCy matches each run of fits once."""
     tokens, slot_of = [token for slot in slots for token in slot.match], [s.slot for s in slots for _ in s.match]
     matcher("Matcher", where, tokens)
     operators = [next((value for key, value in token.items() if key.upper() == "OP"), "1") for token in tokens]
@@ -77,7 +77,7 @@ def token_detector(where: str, slots: list[TokenSlot]) -> Detect:
 
 
 def _refuse_operator(where: str, node: dict[str, Any]) -> None:
-    """spaCy accepts an `OP` in a node, but each node must still be one word that is there."""
+    """Refuse an `OP` in a node. spaCy accepts it, but each node must still be one word that is there."""
     attributes = node.get("RIGHT_ATTRS")
     given = node | attributes if isinstance(attributes, dict) else node
     if any(str(key).upper() == "OP" for key in given):
@@ -95,7 +95,7 @@ def _refuse_operator(where: str, node: dict[str, Any]) -> None:
 
 
 def dependency_detector(where: str, pattern: list[dict[str, Any]]) -> Detect:
-    """Each RIGHT_ID is a slot of one word. It finds what spaCy's DependencyMatcher does, which a test checks."""
+    """Build a detector that finds what spaCy's DependencyMatcher does. Each RIGHT_ID is a slot of one word."""
     for node in pattern:
         _refuse_operator(where, node)
     matcher("DependencyMatcher", where, pattern)

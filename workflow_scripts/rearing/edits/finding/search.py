@@ -34,7 +34,7 @@ def pattern_search(pattern: str) -> Search:
 
 
 def phrase_search(phrases: Iterable[str]) -> Search:
-    """For a detector with no search of its own: the very words of its hits, wherever else they stand."""
+    """Search for the very words of a detector's hits, wherever else they stand. It serves one that has no search."""
     by_first_word = defaultdict(set)
     for words in map(WORD.findall, map(str.lower, phrases)):
         if words:

@@ -10,7 +10,7 @@ from rearing.io.text import read_lines, tidy
 
 
 def _read(given: Any) -> Any:
-    """A file is read with the config, so that its words are part of each key and of the stored config."""
+    """Read a list's file along with the config, so that its words are part of each key and of the stored config."""
     if not isinstance(given, str | Path):
         return given
     if not Path(given).exists():

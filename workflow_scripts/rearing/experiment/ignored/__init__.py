@@ -29,7 +29,7 @@ def _find(experiment: Experiment, more_tests: Mapping[str, Mapping[str, list[str
 
 
 def refuse_ignored_settings(experiment: Experiment, more_tests: Mapping[str, Mapping[str, list[str]]]) -> None:
-    """`more_tests` has, for each study and contrast, the tests that come of its levels or targets."""
+    """Refuse settings with no effect. `more_tests` has the tests that come of each contrast's levels or targets."""
     found = list(dict.fromkeys(_find(experiment, more_tests)))
     if refused := [one for one in found if not one.may_serve_elsewhere]:
         raise RearingError("\n".join(map(str, refused)))

@@ -21,7 +21,7 @@ class Ignored(NamedTuple):
 
 
 def prefix_of(name: str, study: Study) -> str:
-    """What stands before the key of a study's setting, in a message."""
+    """Give what stands before the key of a study's setting, in a message."""
     return describe_origin(name, study.folder) + (": " if study.folder else ".")
 
 

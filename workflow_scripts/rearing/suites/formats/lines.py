@@ -47,7 +47,7 @@ def read(path: Path, declaration: Declaration) -> Paradigm:
 
 
 def _read_as_table(path: Path, declaration: Declaration) -> Paradigm:
-    """A spreadsheet saves its tables as .txt too."""
+    """Read a .txt file as a table, since a spreadsheet saves its tables so too."""
     try:
         return table.read(path, declaration)
     except RearingError as error:
@@ -57,7 +57,7 @@ def _read_as_table(path: Path, declaration: Declaration) -> Paradigm:
 
 
 def _come_in_pairs(texts: list[str]) -> bool:
-    """Each odd line is like the next, and more so than an even one is."""
+    """Tell whether each odd line is like the next, and more so than an even one is."""
     some = [text.split() for text in texts[:SAMPLE]]
     likeness = [SequenceMatcher(None, one, other).ratio() for one, other in zip(some, some[1:], strict=False)]  # noqa: RUF007
     within, between = (sum(part) / max(len(part), 1) for part in (likeness[::2], likeness[1::2]))

@@ -46,7 +46,7 @@ def read(path: Path, declaration: Declaration) -> Paradigm:
 
 
 def _is_a_pair(keys: tuple[str, str], record: dict[str, Any]) -> bool:
-    """One key is enough to ask for the other, unless it may be a label, as in "grammatical": "yes"."""
+    """Tell whether a record is a minimal pair. One of its keys is enough, unless that may be a label such as "yes"."""
     texts = [isinstance(record.get(key), str) for key in keys]
     return all(texts) or (any(texts) and "_" in keys[0])
 
