@@ -9,6 +9,7 @@ import pandas as pd
 from helpers import experiment_of, shipped_suite
 from planted import World
 from rearing.experiment.setups import study_setups
+from rearing.io.stored import write_measurement
 from rearing.scoring.regions import Layout
 
 PARADIGMS = {
@@ -25,15 +26,37 @@ def regions_of(suite):
     return Layout(shipped_suite(suite)).frame
 
 
+def write_audits(root, setup, counts_of):
+    """`counts_of` gives an edit's sentences that are matched, removed, and still found by the search."""
+    rows = {}
+    for name, path in setup.files.get("audits", {}).items():
+        edit = name.partition(".")[2]
+        (matched, removed, left), detector = counts_of(edit), setup.edits[edit].removes[0]
+        counts = [("matched", detector, matched), ("removed", "", removed), ("candidates left", detector, left)]
+        rows.setdefault(path, []).extend((edit, *row, 1) for row in counts if row[2] is not None)
+    for path, some in rows.items():
+        table = pd.DataFrame(some, columns=["edit", "count", "detector", "sentences", "tokens"])
+        write_measurement(
+            root / path, table if "alignments" in path else table.drop(columns="edit"), settings={}, inputs={}
+        )
+    return setup.but(files={"audits": setup.files.get("audits", {})})
+
+
 def designed(root, name, scale, scores_of, in_bf16=()):
-    """`scores_of` takes a run's edits and a source of noise, and gives its table for each suite."""
+    """`scores_of` takes a run's edits and a source of noise, and gives its table for each suite.
+
+    No edit leaks, and the n-gram models are blind to each contrast.
+    """
     setup, world = study_setups(experiment_of(scale=scale, run=[name]))[name], World(root, name, scale)
     members = [member for member in setup.members if member.run.number]
     for member in members:
         tables = scores_of(setup.design.edits_of(member.run.levels), world.random)
         precision = "bfloat16" if member.run.number in in_bf16 else "float32"
         world.write_scores(member.run, 10**6, tables, {"recipe": {}, "precision": precision})
-    return setup.but(members=members, files={}, study=setup.study.but(released=None))
+    for member in setup.references:
+        world.write_scores(member.run, 10**6, {suite: rows.assign(surprisal=9.0) for suite, rows in tables.items()})
+    setup = write_audits(root, setup, lambda edit: (100, 75 if edit.endswith("25pct") else 100, 0))
+    return setup.but(members=members, study=setup.study.but(released=None))
 
 
 def with_cost(suite, where, bits, random):
@@ -45,10 +68,10 @@ def with_cost(suite, where, bits, random):
 
 def wh_exposure(root, kind):
     def scores(edits, random):
-        if kind == "published":
-            bits = 3 - 2 * ("embedded_wh-0pct" in edits)
+        if kind != "reversed":
+            bits = (-1 if kind == "unlearned" else 3) - (4 if kind == "lost" else 2) * ("embedded_wh-0pct" in edits)
         else:
-            bits = -6 + 2 * ("embedded_wh-0pct" in edits) - 2 * ("embedded_wh-25pct" in edits)
+            bits = 6 + 2 * ("embedded_wh-0pct" in edits) - 2 * ("embedded_wh-25pct" in edits)
             bits -= 2 * ("random_removal" in edits)
         filled = "filler == 'wh' and gap == 'no' and region in ('object', 'preposition')"
         return {suite: with_cost(suite, filled, bits, random) for suite in ("embedded_questions", "matrix_questions")}
@@ -71,8 +94,8 @@ def passive_exposure(root, kind):
 
 def aann_exposure(root, kind):
     def scores(edits, random):
-        nats = 1 - 0.3 * ("no_aann" in edits) - 0.3 * ("a_few" in edits)
-        nats = nats if kind == "published" else -nats - 0.5 * ("random_removal" in edits)
+        cost = {"published": 0.3, "reversed": -0.3, "lost": 1.5}[kind] * (("no_aann" in edits) + ("a_few" in edits))
+        nats = 1 - cost - 0.5 * (kind == "reversed" and "random_removal" in edits)
         return {"plain_aanns": with_cost("plain_aanns", "status == 'corrupted'", nats / math.log(2), random)}
 
     return designed(root, "aann_exposure", "laptop", scores)

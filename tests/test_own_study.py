@@ -55,7 +55,10 @@ def test_a_new_study_runs_as_it_stands_and_takes_code_of_its_own(folder, pipelin
     )
     run(folder, "snakemake", *options)
     claims = pd.read_csv(results / "claims.csv")
-    assert (list(claims["study"]), claims["verdict"].isin(["supported", "contradicted", "inconclusive"]).all()) == (
+    assert (
+        list(claims["study"]),
+        claims["verdict"].isin(["supported", "contradicted", "inconclusive", "not learned"]).all(),
+    ) == (
         ["mine"] * 3,
         True,
     )

@@ -73,12 +73,21 @@ def page_of(pdf):
 
 def test_the_prose_follows_the_planted_verdicts(paper):
     found, opposite = (page_of(paper(kind)) for kind in ("published", "reversed"))
-    for sentence in ("Removing the embedded questions lowers it: 2.00 [", "A small model that meets no embedded"):
+    for sentence in ("Removing the embedded questions lowers it: 2.00 [", "A small model that meets far fewer"):
         assert sentence in found
         assert sentence not in opposite
     assert "against the claim that removing the embedded questions lowers it: −2.00 [" in opposite
     assert ("all are supported" in found, "contradicted" in found) == (True, False)
-    assert ("all are contradicted" in opposite, "Transfer, or a leak" in opposite) == (True, False)
+    assert "Of 4 predictions, 1 is supported and 3 are contradicted. Of 1 control, 1 is contradicted." in opposite
+
+
+def test_it_gives_the_verdicts_before_and_after_the_checks(paper):
+    page = page_of(paper("unlearned"))
+    assert "The unedited model lacks the preference, so we cannot tell whether removing the embedded" in page
+    assert page.count("The unedited model lacks the preference: −") == 1 + 5  # the body, and each claim's note
+    assert "had been analysed. Before the checks, claims 1, 2, 4 and 5 were supported, and are now not learned" in page
+    assert "Failed: learned" in page
+    assert "A model that has the preference would decide it" in page
 
 
 @pytest.mark.parametrize("added", ["", '{% include "design.md" %}'])

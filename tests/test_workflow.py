@@ -97,7 +97,10 @@ def test_each_job_has_a_log_and_a_benchmark(project):
 
 def test_the_ledger_has_each_finding_and_claims_nothing_of_a_small_model(project):
     claims = pd.read_csv(project.results / "claims.csv", dtype=str)
-    assert " ".join(claims) == "study claim statement published estimate low high verdict note evidence listed_under"
+    assert " ".join(claims) == (
+        "study claim statement published estimate low high verdict note evidence listed_under "
+        "checks would_decide unchecked counted"
+    )
     evidence = claims.query("verdict != 'not run'").groupby("study")["evidence"].agg(set).to_dict()
     assert evidence == {"filler_gap": {"conceptual"}, "aann": {"reanalysed"}, "hierarchy": {"conceptual"}}
     claims = claims[claims["claim"].str.split().str[0].str.isdigit()]

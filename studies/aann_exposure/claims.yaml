@@ -3,6 +3,8 @@
 roles:
   small: {name: the small Qwen3, evidence: reared}
 margins: {slor: 0.1} # as in the AANN study
+deviations:
+  - The checks were added after the runs of the laptop scale had been analysed.
 claims:
   1:
     statement: With no AANN in training, a model still prefers an AANN to the mean of its corruptions.

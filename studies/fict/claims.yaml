@@ -8,6 +8,8 @@ roles:
 
 margins: {accuracy: 0.02, bits: 0.1}
 
+deviations:
+  - The checks were added after the runs of the laptop scale had been analysed.
 claims:
   1:
     statement: A filter lowers accuracy on its own paradigms.

@@ -12,8 +12,9 @@ contrasts:
     pair: [active, passive]
     regions: [participle]
     by: verbs
+    preference: false # A model that knows the passive need not have a drop.
     targets: &targets {no_first_passives: first, no_second_passives: second}
-  sentence_drop: {label: Passive drop of the sentence, suite: voices, pair: [active, passive], by: verbs, targets: *targets}
+  sentence_drop: {label: Passive drop of the sentence, suite: voices, pair: [active, passive], by: verbs, preference: false, targets: *targets}
 
 edits:
   no_first_passives: {label: "no passive see, carry, find", actions: [{remove: first_passives}]}

@@ -2,6 +2,8 @@
 roles:
   small: {name: the small Qwen3, evidence: reared}
 margins: {bits: 0.5} # as in the filler-gap study
+deviations:
+  - The checks were added after the runs of the laptop scale had been analysed.
 claims:
   1:
     statement: Without embedded questions, a model licenses their gaps less.

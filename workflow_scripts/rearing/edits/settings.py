@@ -29,8 +29,14 @@ class Detector(Settings):
 
     @model_validator(mode="after")
     def _one_definition(self) -> Self:
-        self.exactly_one("tokens", "dependency", "union", "difference")
+        if not self.search or self.has_a_pattern:
+            self.exactly_one("tokens", "dependency", "union", "difference")
         return self
+
+    @property
+    def has_a_pattern(self) -> bool:
+        """Without one, it is a wide filter, which matches all that its `search` finds."""
+        return bool(self.tokens or self.dependency or self.union or self.difference)
 
 
 class Edit(Settings):

@@ -114,7 +114,7 @@ class Experiment:
                 yield from (self._member(role, run) for run in (runs if study.scores_models else runs[:1]))
 
     def references(self, study: Study) -> list[Member]:
-        """List the models that the study's competence report is held against."""
+        """List the models that the study's competence report is held against, and then those of its claims."""
         names = (study.competence.beside or []) if study.competence else []
         runs = (
             run
@@ -122,7 +122,30 @@ class Experiment:
             if name not in self.config.leave_out
             for run in runs_of(name, self.config.models[name])
         )
-        return [self._member(run.model, run) for run in runs if not run.snapshot]
+        return [*(self._member(run.model, run) for run in runs if not run.snapshot), *self._surface(study)]
+
+    def _surface(self, study: Study) -> Iterator[Member]:
+        """Yield the n-gram models of the unedited text, and of each edit alone that a claim needs."""
+        for wanted in study.surface:
+            network = study.models_by_role[wanted.of]
+            aligned = self.alignment(study) if network in self.aligned_models(study) else None
+            for edit in (None, *wanted.edits) if not {network, wanted.model} & set(self.config.leave_out) else ():
+                run = Run(model=wanted.model, edit=edit)
+                if aligned and (not edit or any(edit in factor for factor in self.alignments[aligned])):
+                    levels = tuple(some.index(edit) + 1 if edit in some else 0 for some in self.alignments[aligned])
+                    run = run.but(aligned=aligned, levels=levels)
+                yield self._member(wanted.model, run).but(held_against=wanted.of)
+
+    def _suites_of_surface(self, run: Run) -> dict[str, bool]:
+        found: dict[str, bool] = {}
+        for name, study in self.studies.items():
+            roles = {member.held_against for member in self._surface(study) if member.run == run}
+            for contrast in (study.contrasts[c] for one in study.surface if one.of in roles for c in one.contrasts):
+                for stored in (
+                    stored for own, stored in self.suites.names[name].items() if fnmatchcase(own, contrast.suite)
+                ):
+                    found[stored] = found.get(stored, False) or contrast.measure == "slor"
+        return found
 
     def runs_behind(self, study: Study) -> list[Run]:
         """The study's own, and those that they rest on: trials of learning rates, and the models that are continued."""
@@ -154,12 +177,15 @@ class Experiment:
 
     def suites_read(self, run: Run) -> dict[str, bool]:
         """Those that its studies read, and for each whether more than its plain surprisals may be needed."""
-        return dict.fromkeys(self._suites_reported(run), False) | self._suites_analysed(run)
+        read = dict.fromkeys(self._suites_reported(run), False) | self._suites_analysed(run)
+        if isinstance(self.config.models[run.model], NgramModel):
+            read |= {name: some or read.get(name, False) for name, some in self._suites_of_surface(run).items()}
+        return read
 
     def _suites_reported(self, run: Run) -> Iterator[str]:
         """Give those that competence reports add. A snapshot or a reference gets only samples."""
         for name, samples in self.suites.samples.items():
-            if run in (member.run for member in self.references(self.studies[name])):
+            if run in (member.run for member in self.references(self.studies[name]) if not member.held_against):
                 yield from samples.values()
             if run in self._runs_by_study[name] and not (run.number or run.edit or run.second_rate):
                 of_snapshot = (stored for own, stored in samples.items() if own not in self.suites.names[name])
@@ -194,7 +220,7 @@ class Experiment:
         """Name those on which it is scored only as it was trained, and coarsely. The values are `suites_read`'s."""
         read = self.suites_read(run)
         if self._is_scored_in_full(run):
-            return dict.fromkeys(sorted(read.keys() - self._suites_analysed(run).keys()), False)
+            return {name: read[name] for name in sorted(read.keys() - self._suites_analysed(run).keys())}
         return {name: read.get(name, False) for name in self.suites_scored(run)}
 
     @cached_property

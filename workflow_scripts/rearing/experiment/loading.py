@@ -11,6 +11,7 @@ from rearing.experiment.baselines import with_baselines
 from rearing.experiment.config import Config
 from rearing.experiment.outdated import refuse_old_keys, refuse_old_names
 from rearing.experiment.starts import with_starts
+from rearing.experiment.surface import with_surface
 from rearing.io.files import read_json
 from rearing.layout import is_shipped_study
 from rearing.settings import merged, require, validate
@@ -64,7 +65,7 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
             raise RearingError(f"{describe_origin(name, study.folder)}: it needs `models`.")
     refuse_old_names(config.run, studies)
     run = list(dict.fromkeys(config.run))
-    return with_baselines(with_starts(config.but(studies=in_order(studies), designs=designs, run=run)))
+    return with_surface(with_baselines(with_starts(config.but(studies=in_order(studies), designs=designs, run=run))))
 
 
 def in_order(studies: Mapping[str, Study]) -> dict[str, Study]:

@@ -2,6 +2,7 @@
 
 from rearing.edits.actions.remove_random import RemoveRandom
 from rearing.experiment.experiment import Experiment
+from rearing.experiment.surface import edit_facts, texts_of, with_searches
 from rearing.migrate import probe_place
 from rearing.models.settings import CorpusModel
 from rearing.study.settings import Figure, Study
@@ -59,7 +60,7 @@ def _setup(experiment: Experiment, name: str) -> Setup:
     benchmarks = {suite: stored for suite, stored in experiment.suites.benchmarks.items() if suite in study.benchmarks}
     aimed = [edit for contrast in study.contrasts.values() for edit in contrast.targets]
     edits = [*study.edits, *(design.names if design else ())]
-    return Setup(
+    setup = Setup(
         name=name,
         scale=config.scale,
         study=study,
@@ -74,6 +75,30 @@ def _setup(experiment: Experiment, name: str) -> Setup:
         design=design,
         controls=[edit for edit in edits if all(isinstance(one, RemoveRandom) for one in config.edits[edit].actions)],
         caveat=experiment.scale.caveat,
+    )
+    return _for_the_checks(experiment, setup) if study.contrasts else setup
+
+
+def _for_the_checks(experiment: Experiment, setup: Setup) -> Setup:
+    study, config, audits = setup.study, experiment.config, {}
+    models = {role: name for role, name in study.models_by_role.items() if name not in config.leave_out}
+    texts = {role: text for role, text in texts_of(config, study).items() if role.partition(".")[0] in models}
+    edits = {text.edit: with_searches(config, edit_facts(config, text.edit)) for text in texts.values() if text.edit}
+    for role, text in texts.items() if study.file("claims.yaml") else ():
+        model = config.models[name := models[role.partition(".")[0]]]
+        if text.edit and edits[text.edit].removes and isinstance(model, CorpusModel):
+            aligned = experiment.alignment(study) if name in experiment.aligned_models(study) else None
+            path = f"{'alignments' if aligned else 'edits'}/{model.corpus}.{model.tokenizer}.{aligned or text.edit}"
+            audits[f"{text.of}.{text.edit}"] = f"{path}.parquet"
+    first = next((member.run for member in setup.members if member.run.number), None)
+    scored = experiment.suites_scored(first) if first else []
+    others = [suite for suite in scored if suite not in setup.suites.values()]
+    return setup.but(
+        texts=texts,
+        edits=edits,
+        files=setup.files | ({"audits": audits} if audits else {}),
+        scored_suites=list(dict.fromkeys([*setup.suites, *others])),
+        lists_spillover=not study.design or experiment.studies_by_design[study.design][0] == setup.name,
     )
 
 

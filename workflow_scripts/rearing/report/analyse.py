@@ -14,8 +14,11 @@ from rearing.study import competence, contrast_tables, overview
 from rearing.study.claims import load_claims, require_tests
 from rearing.study.data import Measurements, Results
 from rearing.study.findings import NOT_RUN
+from rearing.study.referee import review
 from rearing.study.setup import OVERVIEW, Setup
-from rearing.study.verdicts import judge_claims
+from rearing.study.verdicts import NO_CHECKS, judge_claims
+
+OWN_CODE = "none made, since its tests are the study’s own code"
 
 
 def analyse(data: Measurements) -> Results:
@@ -23,6 +26,7 @@ def analyse(data: Measurements) -> Results:
     if data.setup.name == OVERVIEW:
         return overview.analyse(data)
     parts = [contrast_tables.analyse(data)] if data.study.is_declared else []
+    parts += [review.analyse(data)] if data.setup.review_tables else []
     parts += [competence.analyse(data)] if data.study.competence else []
     if code := data.study.file("analysis.py"):
         parts.append(own := Results(*load_function(f"{code}:analyse")(data)))
@@ -43,7 +47,12 @@ def judge(setup: Setup, path: Path, tables: dict[str, pd.DataFrame]) -> pd.DataF
     if study.file("analysis.py") and not study.tests:
         require_tests(path, claims, set(tables["effects"]["test"]))
     stimuli = list(study.suites_by_stimuli)
-    judged = judge_claims(setup.name, claims, tables["effects"], study.analyses, stimuli, tables.get("choices"))
+    checks = tables[setup.contrast_output("checks")] if setup.review_tables else None
+    definitions = {name: one.definition for name, one in study.contrasts.items() if not one.targets}
+    more = (tables.get("choices"), checks, definitions)
+    judged = judge_claims(setup.name, claims, tables["effects"], study.analyses, stimuli, *more)
+    if study.file("analysis.py") and (study.edits or study.design):
+        judged.loc[(judged["evidence"] == "reared") & (judged["checks"] == NO_CHECKS), "checks"] = OWN_CODE
     if setup.caveat:
         judged.loc[(judged["evidence"] == "reared") & (judged["verdict"] != NOT_RUN), "note"] += f" {setup.caveat}"
     return judged

@@ -11,6 +11,7 @@ from rearing.errors import RearingError
 from rearing.io.files import read_json
 from rearing.io.spreadsheet import read_written_csv
 from rearing.io.stored import read_card, read_measurement
+from rearing.report import reviewed
 from rearing.report.competence_figures import suite_title
 from rearing.report.cross_table import CAPTION
 from rearing.report.edit_counts import edit_table
@@ -23,9 +24,9 @@ from rearing.settings import require
 from rearing.study.claims import load_claims
 from rearing.study.competence import CONTRASTS, LEARNED, WHOLE_SUITE
 from rearing.study.findings import NOT_RUN
+from rearing.study.referee.outcome import UNITS
 from rearing.study.setup import OVERVIEW, Setup
 
-UNITS = {"slor": "nats a token", "accuracy": "points"}
 MOST_EXAMPLES = 2
 
 
@@ -58,6 +59,7 @@ class Facts:
     def __init__(self, root: Path, setups: dict[str, Setup], suites: dict[str, dict[str, Path]]) -> None:
         self.root, self.setups, self.suites = root, setups, suites
         self.drawn: set[str] = set()
+        self.said: set[tuple[str, str]] = set()
         self.judged = cache(self._judged)
         self.numbers: dict[str, float] = read_json(root / "numbers.json")
         self.claims = read_written_csv(root / "claims.csv")
@@ -182,7 +184,8 @@ class Facts:
                 last = both.iloc[-1]
                 size = _with_unit(last[["estimate", "low", "high"]], last.get("measure", ""))
                 about = (last["statement"], bool(last["published"]), list(both["verdict"]), size)
-                found.append(Judged(f"{number}{part}", *about))
+                checks = (last["checks"], tuple(last["caveats"].splitlines()), last["would_decide"], last["counted"])
+                found.append(Judged(f"{number}{part}", *about, *checks))
         return found
 
     def claim(self, study: str, number: int | str) -> Judged | None:
@@ -196,8 +199,32 @@ class Facts:
         return found.verdict if (found := self.claim(study, number)) else NOT_RUN
 
     def say(self, study: str, number: int | str, clause: str, otherwise: str = "", **options: bool) -> Markdown:
-        """A sentence that follows the verdict. See `Judged.sentence`."""
-        return found.sentence(clause, otherwise, **options) if (found := self.claim(study, number)) else Markdown()
+        """A sentence that follows the verdict. See `Judged.sentence`. A study's caveat is said once."""
+        if not (found := self.claim(study, number)):
+            return Markdown()
+        new = tuple(one for one in found.caveats if (study, one) not in self.said)
+        self.said.update((study, one) for one in new if not options.get("brief"))
+        return found._replace(caveats=new).sentence(clause, otherwise, **options)
+
+    def changes(self, study: str) -> str:
+        """Say which verdicts the checks changed."""
+        return reviewed.changes(self.rows(study, "claims")) if self.judged(study) else ""
+
+    def before_and_after(self, study: str) -> Markdown:
+        return reviewed.before_and_after(self.rows(study, "claims"))
+
+    def _of_the_checks(self, study: str, name: str) -> pd.DataFrame | None:
+        setup = self.setups[study]
+        return self.rows(study, setup.contrast_output(name)) if name in setup.review_tables else None
+
+    def parts(self, study: str) -> Markdown:
+        return Markdown() if (rows := self._of_the_checks(study, "checks")) is None else reviewed.parts(rows)
+
+    def spillover(self, study: str) -> Markdown:
+        return Markdown() if (rows := self._of_the_checks(study, "spillover")) is None else reviewed.spillover(rows)
+
+    def largest_spillover(self, study: str) -> str:
+        return "" if (rows := self._of_the_checks(study, "spillover")) is None else reviewed.largest_spillover(rows)
 
     def tally(self, *studies: str, published: bool | None = None) -> str:
         """Of all claims, or only of those that are published, or only of predictions."""

@@ -8,12 +8,12 @@ import pandas as pd
 from rearing.io.files import write_json
 from rearing.io.stored import in_rehearsal, read_card, read_measurement
 from rearing.report.tables import write_macros, write_table_csv
-from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_RUN, REPLICATED
-from rearing.study.verdicts import SUPPORTED
+from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_LEARNED, NOT_RUN, REPLICATED
+from rearing.study.verdicts import CONTROL, SUPPORTED
 
 COLUMNS = [
     *("study", "claim", "statement", "published", "estimate", "low", "high", "verdict", "note"),
-    *("evidence", "listed_under"),
+    *("evidence", "listed_under", "checks", "would_decide", "unchecked", "counted"),
 ]
 TITLES = {"published": "as published", "robust": "robust"}
 
@@ -31,7 +31,8 @@ def _rows(judged: pd.DataFrame, scale: str) -> Iterator[dict[str, object]]:
                     f"{TITLES[one['analysis']].capitalize()}: {note}" for one, note in zip(told, notes, strict=True)
                 ]
             claim = f"{number}{part}" + f" ({TITLES[row['analysis']]})" * differ
-            yield row | {"claim": claim, "note": " ".join([f"Scale: {scale}.", *notes])}
+            reviewed = {key: told[-1][key] for key in ("checks", "would_decide")}
+            yield row | reviewed | {"claim": claim, "note": " ".join([f"Scale: {scale}.", *notes])}
 
 
 def collect_claims(analyses: list[Path], claims: Path, numbers: Path, macros: Path) -> None:
@@ -52,9 +53,16 @@ def collect_claims(analyses: list[Path], claims: Path, numbers: Path, macros: Pa
 
 
 def _tally(study: str, judged: pd.DataFrame) -> dict[str, int]:
-    verdicts = [REPLICATED, CONTRADICTED, INCONCLUSIVE, NOT_RUN, *[SUPPORTED] * bool((judged["published"] == "").any())]
-    return {
-        f"{study}.claims.{analysis}.{verdict.replace(' ', '_')}": int((some == verdict).sum())
-        for analysis, some in judged.groupby("analysis")["verdict"]
-        for verdict in verdicts
-    }
+    """Count each contrast once, and the controls apart."""
+    verdicts = [REPLICATED, CONTRADICTED, INCONCLUSIVE, NOT_LEARNED, NOT_RUN]
+    verdicts += [SUPPORTED] * bool((judged["published"] == "").any())
+    found: dict[str, int] = {}
+    for analysis, some in judged.groupby("analysis"):
+        counted = some.loc[some["counted"] == "", "verdict"]
+        counts = {one.replace(" ", "_"): (counted == one).sum() for one in verdicts}
+        counts |= {
+            "controls": (some["counted"] == CONTROL).sum(),
+            "repeated": some["counted"].str.startswith("with").sum(),
+        }
+        found |= {f"{study}.claims.{analysis}.{name}": int(count) for name, count in counts.items()}
+    return found

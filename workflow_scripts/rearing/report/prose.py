@@ -3,12 +3,15 @@
 from collections import Counter
 from typing import NamedTuple
 
-from rearing.report.markup import Markdown, escape, listed
-from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_RUN, REPLICATED
-from rearing.study.verdicts import SUPPORTED
+from rearing.report.markup import Markdown, escape, listed, readable
+from rearing.report.reviewed import by_status
+from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_LEARNED, NOT_RUN, REPLICATED
+from rearing.study.referee.outcome import LEAK, NOTED, PARTS
+from rearing.study.verdicts import CONTROL, SUPPORTED
 
 SPLIT = "decided differently by the two analyses"
-OUTCOMES = (REPLICATED, SUPPORTED, CONTRADICTED, SPLIT, INCONCLUSIVE)
+OUTCOMES = (REPLICATED, SUPPORTED, CONTRADICTED, SPLIT, INCONCLUSIVE, NOT_LEARNED)
+IN_BRIEF = {PARTS: ", though not alike in each part", LEAK: ", at the dose that the edit leaves"}
 
 
 class Judged(NamedTuple):
@@ -17,6 +20,10 @@ class Judged(NamedTuple):
     is_published: bool
     verdicts: list[str]  # as published, then robust; or only one
     size: str  # the deciding estimate, with its interval and unit
+    checks: str = ""  # as in claims.csv
+    caveats: tuple[str, ...] = ()
+    would_decide: str = ""
+    counted: str = ""
 
     @property
     def verdict(self) -> str:
@@ -36,7 +43,8 @@ class Judged(NamedTuple):
     @property
     def in_full(self) -> str:
         size = f": {escape(self.size)}" if self.size else ""
-        return f"{escape(self.statement)} Claim {self.number} is **{self.verdict}**{size}."
+        reviewed = escape(readable(" ".join([*self.caveats, self.would_decide, by_status(self.checks)])))
+        return f"{escape(self.statement)} Claim {self.number} is **{self.verdict}**{size}. {reviewed}".strip()
 
     def sentence(self, clause: str, otherwise: str = "", *, size: bool = False, brief: bool = False) -> Markdown:
         """`clause` says that the claim holds, and `otherwise` that it fails. Each is Markdown with no stop.
@@ -48,17 +56,30 @@ class Judged(NamedTuple):
         text = {
             CONTRADICTED: otherwise or f"we find against the claim that {clause}",
             INCONCLUSIVE: f"it remains open whether {clause}",
+            NOT_LEARNED: f"the unedited model lacks the preference, so we cannot tell whether {clause}",
             SPLIT: f"the two analyses differ on whether {clause}",
         }.get(self.outcome, clause)
         text += f": {escape(self.size)}" if size and self.size else ""
-        return Markdown(text[0].upper() + text[1:] + (". " if brief else f" (claim {self.number}, {self.verdict}). "))
+        if brief and self.outcome in (SUPPORTED, REPLICATED):
+            text += "".join(words for check, words in IN_BRIEF.items() if f"{check}: {NOTED}" in self.checks)
+        caveats = "".join(f"{escape(readable(one))} " for one in self.caveats)
+        ending = ". " if brief else f" (claim {self.number}, {self.verdict}). {caveats}"
+        return Markdown(text[0].upper() + text[1:] + ending)
 
 
 def tally(claims: list[Judged]) -> str:
-    if not claims:
-        return ""
+    """Count each contrast once, and the controls apart."""
     kind = "published claim" if all(one.is_published for one in claims) else "claim"
     kind = kind if any(one.is_published for one in claims) else "prediction"
+    own, controls = ([one for one in claims if one.counted == how] for how in ("", CONTROL))
+    again = len(claims) - len(own) - len(controls)
+    repeated = f"{again} more {'rest' if again > 1 else 'rests'} on a contrast that is already counted." * bool(again)
+    return " ".join(filter(None, [_counted(own, kind), repeated, _counted(controls, "control")]))
+
+
+def _counted(claims: list[Judged], kind: str) -> str:
+    if not claims:
+        return ""
     counts, tested = Counter(one.outcome for one in claims), sum(one.was_tested for one in claims)
     total = f"{len(claims)} {kind}{'s' * (len(claims) > 1)}"
     if not tested:

@@ -39,6 +39,10 @@ class Check(Settings):
     measure: str | None = None  # as published; the robust analysis has one deciding measure for each test
     only: Analysis | None = None
 
+    def may_read(self, contrast: str) -> bool:
+        """Tell whether any of its tests could be one of this contrast's, whose names start with the contrast's."""
+        return any(fnmatchcase(contrast, pattern.partition(" ")[0]) for pattern in self.tests)
+
 
 class Value(Settings):
     """A published number, and the test that gives ours on its scale: `plus` + `times` * the estimate."""

@@ -5,7 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from rearing.errors import RearingError
 from rearing.io.stored import Card, read_card, read_measurement, read_metadata
@@ -90,6 +92,14 @@ class Model:
         tables = map(read_measurement, self._tables(suite))
         return pd.concat([t[t["bos"] == bos].assign(seed=seed) for seed, t in enumerate(tables)], ignore_index=True)
 
+    def surprisals(self, suite: str) -> np.ndarray:
+        """Give that column alone, as (seeds, rows), with the start token that the model was trained with."""
+        tables = (pq.ParquetFile(path).read(["surprisal", "bos"]) for path in self._tables(suite))
+        columns = [t["surprisal"].to_numpy()[t["bos"].to_numpy() == self.bos("robust")] for t in tables]
+        if len(set(map(len, columns))) > 1:
+            raise RearingError(f"The runs of {self.label} were scored on different versions of {suite}.")
+        return np.array(columns, float)
+
     def predictions(self, suite: str) -> dict[str, list[str]]:
         return read_metadata(self._tables(suite)[0])["predictions"]
 
@@ -113,11 +123,17 @@ class Measurements:
 
     @property
     def references(self) -> list[Model]:
-        return self._grouped(self.setup.references)
+        return self._grouped([one for one in self.setup.references if not one.held_against])
+
+    def ngrams(self, role: str) -> dict[str, Model]:
+        """Give the n-gram models of this role's texts, by edit. An older archive has none."""
+        own = [one for one in self.setup.references if one.held_against == role]
+        scored = [one for one in own if (self.root / one.run.scores).exists()]
+        return {model.run.edit or "": model for model in self._grouped(scored)}
 
     def _grouped(self, some: list[Member]) -> list[Model]:
         groups: dict[tuple[str, Run], list[Member]] = {}
-        everyone = (*self.setup.members, *self.setup.references)
+        everyone = (*self.setup.members, *(one for one in self.setup.references if not one.held_against))
         for member in some:
             if self._exists(member.run.scores) and "unavailable" not in read_card(self.root / member.run.scores):
                 groups.setdefault((member.role, member.run.kind), []).append(member)

@@ -1,6 +1,6 @@
 """What a claim's checks find in one model's tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -10,12 +10,15 @@ import pandas as pd
 from rearing.errors import RearingError
 from rearing.stats.estimates import ALPHA, holm
 from rearing.study.claims import Check, Claims
+from rearing.study.referee.outcome import FAILED, LEARNED, Outcome
 
 REPLICATED, CONTRADICTED, INCONCLUSIVE, NOT_RUN = "replicated", "contradicted", "inconclusive", "not run"
+NOT_LEARNED = "not learned"
 # What decides a conjunction, and a disjunction, from the strongest down.
-ALL_OF = (CONTRADICTED, NOT_RUN, INCONCLUSIVE, REPLICATED)
-ANY_OF = (REPLICATED, NOT_RUN, INCONCLUSIVE, CONTRADICTED)
+ALL_OF = (CONTRADICTED, NOT_RUN, NOT_LEARNED, INCONCLUSIVE, REPLICATED)
+ANY_OF = (REPLICATED, NOT_RUN, INCONCLUSIVE, NOT_LEARNED, CONTRADICTED)
 ENOUGH_WORDS = 0.8
+Reviews = Mapping[tuple[str, str, str], Sequence[Outcome]]  # by role, test and what is expected of it
 
 
 class Finding(NamedTuple):
@@ -23,6 +26,8 @@ class Finding(NamedTuple):
     what: str
     row: Any = None  # of the effects table
     too_small: bool = False
+    outcomes: Sequence[Outcome] = ()  # of the engine's own checks
+    rests_on: Sequence[Any] = ()  # each row that the verdict needs
 
 
 def judge_effect(row: Any, check: Check, margin: float) -> str:
@@ -43,11 +48,23 @@ def judge_effect(row: Any, check: Check, margin: float) -> str:
     return REPLICATED if holds else CONTRADICTED if fails and not check.supports_only else INCONCLUSIVE
 
 
+def after_the_checks(verdict: str, outcomes: Sequence[Outcome]) -> str:
+    """A check can only take a verdict away, and one that was not made is not passed."""
+    if any(one.check == LEARNED and one.status == FAILED for one in outcomes):
+        return NOT_LEARNED
+    return INCONCLUSIVE if verdict == REPLICATED and any(one.stops for one in outcomes) else verdict
+
+
 def decisive(findings: list[Finding], at_least: int | None = None) -> Finding:
     """The finding whose verdict is that of all of them together, or of so many."""
     order = ANY_OF if at_least else ALL_OF
     ranked = sorted(findings, key=lambda finding: (order.index(finding.verdict), finding.row is None))
-    return ranked[min(at_least or 1, len(ranked)) - 1]
+    chosen = ranked[min(at_least or 1, len(ranked)) - 1]
+    needed = [chosen] if chosen.verdict == CONTRADICTED and not at_least else [chosen, *ranked[:at_least]]
+    return chosen._replace(
+        outcomes=[outcome for one in needed for outcome in one.outcomes],
+        rests_on=[row for one in needed for row in one.rests_on],
+    )
 
 
 def player_of(claims: Claims, role: str, tests: Sequence[Any]) -> tuple[str | None, bool]:
@@ -77,7 +94,9 @@ def consulted(checks: Sequence[Check], tests: Sequence[Any]) -> list[Any]:
     return [row for row in tests if any(_reads(check, one, row) for check in checks for one in check.tests)]
 
 
-def findings(claims: Claims, role: str, checks: Sequence[Check], tests: Sequence[Any]) -> Iterator[Finding]:
+def findings(
+    claims: Claims, role: str, checks: Sequence[Check], tests: Sequence[Any], reviews: Reviews
+) -> Iterator[Finding]:
     """One for each check. The robust tests that they read are corrected as one family."""
     read = consulted(checks, tests)
     player, large_enough = player_of(claims, role, tests if " vs " in role else read)
@@ -94,7 +113,9 @@ def findings(claims: Claims, role: str, checks: Sequence[Check], tests: Sequence
                         f"The claims' `margins` need an entry for {row.measure}, the unit of {row.test}."
                     )
                 verdict = judge_effect(row, check, claims.margins[row.measure]) if large_enough else NOT_RUN
-                found.append(Finding(verdict, f"{row.model}, {row.test} ({row.measure})", row, not large_enough))
+                outcomes = reviews.get((row.role, row.test, check.expect), ()) if large_enough else ()
+                what = f"{row.model}, {row.test} ({row.measure})"
+                found.append(Finding(after_the_checks(verdict, outcomes), what, row, not large_enough, outcomes, [row]))
             if not rows:
                 found.append(Finding(NOT_RUN, f"{claims.name(role)}, {pattern}"))
         yield decisive(found, check.at_least)

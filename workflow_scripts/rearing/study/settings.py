@@ -9,6 +9,7 @@ from rearing.errors import suggest
 from rearing.io.files import digest
 from rearing.probe.settings import Probing
 from rearing.settings import Encoding, Name, Settings
+from rearing.study.texts import Surface
 
 Analysis = Literal["published", "robust"]
 ANALYSES: tuple[Analysis, ...] = ("published", "robust")
@@ -45,6 +46,7 @@ class Contrast(Settings):
     by: Several = []  # factors, each of whose levels gets a test of its own
     targets: dict[Name, Several] = {}  # for each arm, the levels of `by` that its edit is aimed at
     learned_above: float | None = None  # A target on which the unedited model beats this is tested after its edit too.
+    preference: bool = True  # false for a measure that a model need not have above 0, such as a passive drop
     choices: dict[str, Choice] = {}  # A verdict must hold under each.
 
     @model_validator(mode="after")
@@ -75,7 +77,8 @@ class Contrast(Settings):
     @property
     def definition(self) -> str:
         """The same for two studies that measure the same thing."""
-        return digest(self.model_dump(exclude_defaults=True, exclude={"label", "choices", "learned_above", "targets"}))
+        only_judged = {"label", "choices", "learned_above", "targets", "preference"}
+        return digest(self.model_dump(exclude_defaults=True, exclude=only_judged))
 
     @property
     def has_several_suites(self) -> bool:
@@ -227,6 +230,7 @@ class Study(Settings):
     count_voices: str | None = None  # in the corpus of this role's model
     probe: Probing | None = None
     competence: Annotated[Competence | None, BeforeValidator(_switch)] = None
+    surface: list[Surface] = []  # set by the workflow, from the claims
     brief_scores: bool = False  # whether its models are scored as a design's runs are, for a small archive
 
     # What its analysis.py and figures.py give

@@ -9,6 +9,7 @@ from rearing.stats.arrays import ALPHA_AT_A_LOOK
 from rearing.study.design import Design
 from rearing.study.runs import Run
 from rearing.study.settings import Figure, Paper, Study
+from rearing.study.texts import EditFacts, Text
 
 PILOT = "{}_pilot"  # the role of a design's unedited runs
 DESIGN_TABLES = ("design", "runs", "aliases")
@@ -56,6 +57,7 @@ class Member(Settings):
     run: Run
     corpus: str | None = None  # its label
     stands_for: int | None = None  # in a rehearsal, the words of the real corpus
+    held_against: str = ""  # for an n-gram model that only checks claims, the role whose texts it reads
 
 
 class Setup(Settings):
@@ -64,7 +66,7 @@ class Setup(Settings):
     study: Study
     members: list[Member] = []
     suites: dict[str, str] = {}  # the study's name for each, and its name among the scores
-    references: list[Member] = []  # the models that a competence report is held against
+    references: list[Member] = []  # the models that a competence report, or a claim, is held against
     competence_suites: dict[str, str] = {}  # as `suites`, for the report on a finished model
     samples: dict[str, str] = {}  # and for its snapshots and references
     # Under measurements/, by purpose and then by name.
@@ -73,6 +75,10 @@ class Setup(Settings):
     doses: dict[str, Dose] = {}  # by edit
     design: Design | None = None
     controls: list[str] = []  # the edits that only remove text at random
+    texts: dict[str, Text] = {}  # by role, for the models that have edited ones
+    edits: dict[str, EditFacts] = {}  # of those
+    scored_suites: list[str] = []  # all that the edited runs are scored on
+    lists_spillover: bool = False  # Of the studies that share a design, the first does.
     caveat: str = ""  # for each verdict on a model that is trained here
 
     def contrast_output(self, name: str) -> str:
@@ -82,7 +88,7 @@ class Setup(Settings):
 
     @property
     def tables(self) -> list[str]:
-        of_contrasts = map(self.contrast_output, self.contrast_tables)
+        of_contrasts = map(self.contrast_output, (*self.contrast_tables, *self.review_tables))
         of_report = list(COMPETENCE_FIGURES) if self.study.competence else []
         return list(dict.fromkeys([*of_contrasts, *["choices"] * self.has_choices, *of_report, *self.study.tables]))
 
@@ -100,6 +106,12 @@ class Setup(Settings):
             "variances": bool(self.design) or any(len(seeds) > 1 for seeds in self._seeds(trained_here=True)),
         }
         return [*CONTRAST_TABLES, *(name for name, has in wanted.items() if has)] if self.study.is_declared else []
+
+    @property
+    def review_tables(self) -> list[str]:
+        """Name those of the checks that a claim about an edit must pass."""
+        of_claims = ["checks", "critical_words"] * bool(self.study.file("claims.yaml"))
+        return [*of_claims, *["spillover"] * self.lists_spillover] if self.texts and self.study.contrasts else []
 
     @property
     def has_choices(self) -> bool:

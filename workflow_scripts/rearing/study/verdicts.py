@@ -1,14 +1,28 @@
 """Judge a study's claims by its table of effects: for each model, and under each choice of analysis."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from rearing.study.claims import CONTINUED, Check, Claim, Claims
-from rearing.study.findings import INCONCLUSIVE, NOT_RUN, REPLICATED, Finding, consulted, decisive, describe, findings
+from rearing.study.findings import (
+    INCONCLUSIVE,
+    NOT_LEARNED,
+    NOT_RUN,
+    REPLICATED,
+    Finding,
+    Reviews,
+    consulted,
+    decisive,
+    describe,
+    findings,
+)
+from rearing.study.referee.outcome import PASSED, Outcome, worst_of_each
+from rearing.study.referee.stored import controls, forewarnings, reviews_in
 
 SUPPORTED = "supported"  # what `replicated` is called for a study's own prediction
 ONLY_CONTINUED = "The model was continued from trained weights, which says nothing of rearing from scratch."
@@ -20,8 +34,10 @@ WANTED = {
 }
 COLUMNS = [
     *("study", "claim", "analysis", "statement", "published", "estimate", "low", "high", "verdict", "note", "rule"),
-    *("evidence", "part", "listed_under", "measure"),
+    *("evidence", "part", "listed_under", "measure", "checks", "caveats", "would_decide", "unchecked", "counted"),
 ]
+NO_CHECKS, CONTROL = "none apply", "as a control"
+MORE_DATA = "More runs or items would decide it."
 
 
 class Judgement(NamedTuple):
@@ -30,14 +46,23 @@ class Judgement(NamedTuple):
     evidence: str
     row: Any = None  # the test that decides it
     scored: bool = True
+    outcomes: Sequence[Outcome] = ()
+    rests_on: Sequence[Any] = ()
 
 
 class Judge:
     """Under one analysis."""
 
     def __init__(
-        self, claims: Claims, analysis: str, effects: pd.DataFrame, choices: pd.DataFrame, stimuli: Sequence[str]
+        self,
+        claims: Claims,
+        analysis: str,
+        effects: pd.DataFrame,
+        choices: pd.DataFrame,
+        stimuli: Sequence[str],
+        reviews: Reviews,
     ) -> None:
+        self.reviews = reviews if analysis == "robust" else {}
         self.claims, self.analysis, self.stimuli = claims, analysis, stimuli
         self.tests, self.alternatives = (
             list(_both_ways(table[table["analysis"] == analysis]).itertuples()) for table in (effects, choices)
@@ -54,7 +79,7 @@ class Judge:
                 [row for row in rows if row.stimuli == name or row.stimuli not in self.stimuli]
                 for rows in (self.tests, self.alternatives)
             )
-            found = list(findings(self.claims, role, checks, tests))
+            found = list(findings(self.claims, role, checks, tests, self.reviews))
             if scored := [one for one in found if one.row is not None]:
                 finding, rest = decisive(found), decisive(scored)
                 whose = f"{'Authors’' if name == 'authors' else name.capitalize()} stimuli. " if name else ""
@@ -62,7 +87,9 @@ class Judge:
                 if finding.row is None:
                     note += "" if rest.too_small else f" The rest is {self.word(claim, rest.verdict)}."
                     note += f" {describe(rest, self.claims.margins)}"
-                judgement = Judgement(finding.verdict, note, rest.row.evidence, finding.row)
+                judgement = Judgement(
+                    finding.verdict, note, rest.row.evidence, finding.row, True, finding.outcomes, finding.rests_on
+                )
                 if rest.row.evidence == CONTINUED and claim.evidence != CONTINUED:
                     return judgement._replace(verdict=NOT_RUN, note=f"{ONLY_CONTINUED} {note}")
                 own = consulted(checks, [row for row in alternatives if row.role == rest.row.role])
@@ -79,7 +106,7 @@ class Judge:
         for choice in dict.fromkeys(row.choice for row in alternatives):
             changed = {(row.role, row.test, row.measure): row for row in alternatives if row.choice == choice}
             rows = [changed.get((row.role, row.test, row.measure), row) for row in tests]
-            found[choice] = decisive(list(findings(self.claims, role, checks, rows)))
+            found[choice] = decisive(list(findings(self.claims, role, checks, rows, self.reviews)))
         return found
 
     def _across(self, claim: Claim, usual: Judgement, by_choice: dict[str, Finding]) -> Judgement:
@@ -129,7 +156,9 @@ class Judge:
         if len({part.verdict for part in parts.values()}) > 1:
             each = (f"{self.word(claim, part.verdict)} for {self.claims.name(one)}" for one, part in parts.items())
             note = f"It is {'; '.join(each)}. {note}"
-        return shown._replace(verdict=verdict, note=note)
+        outcomes = [one for part in (shown, *parts.values()) for one in part.outcomes]
+        rests_on = [row for part in parts.values() for row in part.rests_on]
+        return shown._replace(verdict=verdict, note=note, outcomes=outcomes, rests_on=rests_on)
 
     @staticmethod
     def word(claim: Claim, verdict: str) -> str:
@@ -163,6 +192,45 @@ def _both_ways(effects: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([effects, turned[~mirrored.isin(known)]], ignore_index=True)
 
 
+def _of_the_checks(judgement: Judgement) -> tuple[str, str, str, str]:
+    """Give the note with what the checks found, each one's status, their caveats, and what would decide the claim."""
+    if judgement.verdict == NOT_RUN or not (outcomes := worst_of_each(judgement.outcomes)):
+        return judgement.note, NO_CHECKS * (judgement.verdict != NOT_RUN and not judgement.row.flag), "", ""
+    remedies = [one.remedy for one in outcomes if one.stops]  # Learned is the first check.
+    if judgement.verdict == INCONCLUSIVE:
+        remedy = " ".join(dict.fromkeys(remedies)) or MORE_DATA
+    else:
+        remedy = remedies[0] if judgement.verdict == NOT_LEARNED else ""
+    found = [f"{one.check.capitalize()}: {one.finding}" for one in outcomes if one.finding]
+    statuses = "; ".join(f"{one.check}: {one.status}" for one in outcomes)
+    caveats = [one.caveat for one in sorted(outcomes, key=lambda one: not one.stops) if one.status != PASSED]
+    return " ".join([judgement.note, *found, remedy]).strip(), statuses, "\n".join(caveats), remedy
+
+
+class _Count:
+    """A count of verdicts takes each contrast once, and a control apart."""
+
+    def __init__(self, of_controls: set[int], definitions: Mapping[str, str]) -> None:
+        self.of_controls, self.definitions, self.first = of_controls, definitions, dict[tuple, int]()
+
+    def defined(self, test: str) -> tuple[str, str]:
+        """Name a test by what it measures, since two contrasts may differ only in their names."""
+        name, _, rest = test.partition(" ")
+        return self.definitions.get(name, name), rest
+
+    def __call__(self, number: int, judgement: Judgement) -> str:
+        if judgement.verdict == NOT_RUN:
+            return ""
+        if number in self.of_controls:
+            return CONTROL
+        keys = [
+            (judgement.verdict, frozenset(row.role.split(" vs ")), self.defined(row.test), row.measure)
+            for row in judgement.rests_on
+        ]
+        earliest = max(self.first.setdefault(key, number) for key in keys)
+        return f"with claim {earliest}" * (earliest != number)
+
+
 def judge_claims(
     study: str,
     claims: Claims,
@@ -170,15 +238,31 @@ def judge_claims(
     analyses: Sequence[str],
     stimuli: Sequence[str] = (),
     choices: pd.DataFrame | None = None,
+    checks: pd.DataFrame | None = None,
+    definitions: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Rows for each claim under each analysis that tests it. The row of the whole claim has no `part`."""
-    judges = [Judge(claims, name, effects, effects[:0] if choices is None else choices, stimuli) for name in analyses]
+    choices, reviews, warnings = effects[:0] if choices is None else choices, reviews_in(checks), forewarnings(checks)
+    judges = {
+        Judge(claims, name, effects, choices, stimuli, reviews): _Count(controls(checks), definitions or {})
+        for name in analyses
+    }
     rows = []
     for number, claim in claims.claims.items():
         for judge in (judge for judge in judges if judge.checks(claim) or not claim.checks):
-            for part, statement, (verdict, note, evidence, row, _), rule in judge.rows(claim):
+            lenient = copy(judge)
+            lenient.reviews = {}
+            unchecked = {part: one.verdict for part, _, one, _ in lenient.rows(claim)} if judge.reviews else {}
+            for part, statement, judgement, rule in judge.rows(claim):
+                verdict, row = judgement.verdict, judgement.row
+                note, *reviewed = _of_the_checks(judgement)
+                note += f" Before the edited runs: {warnings[number]}" if number in warnings else ""
                 interval = (row.estimate, row.low, row.high) if verdict != NOT_RUN else (float("nan"),) * 3
                 labels = (study, number, judge.analysis, statement, claim.published or "")
-                about = (evidence, part, claim.listed_under, row.measure if verdict != NOT_RUN else "")
-                rows.append((*labels, *interval, judge.word(claim, verdict), note, rule, *about))
+                about = (judgement.evidence, part, claim.listed_under, row.measure if verdict != NOT_RUN else "")
+                reviewed += [
+                    judge.word(claim, unchecked.get(part, verdict)),
+                    "" if part else judges[judge](number, judgement),
+                ]
+                rows.append((*labels, *interval, judge.word(claim, verdict), note, rule, *about, *reviewed))
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -16,6 +16,7 @@ from rearing.workflow.inputs import Inputs
 from rearing.workflow.power import describe_power, design_facts, power_rows
 from rearing.workflow.savings import describe_savings, savings
 from rearing.workflow.sizes import GPU_OPERATIONS_PER_SECOND, TOKENS_PER_WORD, Sizes
+from rearing.workflow.undecidable import undecidable_claims
 
 STREAM_BYTES_PER_WORD = 15  # the sentences, and their token ids
 PARSE_BYTES_PER_WORD = 8
@@ -78,12 +79,14 @@ def show_plan(config: Config, other: Config | None, reused: list[str]) -> None:
         "compared_with": savings(sizes, Sizes(Experiment(other))) if other else {},
         "designs": {name: design_facts(design) for name, design in experiment.designs.items()},
         "power": list(power_rows(experiment)),
+        "undecidable": (undecidable := list(undecidable_claims(experiment))),
     }
     write_json(file := Path(experiment.root, "plan.json"), plan)
     console = Console(width=120, markup=False, highlight=False)
     for part in (
         *(f"The {config.scale} scale", downloads, models, costs, *describe_savings(plan)),
         *describe_power(plan, experiment),
+        *("Warning: claim {claim} of {study} cannot be decided. {cause}".format(**one) for one in undecidable),
         *("\n".join(_speeds(sizes)), ASSUMPTIONS, f"{file} has these figures."),
     ):
         console.print(part)

@@ -6,7 +6,12 @@ from rearing.corpus.parsed import Parsed
 from rearing.edits.finding.conditions import selector
 from rearing.edits.finding.match import Detect, Match, built_in_detectors, slot_span
 from rearing.edits.finding.patterns import dependency_detector, token_detector
+from rearing.edits.finding.search import Search, pattern_search
 from rearing.edits.settings import Detector
+
+
+def _search_detector(search: Search) -> Detect:
+    return lambda sentence: [Match((0, len(sentence.words)), {})] if search(sentence.text) else []
 
 
 def build_detector(name: str, declared: Mapping[str, Detector]) -> Detect:
@@ -18,6 +23,8 @@ def build_detector(name: str, declared: Mapping[str, Detector]) -> Detect:
         parts = [token_detector(where, detector.tokens)]
     elif detector.dependency:
         parts = [dependency_detector(where, detector.dependency)]
+    elif not detector.has_a_pattern:
+        parts = [_search_detector(pattern_search(str(detector.search)))]
     included, excluded = (parts[:1], parts[1:]) if detector.difference else (parts, [])
     allowed = {slot: {lemma.lower() for lemma in lemmas} for slot, lemmas in detector.where.items()}
     unwanted = {slot: selector(f"{where}.without.{slot}", some) for slot, some in detector.without.items()}

@@ -1,0 +1,1 @@
+"""The checks that a claim about an edited corpus must pass, whatever its own rule asks."""
