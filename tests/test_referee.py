@@ -229,6 +229,12 @@ def test_what_remains_must_exceed_an_ngram_of_the_same_text(world, layout, ngram
     assert remains.checks.startswith(f"learned: passed; parts: passed; leak: passed; surface: {status}")
 
 
+@pytest.mark.parametrize("layout", ["design"])
+def test_more_confidence_than_an_ngram_that_is_already_sure_shows_nothing(world):
+    (row,) = world(["no_x"], [claim("net.no_x")], lambda edits, rows: 15, ngram=10).itertuples()
+    assert (row.verdict, "neighbouring words settle these items" in row.caveats) == ("inconclusive", True)
+
+
 @pytest.mark.parametrize(("layout", "texts"), [("design", ["mine+0-0", "mine+1-0"]), ("arms", ["bpe_4k", "no_x"])])
 def test_an_ngram_is_fitted_only_for_what_is_said_to_remain(tmp_path, layout, texts):
     claims = [claim("net.no_x"), claim("net vs net.no_y", "d")]

@@ -1,7 +1,10 @@
 """Surface: what remains after an edit must exceed what an n-gram model of the same text shows."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
+
+from scipy.special import expit
 
 from rearing.study.contrasts import suites_of
 from rearing.study.data import Model
@@ -10,6 +13,9 @@ from rearing.study.referee.measured import Measured
 from rearing.study.referee.outcome import FAILED, NOT_MADE, PASSED, SURFACE, Detail, Outcome, shown
 from rearing.study.referee.question import Question
 
+# If an n-gram gives the right sentence this probability in a forced choice, a larger lead is only more confidence.
+SOLVED = 0.95
+NATS = {"bits": math.log(2), "slor": 1}
 REMEDY = "Stimuli with more words between the cue and the critical word than an n-gram spans would decide it."
 
 
@@ -35,19 +41,17 @@ def check_surface(question: Question, ngrams: Mapping[str, Model]) -> Outcome | 
             )
         )
     (term,) = question.terms
-    lead = ours.by_item(question.mask(term)) - baseline.measured.by_item(baseline.mask(term)).iloc[0]
+    its_own = baseline.measured.by_item(baseline.mask(term)).iloc[0]
+    lead = ours.by_item(question.mask(term)) - its_own
     # Before the edited runs, the most that could remain is all that the pilot has.
     weights = question.sign * family.level("" if family.is_pilot else question.edit)
     found, name = question.tested([(weights, lead.dropna(axis=1).to_numpy())]), ngrams[question.edit].label
     details = [Detail(f"{name}, {question.facts(edit).label}", one.found) for edit, one in asked.items()]
     details.append(Detail(f"beyond the {name}", found))
     above, who = " above chance" * (question.unit == "accuracy"), "pilot" if family.is_pilot else "network"
-    finding = (
-        f"A {name} of the same text shows {shown(baseline.found, question.unit)}{above}, and the {who}'s lead over it "
-        f"is {shown(found, question.unit)}."
-    )
-    return (
-        Outcome(SURFACE, PASSED, finding, "", details)
-        if found.low > 0
-        else Outcome(SURFACE, FAILED, finding, REMEDY, details)
-    )
+    shows = f"A {name} of the same text shows {shown(baseline.found, question.unit)}{above}"
+    if expit(question.sign * its_own * NATS.get(question.unit, 0)).mean() > SOLVED:
+        return Outcome(SURFACE, FAILED, f"{shows}, so neighbouring words settle these items.", REMEDY, details)
+    finding = f"{shows}, and the {who}'s lead over it is {shown(found, question.unit)}."
+    has_lead = found.low > 0
+    return Outcome(SURFACE, PASSED if has_lead else FAILED, finding, REMEDY * (not has_lead), details)
