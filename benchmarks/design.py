@@ -16,16 +16,16 @@ import numpy as np
 import torch
 import transformers
 
+from benchmarks.bare_runs import bare_order, run_bare
 from benchmarks.timing import experiment
 from rearing.corpus.build import build_corpus
 from rearing.corpus.parser import parse_shard
 from rearing.corpus.settings import Corpus, Text
 from rearing.edits.alignment import plan_alignment
-from rearing.edits.assembly import assemble_corpus
 from rearing.edits.settings import Detector, Edit
-from rearing.models.jobs import train_model
 from rearing.models.settings import Architecture, Tokenizer
 from rearing.models.tokenizer import tokenize_corpus, train_tokenizer
+from rearing.runs.text import TextFiles
 from rearing.scoring.loading import load_model
 from rearing.sources.settings import PretrainedModel
 from rearing.stats.estimates import Estimate, arm_test
@@ -101,11 +101,8 @@ def compare(folder: Path, endings: Endings, parser: str = "en_core_web_sm") -> C
     recipe = experiment("laptop").config.recipes["fast"]
 
     def rear(on: list[str], seed: int) -> np.ndarray:
-        if not (stream := folder / "+".join(["tokens", *on, ""])).exists():
-            assemble_corpus(plan, on, corpus, tokens, folder / "edited")
-            tokenize_corpus(folder / "edited", tokenizer, stream)
-        train_model(stream, SHAPE, recipe, seed, [], None, 0, 0, folder, folder / "model", folder / "curve")
-        return _preferences(folder / "model", endings)
+        order = bare_order(TextFiles(str(tokens), str(plan), tuple(on)), SHAPE, recipe, seed)
+        return _preferences(run_bare(order, folder), endings)
 
     runs = np.array([rear(design.edits_of(row), design.first_seed + n) for n, row in enumerate(design.rows)])
     # The arms get all that helps them: they are aligned, and paired by seed.

@@ -14,6 +14,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from benchmarks.bare_runs import bare_order
 from benchmarks.timing import experiment
 from rearing.corpus.parser import SENTENCES_PER_GROUP
 from rearing.corpus.readers import read_sentences
@@ -21,6 +22,7 @@ from rearing.corpus.settings import Corpus, Text
 from rearing.corpus.store import iter_rows, open_split, write_rows
 from rearing.io.stored import read_card
 from rearing.models.tokenizer import tokenize_corpus
+from rearing.runs.text import TextFiles
 from rearing.sources.parser_model import locate_pipeline
 from rearing.workflow.jobs import Job, Records, describe
 
@@ -84,22 +86,12 @@ def stages(folder: Path, words: int) -> dict[str, tuple[float, float]]:
     run("build_corpus", name="c", corpus=corpus, out="corpus", counts="counts")
     run("train_tokenizer", settings=CONFIG.tokenizers["bpe_16k"], corpus="corpus", model=None, out="tokenizer")
     run("tokenize_corpus", corpus="corpus", tokenizer="tokenizer", out="tokens")
-    run("fit_ngram", tokens="tokens", order=5, root=".", out="ngram")
+    text = TextFiles(str(folder.absolute() / "tokens"))
+    run("fit_ngram", orders=[bare_order(text, 5)], root=".", out="ngram")
     # Training's time goes by its steps, so it takes the same number at both sizes.
     epochs = TRAINING_TOKENS / read_card(folder / "tokens")["tokens"]
     recipe = CONFIG.recipes["fast"].model_copy(update={"epochs": epochs, "evaluate_every": 1000})
-    network = {"architecture": CONFIG.architectures["gpt2_4x128"], "recipe": recipe, "seed": 1}
-    run(
-        "train_model",
-        tokens="tokens",
-        **network,
-        snapshots=[],
-        rates=None,
-        rate_rank=0,
-        root=".",
-        out="model",
-        curve="curve",
-    )
+    run("train_model", orders=[bare_order(text, CONFIG.architectures["gpt2_4x128"], recipe)], root=".", out="model")
     # Parsing's time goes by its shards, so one is parsed at each size.
     pipeline, shards = str(Path(locate_pipeline(CONFIG.parser)).resolve()), words // SHARD_WORDS
     run("parse_shard", corpus="corpus", pipeline=pipeline, shard=0, shards=shards, out="shard")

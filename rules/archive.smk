@@ -3,39 +3,6 @@
 # No rule names an archived file as its output, so a fresh clone's file dates can start no training.
 
 
-rule reuse_scores:
-    """Take a run's scores from the archive, in place of training and scoring it."""
-    input:
-        job(lambda w: reuse_job("reuse_scores", f"measurements/scores/{w.run}", w.run)),
-    output:
-        scores=directory(f"{ROOT}/measurements/scores/{{run}}"),
-    log:
-        f"{ROOT}/logs/reuse_scores/{{run}}.log",
-    wildcard_constraints:
-        run=one_of(reused),
-    localrule: True
-    conda:
-        "../envs/analysis.yaml"
-    shell:
-        STEP
-
-
-rule reuse_curve:
-    input:
-        job(lambda w: reuse_job("reuse_curve", f"measurements/curves/{w.run}.parquet", w.run)),
-    output:
-        curve=f"{ROOT}/measurements/curves/{{run}}.parquet",
-    log:
-        f"{ROOT}/logs/reuse_curve/{{run}}.log",
-    wildcard_constraints:
-        run=one_of(reused),
-    localrule: True
-    conda:
-        "../envs/analysis.yaml"
-    shell:
-        STEP
-
-
 rule archive:
     """Freeze this run in the folder that `archive` names, and write a bundle for deposit."""
     input:

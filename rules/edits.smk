@@ -1,4 +1,4 @@
-# Takes a corpus, its stored parse and its token counts. Gives a corpus with as many tokens, its stimuli, and audits.
+# Takes a corpus, its stored parse and its token counts. Gives patches that keep its number of tokens, edited stimuli, and audits.
 
 
 rule check_patterns:
@@ -25,7 +25,7 @@ rule edit_corpus:
         job(
             lambda w: Job(
                 "edit_corpus",
-                f"edited/{w.corpus}.{w.tokenizer}.{w.edit}",
+                f"patches/{w.corpus}.{w.tokenizer}.{w.edit}",
                 inputs=dict(
                     corpus=f"{ROOT}/corpora/{w.corpus}",
                     parse=inputs.parse(w.corpus),
@@ -37,7 +37,7 @@ rule edit_corpus:
             )
         ),
     output:
-        sentences=directory(f"{ROOT}/edited/{{corpus}}.{{tokenizer}}.{{edit}}"),
+        patch=directory(f"{ROOT}/patches/{{corpus}}.{{tokenizer}}.{{edit}}"),
         counts=f"{ROOT}/measurements/edits/{{corpus}}.{{tokenizer}}.{{edit}}.parquet",
         audit=directory(f"{ROOT}/audits/{{corpus}}.{{tokenizer}}.{{edit}}"),
     log:
@@ -59,7 +59,7 @@ rule plan_alignment:
     input:
         job(lambda w: alignment_job(w.corpus, w.tokenizer, w.alignment)),
     output:
-        plan=directory(f"{ROOT}/alignments/{{corpus}}.{{tokenizer}}.{{alignment}}"),
+        patches=directory(f"{ROOT}/patches/aligned/{{corpus}}.{{tokenizer}}.{{alignment}}"),
         counts=f"{ROOT}/measurements/alignments/{{corpus}}.{{tokenizer}}.{{alignment}}.parquet",
         audit=directory(f"{ROOT}/audits/aligned/{{corpus}}.{{tokenizer}}.{{alignment}}"),
     log:
@@ -75,27 +75,6 @@ rule plan_alignment:
             "plan_alignment",
             lambda w: sum(sizes.edit_minutes(w.corpus, e) for f in experiment.alignments[w.alignment] for e in f),
         ),
-    shell:
-        STEP
-
-
-rule assemble_corpus:
-    """Write the corpus less its reserve, with each factor at one level."""
-    input:
-        job(lambda w: assembly_job(w.corpus, w.tokenizer, w.alignment, w.levels)),
-    output:
-        sentences=directory(f"{ROOT}/edited/{{corpus}}.{{tokenizer}}.{{alignment}}+{{levels}}"),
-    log:
-        f"{ROOT}/logs/assemble_corpus/{{corpus}}.{{tokenizer}}.{{alignment}}+{{levels}}.log",
-    benchmark:
-        f"{ROOT}/benchmarks/assemble_corpus/{{corpus}}.{{tokenizer}}.{{alignment}}+{{levels}}.tsv"
-    wildcard_constraints:
-        levels="[0-9-]+",
-    conda:
-        "../envs/training.yaml"
-    resources:
-        mem_mb=growing(lambda w: 2000 + 40 * sizes.millions(w.corpus)),
-        runtime=cluster.minutes("assemble_corpus", lambda w: 10 + 0.3 * sizes.millions(w.corpus)),
     shell:
         STEP
 
@@ -143,7 +122,11 @@ rule count_overlap:
         mem_mb=growing(4000),
         runtime=cluster.minutes(
             "count_overlap",
-            lambda w: 10 + 0.05 * sum(map(sizes.millions, experiment.edited_corpora(experiment.studies[w.study]))),
+            lambda w: 10
+            + 0.05
+            * sum(
+                sizes.millions(experiment.data(run)) for run in experiment.edited_texts(experiment.studies[w.study])
+            ),
         ),
     shell:
         STEP

@@ -1,31 +1,6 @@
 # The jobs that take more than an expression to describe. Snakemake's linter wants functions apart from rules.
 
 
-def training_job(run):
-    recipe, starts = experiment.recipe(run), experiment.starts(run)[:1]
-    return Job(
-        "train_model",
-        f"models/{run.id}",
-        inputs=dict(
-            tokens=inputs.tokens(run), rates=inputs.rates(run), **{"start": inputs.weights(one) for one in starts}
-        ),
-        params=dict(
-            architecture=settings.architectures[experiment.network(run.model).architecture],
-            recipe=recipe.but(micro_batch=None),
-            seed=run.seed,
-            snapshots=experiment.snapshots(run),
-            rate_rank=int(run.second_rate),
-            **{"start_at": one.snapshot for one in starts},
-        ),
-        after=inputs.searched_edits(run),
-        inert=dict(recipe=recipe, root=ROOT, run_key=keys.of_run(run)),
-    )
-
-
-def training_minutes(run):
-    return 30 + 90 * sizes.gpu_hours(run)
-
-
 def patterns_job():
     corpora = [corpus for study in experiment.studies.values() for corpus in experiment.corpora(study)]
     used = [name for edit in experiment.edits.values() for name in edit.detectors]
@@ -44,16 +19,19 @@ def patterns_job():
 
 def alignment_job(corpus, tokenizer, name):
     factors = experiment.alignments[name]
+    design = experiment.designs.get(name)
     params = {edit: inputs.edit_params(edit) for factor in factors for edit in factor}
     return Job(
         "plan_alignment",
-        f"alignments/{corpus}.{tokenizer}.{name}",
+        f"patches/aligned/{corpus}.{tokenizer}.{name}",
         inputs=dict(
             corpus=f"{ROOT}/corpora/{corpus}", parse=inputs.parse(corpus), tokens=f"{ROOT}/tokens/{corpus}.{tokenizer}"
         ),
         params=dict(
             name=name,
             factors=factors,
+            added=len(factors) - design.first_factors if design else 0,
+            reserve=design.reserve if design else 0,
             edits={edit: own["edit"] for edit, own in params.items()},
             detectors={key: value for own in params.values() for key, value in own["detectors"].items()},
             pipeline=settings.parser,
@@ -63,57 +41,27 @@ def alignment_job(corpus, tokenizer, name):
     )
 
 
-def assembly_job(corpus, tokenizer, name, levels):
-    chosen = zip(experiment.alignments[name], map(int, levels.split("-")))
-    return Job(
-        "assemble_corpus",
-        f"edited/{corpus}.{tokenizer}.{name}+{levels}",
-        inputs=dict(
-            alignment=f"{ROOT}/alignments/{corpus}.{tokenizer}.{name}",
-            corpus=f"{ROOT}/corpora/{corpus}",
-            tokens=f"{ROOT}/tokens/{corpus}.{tokenizer}",
-        ),
-        params=dict(edits=[factor[level - 1] for factor, level in chosen if level]),
-    )
-
-
-def scoring_job(run):
-    brief = experiment.brief_suites(run)
-    return Job(
-        "score_model",
-        f"measurements/scores/{run.id}",
-        inputs=dict(model=inputs.weights(run), suites=inputs.suites(run)),
-        params=dict(name=run.id, snapshot=inputs.snapshot(run), code=code("score_model"), brief=brief),
-        inert=dict(cache=f"{ROOT}/cache/{run.id}"),
-    )
-
-
-def reuse_job(step, output, run):
-    return Job(step, output, params=reused[run].model_dump(), inert=dict(archive=settings.archive))
-
-
-def trial_result(run):
-    return f"{ROOT}/measurements/curves/{run.id}.parquet" if run.id in reused else inputs.weights(run)
-
-
 def plan_job():
     other = compared_config(started, config, workflow.config_settings.overwrite_config)
     ours = experiment.stored() | dict(archive=settings.archive, effect=settings.effect)
-    return Job("show_plan", "plan", params=dict(config=ours, other=other, reused=list(reused)))
+    return Job("show_plan", "plan", params=dict(config=ours, other=other, decided=decided))
 
 
 def overlap_job(study):
-    edited = experiment.edited_corpora(experiment.studies[study])
-    corpora, _, edits = (dict.fromkeys(names) for names in zip(*(data.split(".") for data in edited)))
+    texts = [
+        (
+            f"{ROOT}/corpora/{settings.models[run.model].corpus}",
+            inputs.tokens(run),
+            inputs.patches(run),
+            edit := experiment.edit_of(run),
+            next(iter(inputs.edited_suites(edit)), None),
+        )
+        for run in experiment.edited_texts(experiment.studies[study])
+    ]
+    suites = [f"{ROOT}/suites/{name}.json" for name in experiment.suites.names[study].values()]
+    folders = list(dict.fromkeys(path for text in texts for path in (*text[:3], text[4]) if path))
     return Job(
-        "count_overlap",
-        f"audits/{study}.test_sentences.csv",
-        inputs=dict(
-            suites=[f"{ROOT}/suites/{name}.json" for name in experiment.suites.names[study].values()],
-            corpora=[f"{ROOT}/corpora/{corpus}" for corpus in corpora],
-            edited=list(map(inputs.sentences, edited)),
-            edited_suites=inputs.edited_suites(*edits),
-        ),
+        "count_overlap", f"audits/{study}.test_sentences.csv", dict(suites=suites, folders=folders), dict(texts=texts)
     )
 
 
@@ -178,6 +126,89 @@ def caption_file(caption):
 def archive_job():
     # A rehearsal is refused, and need not be finished first.
     finished = [] if settings.rehearse else [*rules.paper.input, *rules.tables.input]
-    params = dict(run=ROOT, archive=settings.archive, keys=keys.for_the_archive())
+    params = dict(run=ROOT, archive=settings.archive, keys=orders.for_the_archive(), former_keys=orders.former_keys)
     params |= dict(reuse=settings.reuse, drop_runs=settings.drop_runs)
     return Job("write_archive", "archive", inputs=dict(finished=finished), params=params)
+
+
+def run_inputs(run):
+    """List the files that training and scoring a run read."""
+    stages = (run.but(snapshot=at or None) for at in orders.by_run[run].stages)
+    files = [inputs.tokens(run), *(path for stage in stages for path in inputs.suites(stage))]
+    if run.id in decided.to_train:
+        files += [inputs.patches(run), orders.by_run[run].rates, *inputs.searched_edits(run)]
+        files += map(inputs.weights, experiment.starts(run))
+    return list(filter(None, files))
+
+
+def order_of(run):
+    return replace(orders.by_run[run], weights="needed") if run.id in decided.weights_needed else orders.by_run[run]
+
+
+def batch_job(step, batch):
+    some = [runs[name] for name in jobs.all[batch]]
+    files = list(dict.fromkeys(path for run in some for path in run_inputs(run)))
+    params = dict(orders=list(map(order_of, some)), root=ROOT)
+    return Job(step, f"batches/{batch}.json", after=files, inert=params, is_due=True)
+
+
+def training_minutes(batch):
+    return 30 + sum(5 + 90 * sizes.gpu_hours(runs[name]) for name in jobs.all[batch])
+
+
+def first_run(wildcards):
+    return runs[jobs.all[wildcards.batch][0]]
+
+
+def collected(group):
+    """List a group's measurements and models, under the scale's folder."""
+    stages = (stage for run in group for stage in orders.by_run[run].stages.values())
+    return [
+        *(f"measurements/scores/{stage.name}" for stage in stages if stage.is_scored),
+        *(f"models/{run.id}" for run in group if run.id not in decided.without_weights),
+        *(f"measurements/curves/{run.id}.parquet" for run in group if run in experiment.trained),
+    ]
+
+
+def collecting_job(group):
+    own, archived = [orders.by_run[run] for run in group], [run.id for run in group if run.id in decided.archived]
+    tokens = {order.text.tokens: None for order in own if order.name not in archived}
+    return Job(
+        "collect_runs",
+        collected(group)[0],
+        inputs=dict(tokens=list(tokens)),
+        params=dict(asked=[(order.spec.key, order.names, order.stages) for order in own], archived=archived),
+        inert=dict(orders=own, archive=settings.archive, former_keys=orders.former_keys if archived else {}, root=ROOT),
+    )
+
+
+def batches_of(group):
+    names = {run.id for run in group}
+    return [f"{ROOT}/batches/{batch}.json" for batch, some in jobs.all.items() if some[0] in names]
+
+
+def pretrained_job(run):
+    return Job(
+        "score_pretrained",
+        f"measurements/scores/{run.id}",
+        inputs=dict(receipt=inputs.weights(run), suites=inputs.suites(run)),
+        params=dict(stage=orders.stage(run), root=ROOT),
+    )
+
+
+def packing_job():
+    named = [study for name, study in experiment.studies.items() if name in workflow.dag_settings.targets]
+    wanted = {run.id for study in named or experiment.studies.values() for run in experiment.runs_behind(study)}
+    left_out = packing.cannot_travel(orders, missing := wanted.intersection(decided.to_train))
+    some = [run for run in experiment.trained if run.id in missing and run.id not in left_out]
+    params = dict(orders=list(map(order_of, some)), left_out=left_out, pack=os.environ.get(packing.FILE, "runs.zip"))
+    return Job("write_pack", "pack", after=[path for run in some for path in run_inputs(run)], inert=params)
+
+
+def merging_job():
+    some = [
+        run for run in experiment.trained if orders.by_run[run].spec.key in os.environ.get(packing.KEYS, "").split()
+    ]
+    params = dict(orders=list(map(order_of, some)), done=os.environ.get(packing.FILE, "done.zip"), root=ROOT)
+    files = [path for run in some for path in (*run_inputs(run), inputs.patches(run)) if path]
+    return Job("merge_pack", "merge", after=files, inert=params)

@@ -1,7 +1,6 @@
-# Takes models and suites. Gives a table of region surprisals for each model on each suite.
+# Takes suites, and models or scores from elsewhere. Gives a table of region surprisals for each on each suite.
 
 suite_files = experiment.suites.files
-to_score = [name for name in experiment.scored if name not in reused]
 
 
 rule build_suite:
@@ -37,10 +36,10 @@ rule build_suite:
         STEP
 
 
-rule score_model:
-    """Score one model on all suites. Only the suites that have changed are computed again."""
+rule score_large_model:
+    """Score a pretrained model. Only the suites that have changed are computed again."""
     input:
-        job(lambda w: scoring_job(runs[w.run]), on_a_gpu=True),
+        job(lambda w: pretrained_job(runs[w.run]), on_a_gpu=True),
     output:
         scores=directory(f"{ROOT}/measurements/scores/{{run}}"),
     log:
@@ -48,28 +47,19 @@ rule score_model:
     benchmark:
         f"{ROOT}/benchmarks/score_model/{{run}}.tsv"
     wildcard_constraints:
-        run=one_of(name for name in to_score if not real_sizes.is_large(runs[name])),
+        run=one_of(run.id for run in experiment.runs_where(PretrainedModel)),
+    priority: 2
     conda:
         "../envs/training.yaml"
-    resources:
-        gpu=0,
-        mem_mb=growing(6000),
-        runtime=cluster.minutes("score_model", 30),
-    params:
-        gpus=gpus_given,
-    shell:
-        STEP_ON_A_GPU
-
-
-use rule score_model as score_large_model with:
-    wildcard_constraints:
-        run=one_of(name for name in to_score if real_sizes.is_large(runs[name])),
-    priority: 2
-    threads: lambda w: 2 if sizes.is_large(runs[w.run]) else 1
+    threads: 2
     resources:
         gpu=0,
         mem_mb=growing(12000),
         runtime=cluster.minutes("score_large_model", 60),
+    params:
+        gpus=gpus_given,
+    shell:
+        STEP_ON_A_GPU
 
 
 rule import_scores:

@@ -1,21 +1,26 @@
 # Takes the config and the studies' folders. Gives what the rules share, and includes a file for each stage.
 
+import os
+from dataclasses import replace
+
 from snakemake.utils import min_version
 
 from rearing.experiment.setups import paper_contents, study_setups
 from rearing.io.python import function_files
 from rearing.layout import resource
 from rearing.migrate import probe_place
+from rearing.sources.settings import PretrainedModel
+from rearing.workflow import packing
 from rearing.workflow.cluster import Cluster, gpus_given, growing, wrap_slurm_commands
 from rearing.workflow.inputs import Inputs, one_of
 from rearing.workflow.jobs import Job, describe, scratch_file
-from rearing.workflow.keys import Keys
 from rearing.workflow.locks import hold_folder
 from rearing.workflow.notices import log_to_user, note_job
+from rearing.workflow.orders import Orders
 from rearing.workflow.run_files import run_name
+from rearing.workflow.schedule import batches, groups
 from rearing.workflow.sizes import Sizes
 from rearing.workflow.start import banner, compared_config, start
-from rearing.workflow.steps import code
 from rearing.workflow.unused import note_uses
 
 min_version("9.20")
@@ -31,8 +36,10 @@ started = start(config, workflow.config_settings.overwrite_config, workflow.conf
 experiment = started.experiment
 settings, runs, setups, ROOT = experiment.config, experiment.runs, study_setups(experiment), experiment.root
 inputs, sizes, real_sizes = Inputs(experiment, started.stand_ins), Sizes(experiment), Sizes(started.real)
-keys, reused = Keys(experiment, inputs), started.reuse.runs
+orders, decided = Orders(experiment, inputs), started.schedule
 cluster = Cluster(profile.overwrite_resources, profile.default_resources, settings.compute.max_minutes)
+cores, gpus = profile.nodes or profile.cores or 1, cluster.gpus(profile.resources)
+jobs = batches(decided, sizes, cores, gpus, is_main=is_main)
 
 DOCTOR = f"{ROOT}/doctor.json"
 STEP = "rearing step {input.job:q} {output:q} --log {log:q} --workers {threads}"
@@ -59,7 +66,7 @@ onstart:
     hold_folder()
     if not {"review", "rearchive"}.intersection(workflow.dag_settings.targets):  # Their scale is the archive's.
         print(banner(started))
-    note_uses(experiment)
+    note_uses(orders)
 
 
 wildcard_constraints:
@@ -69,7 +76,6 @@ wildcard_constraints:
     run=one_of(runs),
     suite=one_of(experiment.suites.files),
     study=one_of(setups),
-    data="[^/]+",
     alignment=one_of(experiment.alignments),
 
 
@@ -78,6 +84,8 @@ include: "sources.smk"
 include: "corpora.smk"
 include: "edits.smk"
 include: "models.smk"
+include: "runs.smk"
+include: "packs.smk"
 include: "scoring.smk"
 include: "probes.smk"
 include: "studies.smk"

@@ -98,12 +98,11 @@ def toy(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def edit(toy, pipeline, parser, tmp_path_factory):
-    """Apply an edit to the toy corpus. Gives a folder with `corpus`, `tokens`, `counts.parquet` and `audit`."""
-    from editing import DECLARED
+    """Edit the toy corpus. Gives a folder with `patches`, `corpus`, `tokens`, `counts.parquet` and `audit`."""
+    from editing import DECLARED, write_out
     from rearing.corpus.parser import parse_heldout, parse_shard
     from rearing.edits import job
     from rearing.edits.settings import Edit
-    from rearing.models.tokenizer import tokenize_corpus
 
     parse, heldout = (tmp_path_factory.mktemp("parse") / "0.parquet" for _ in range(2))
     parse_shard(toy / "corpus", pipeline, 0, 1, parse)
@@ -115,9 +114,8 @@ def edit(toy, pipeline, parser, tmp_path_factory):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(job, "Parser", lambda _: parser)  # loaded once
             job.edit_corpus(
-                name, given, detectors, pipeline, *stored, out / "corpus", out / "counts.parquet", out / "audit"
+                name, given, detectors, pipeline, *stored, out / "patches", out / "counts.parquet", out / "audit"
             )
-        tokenize_corpus(out / "corpus", toy / "tokenizer", out / "tokens")
-        return out
+        return write_out(toy, out / "patches", [name], out)
 
     return apply

@@ -13,7 +13,9 @@ import yaml
 from rearing.corpus.settings import Corpus, Text
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.loading import load_config
+from rearing.io.files import remove
 from rearing.models.settings import Architecture, Recipe, Tokenizer
+from rearing.runs.text import TextFiles
 from rearing.study.folder import find_studies
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Region, Sentence, Suite
@@ -81,12 +83,19 @@ def build_tokens(folder, text, tokenizer=None):
     return folder
 
 
-def train(tokens, out, architecture=SMALL, recipe=QUICK, seed=1, snapshots=(), gpus=0):
-    from rearing.models.jobs import train_model
+def train(tokens, out, architecture=SMALL, recipe=QUICK, seed=1, snapshots=(), gpus=0, start=None):
+    """Give the model's folder. Its curve is beside it, and its store and checkpoints are in OUT.root."""
+    from benchmarks.bare_runs import bare_order, run_bare
 
-    root, curve = out.with_suffix(".root"), out.with_suffix(".parquet")
-    train_model(tokens, architecture, recipe, seed, list(snapshots), None, 0, gpus, root, out, curve)
-    return out
+    order, root = (
+        bare_order(TextFiles(str(tokens)), architecture, recipe, seed, snapshots, start),
+        out.with_suffix(".root"),
+    )
+    model = run_bare(order, root, gpus)
+    remove(out)
+    if not order.spec.is_ngram:
+        (root / "measurements/curves/run.parquet").replace(out.with_suffix(".parquet"))
+    return model.rename(out)
 
 
 def tiny_project(folder, *, laid_out=False):

@@ -25,6 +25,23 @@ CONFIG = {
         "mine": {"models": ["network", "bigram"], "contrasts": {"c": {"suite": "mine", "pair": ["good", "bad"]}}}
     },
 }
+CONTRASTS = CONFIG["studies"]["mine"]["contrasts"]
+DESIGNED = CONFIG | {
+    "detectors": CONFIG["detectors"] | {"wagon": {"tokens": [{"match": [{"LOWER": "wagon"}]}]}},
+    "edits": CONFIG["edits"] | {"no_wagon": {"actions": [{"remove": "wagon"}]}},
+    "models": {
+        "network": {"corpus": "mine", "tokenizer": "mine", "architecture": "lstm", "recipe": "mine"},
+        "bigram": CONFIG["models"]["bigram"],
+    },
+    "studies": {
+        "mine": {
+            "models": ["network"],
+            "design": {"edits": ["no_river", "no_wagon"], "runs": 4},
+            "contrasts": CONTRASTS,
+        },
+        "other": {"models": ["bigram"], "contrasts": CONTRASTS},
+    },
+}
 
 
 def items(verb="carried"):
@@ -44,7 +61,8 @@ def snakemake(folder, *arguments, **options):
 
 
 def trained(printed):
-    return re.findall(r"\[\w+ (\S+)\] training from the start", printed)
+    """Leave out the n-gram models that a study gets unasked."""
+    return [run for run in re.findall(r"(\S+): training from the start", printed) if not re.search(r"-\dgram", run)]
 
 
 def rules(printed):

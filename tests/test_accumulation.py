@@ -12,27 +12,10 @@ from helpers import run, table_bytes
 from rearing.archive.packing import PACKED, pack, read_scores
 from rearing.io.stored import read_measurement, read_metadata
 from rearing.workflow.project import lay_out
-from small_project import CONFIG, items, snakemake, trained, write_files
+from small_project import DESIGNED, items, snakemake, trained, write_files
 
 pytestmark = pytest.mark.long
 
-CONTRASTS = CONFIG["studies"]["mine"]["contrasts"]
-DESIGNED = CONFIG | {
-    "detectors": CONFIG["detectors"] | {"wagon": {"tokens": [{"match": [{"LOWER": "wagon"}]}]}},
-    "edits": CONFIG["edits"] | {"no_wagon": {"actions": [{"remove": "wagon"}]}},
-    "models": {
-        "network": {"corpus": "mine", "tokenizer": "mine", "architecture": "lstm", "recipe": "mine"},
-        "bigram": CONFIG["models"]["bigram"],
-    },
-    "studies": {
-        "mine": {
-            "models": ["network"],
-            "design": {"edits": ["no_river", "no_wagon"], "runs": 4},
-            "contrasts": CONTRASTS,
-        },
-        "other": {"models": ["bigram"], "contrasts": CONTRASTS},
-    },
-}
 RUNS = [f"network.mine.run{number}" for number in range(1, 5)]
 
 
@@ -92,8 +75,8 @@ def test_a_run_is_trained_again_only_for_a_new_measurement(grown):
     assert "train_model" not in snakemake(third, "--dry-run")
     (third / "items.csv").write_text(items("pushed"))
     printed = snakemake(third, "--dry-run")
-    assert "Trained again, since the archive lacks their scores on mine" in printed
-    assert printed.count("rule train_model") == 4
+    assert f"Trained again, since they have no weights here, and no scores on mine: {', '.join(RUNS)}." in printed
+    assert "rule train_model" in printed
     (third / "items.csv").write_text(items())
     (third / "text.txt").write_text((third / "text.txt").read_text() + "One more.\n")
     assert "Reused" not in snakemake(third, "--dry-run")
@@ -120,7 +103,22 @@ def test_no_run_leaves_the_archive_unless_the_user_asks(grown):
     assert f"would lose all of {', '.join(RUNS)}." in snakemake(folder, "archive", succeeds=False)
     assert manifest.read_text() == before
     snakemake(folder, "archive", "--config", "drop_runs=true")
-    assert json.loads(manifest.read_text())["runs"] == {}
+    assert list(json.loads(manifest.read_text())["runs"]) == ["bigram"]
+
+
+def test_a_design_gains_an_edit_and_plan_says_when_that_would_lose_its_runs(grown):
+    folder = clone(grown[2], "gaining")
+    config = yaml.safe_load((folder / "mine.yaml").read_text())
+    config["edits"]["falling"] = {"actions": [{"add": "The {x} fell.", "words": {"x": ["apple"]}, "count": 9}]}
+    (design := config["studies"]["mine"]["design"]).update(edits=[*design["edits"], "falling"], runs=8)
+    assert "would lose 4 trained runs" in snakemake(write_files(folder, config), "plan")
+    design["added_after"] = {"falling": 4}
+    printed = snakemake(write_files(folder, config), "archive")
+    assert "would lose" not in printed
+    assert sorted(trained(printed)) == [f"network.mine.run{number}" for number in range(5, 9)]
+    scores = [root / "results/demo/measurements/scores" / RUNS[0] / "mine.parquet" for root in (folder, grown[2])]
+    pd.testing.assert_frame_equal(*map(read_measurement, scores))
+    assert "falling" in set(pd.read_csv(folder / "results/demo/tables/mine_design.csv")["edit"])
 
 
 def test_plan_takes_its_variances_from_the_archive(grown):

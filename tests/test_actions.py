@@ -9,17 +9,19 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.bare_runs import bare_order
 from editing import PASSIVISE, counts, texts
 from helpers import QUICK, ROOT, SMALL
 from rearing.corpus.store import open_split
-from rearing.edits.auditing.overlap import count_overlap
+from rearing.edits.auditing.overlap import Edited, count_overlap
 from rearing.errors import RearingError
 from rearing.experiment.config import Config
 from rearing.io.stored import read_card
 from rearing.models.batches import BlockOrder, take_blocks
-from rearing.models.store import model_key
 from rearing.models.token_stream import load_tokenizer
-from rearing.models.train import Trainer
+from rearing.runs.stack import Member, Stack
+from rearing.runs.text import TextFiles, read_text
+from rearing.runs.twins import fingerprint
 from rearing.settings import validate
 from rearing.suites.suite import Region, Sentence, Suite
 
@@ -153,14 +155,19 @@ def test_a_files_sentences_are_spread_evenly(edit, toy, tmp_path, encoding):
     assert places == pytest.approx((np.arange(20) + 0.5) / 20, abs=0.015)
 
 
+def patched(toy, made):
+    return TextFiles(str(toy / "tokens"), str(made / "patches"), ("e",))
+
+
 @pytest.mark.parametrize(("epochs", "during"), [(1, [0, 0.2]), (3, [0.7, 0.9])])
-def test_a_network_sees_added_sentences_only_in_their_stretch(edit, epochs, during):
-    made = edit({"actions": [WUGS | {"count": 30, "during": during}]})
-    trainer = Trainer(made / "tokens", SMALL, QUICK.but(epochs=epochs), 1, torch.device("cpu"))
-    mark = load_tokenizer(made / "tokens").token_to_id("#")
+def test_a_network_sees_added_sentences_only_in_their_stretch(edit, toy, epochs, during):
+    text = read_text(patched(toy, edit({"actions": [WUGS | {"count": 30, "during": during}]})))
+    sizes = {name: text.card[name] for name in ("vocabulary", "start_id", "token_budget")}
+    trainer = Stack(SMALL, QUICK.but(epochs=epochs), [Member(1, *text[:3])], torch.device("cpu"), **sizes)
+    mark = load_tokenizer(toy / "tokens").token_to_id("#")
     (timed,), places = trainer.orders, trainer.steps * QUICK.batch
     untimed = BlockOrder(timed.blocks, 1, (), SMALL.context, places)
-    now, usual = (take_blocks(trainer.members[0].stream, one.at(0, places), SMALL.context) for one in (timed, untimed))
+    now, usual = (take_blocks(text.stream, one.at(0, places), SMALL.context) for one in (timed, untimed))
     seen = (now[:, 1:] == mark).view(trainer.steps, -1).sum(1).numpy()
     steps = np.flatnonzero(seen) / trainer.steps
     assert [steps.min(), steps.max()] == pytest.approx(during, abs=0.02)
@@ -169,10 +176,11 @@ def test_a_network_sees_added_sentences_only_in_their_stretch(edit, epochs, duri
     assert (usual == now).all(1).float().mean() > 0.75
 
 
-def test_the_stretch_is_part_of_a_models_key(edit):
+def test_the_stretch_tells_two_trainings_on_the_same_tokens_apart(edit, toy):
     made = [edit({"actions": [WUGS | {"count": 3, "during": during}]}) for during in (None, [0, 1])]
     assert texts(made[0]) == texts(made[1])
-    assert len({model_key(folder / "tokens", {"architecture": {}, "recipe": {}, "seed": 1}) for folder in made}) == 2
+    orders = [bare_order(patched(toy, folder), SMALL, QUICK) for folder in made]
+    assert len({fingerprint(order, read_text(order.text)) for order in orders}) == 2
 
 
 def test_more_than_a_stretch_can_hold_is_refused(edit):
@@ -193,11 +201,10 @@ def test_test_sentences_are_counted_before_and_after(edit, toy, tmp_path):
     passive, active = (next(text for text in texts(toy) if part in text) for part in (" by ", "I know that"))
     stimuli = [passive.upper(), active.removeprefix("I know that "), "The wug fell!", "The wug fell down.", "We knew"]
     Suite("s", [Sentence(text, "c", {}, [Region("r", text)]) for text in stimuli]).save(tmp_path / "s.json")
-    (tmp_path / "toy").symlink_to(toy / "corpus")
     edits = {"less": {"remove": "passive"}, "more": {"add": "“The {x} fell,” she said.", "words": {"x": ["wug"]}}}
-    for name, one in edits.items():
-        (tmp_path / f"toy.t.{name}").symlink_to(edit({"actions": [one]}, name=name) / "corpus")
-    count_overlap([tmp_path / "s.json"], [tmp_path / "toy"], sorted(tmp_path.glob("toy.t.*")), [], tmp_path / "o.csv")
+    made = {name: edit({"actions": [one]}, name=name) / "patches" for name, one in edits.items()}
+    edited = [Edited(toy / "corpus", toy / "tokens", patches, name, None) for name, patches in made.items()]
+    count_overlap([tmp_path / "s.json"], edited, tmp_path / "o.csv")
     with (tmp_path / "o.csv").open() as file:
         found = [(row["edit"], row["sentences"], row["before"], row["after"]) for row in csv.DictReader(file)]
     assert found == [("less", "5", "2", "1"), ("more", "5", "2", "3")]

@@ -8,18 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from editing import write_out
 from helpers import build_tokens
 from rearing.corpus.parser import parse_shard
 from rearing.corpus.store import numbers, open_split
 from rearing.edits import job
 from rearing.edits.alignment import plan_alignment
-from rearing.edits.assembly import assemble_corpus
 from rearing.edits.changing.reserve import Reserve
 from rearing.edits.settings import Detector, Edit
 from rearing.errors import RearingError
 from rearing.io.stored import read_card, read_measurement
 from rearing.models.token_stream import open_stream
-from rearing.models.tokenizer import tokenize_corpus
 from rearing.report.edit_counts import edit_table
 from toy_corpus import toy_text
 
@@ -48,20 +47,17 @@ def align(tmp_path_factory, pipeline, parser):
     toy = build_tokens(tmp_path_factory.mktemp("toy"), toy_text(1500))
     parse_shard(toy / "corpus", pipeline, 0, 1, toy / "parse.parquet")
 
-    def plan(*factors):
+    def plan(*factors, **options):
         out, edits = tmp_path_factory.mktemp("plan"), {e: Edit(actions=EDITS[e]) for some in factors for e in some}
         stored = (toy / "corpus", [toy / "parse.parquet"], toy / "tokens")
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(job, "Parser", lambda _: parser)
             plan_alignment(
-                "d", factors, edits, DETECTORS, pipeline, *stored, *(out / n for n in ("plan", "n", "audit"))
+                "d", factors, edits, DETECTORS, pipeline, *stored, *(out / n for n in ("plan", "n", "audit")), **options
             )
 
         def assemble(*on):
-            folder = tmp_path_factory.mktemp("run")
-            assemble_corpus(out / "plan", list(on), toy / "corpus", toy / "tokens", folder / "corpus")
-            tokenize_corpus(folder / "corpus", toy / "tokenizer", folder / "tokens")
-            return folder
+            return write_out(toy, out / "plan", on, tmp_path_factory.mktemp("run"))
 
         assemble.audit, assemble.unedited = out / "audit", toy / "corpus"
         return assemble, read_measurement(out / "n")
@@ -103,13 +99,31 @@ def test_a_change_of_length_is_made_up_nearby(align, edit):
     assert -1 in moved
     assert max(abs(moved[row] - places[row]) for row in places.keys() & moved.keys()) < 64
     assert read_card(after / "tokens")["tokens"] == pytest.approx(read_card(before / "tokens")["tokens"], abs=32)
-    assert ("timed" in read_card(after / "tokens")) == (edit == "added")
 
 
 def test_an_edit_of_all_the_text_changes_the_stand_ins_too(align):
     assemble, _ = align(["backwards"], ["no_river"])
     texts = [text for _, text in sentences(assemble("backwards", "no_river")).values()]
     assert not [text for text in texts if "river" in text.lower() or text.startswith(("I know", "We ", "My "))]
+
+
+@pytest.mark.parametrize("new", ["no_wagon", "shorter", "added", "random"])
+def test_an_edit_that_is_added_leaves_the_earlier_texts_as_they_were(align, new):
+    before, _ = align(["no_river"], reserve=0.3)
+    after, _ = align(["no_river"], [new], reserve=0.3, added=1)
+    for on in ([], ["no_river"]):
+        assert sentences(after(*on)) == sentences(before(*on))
+    unedited, both = sentences(after()), sentences(after("no_river", new))
+    gone = {"no_wagon": "wagon", "shorter": "ladder"}.get(new, "river")
+    assert not [text for _, text in both.values() if "river" in text or gone in text]
+    assert both != sentences(after("no_river"))
+    assert max(Counter(row for row, _ in both.values() if row >= 0).values()) == 1
+    assert abs(max(both) - max(unedited)) < 32
+
+
+def test_an_added_edit_that_the_reserve_cannot_serve_is_refused(align):
+    with pytest.raises(RearingError, match=r"cannot gain no_wagon .* has 0\.0% left"):
+        align(["no_river"], ["no_wagon"], added=1)
 
 
 def test_edits_that_cannot_be_aligned_are_refused(align):

@@ -11,11 +11,13 @@ from helpers import QUICK, SMALL, build_tokens, experiment_of, train
 from rearing.errors import RearingError
 from rearing.io.files import write_json
 from rearing.io.stored import read_card
-from rearing.models.jobs import train_model
+from rearing.models.continuing import open_to_continue
 from rearing.models.settings import Architecture, Tokenizer
 from rearing.models.tokenizer import tokenize_corpus, train_tokenizer
-from rearing.models.train import Trainer
+from rearing.runs.stack import Member, Stack
+from rearing.runs.text import TextFiles, read_text
 from rearing.scoring.loading import load_model
+from rearing.settings import written_out
 from rearing.sources.settings import PretrainedModel
 from rearing.workflow.project import lay_out
 from small_project import CONFIG, snakemake, trained, write_files
@@ -23,6 +25,14 @@ from toy_corpus import toy_text
 
 QWEN = Architecture(family="qwen3", layers=2, width=32, heads=4, key_value_heads=2, context=32)
 CPU = torch.device("cpu")
+
+
+def stack_of_one(tokens, shape, recipe, seed, start=None):
+    text = read_text(TextFiles(str(tokens)))
+    sizes = {name: text.card[name] for name in ("vocabulary", "start_id", "token_budget")}
+    return Stack(
+        shape, recipe, [Member(seed, *text[:3])], CPU, **sizes, start=start and open_to_continue(start, shape, 0)
+    )
 
 
 def transformers_loss(folder, blocks):
@@ -33,27 +43,23 @@ def transformers_loss(folder, blocks):
 
 def test_transformers_gives_a_trained_qwen3_the_trainers_own_loss(toy, tmp_path):
     model = train(toy / "tokens", tmp_path / "model", QWEN, QUICK.but(positions="sinusoidal"))
-    fresh = Trainer(toy / "tokens", QWEN, QUICK, 1, CPU)
+    fresh = stack_of_one(toy / "tokens", QWEN, QUICK, 1)
     assert read_card(model)["heldout_loss"] == pytest.approx(transformers_loss(model, fresh.heldout[0]), abs=1e-5)
-    assert read_card(model)["heldout_loss"] < fresh.heldout_loss() - 2
+    assert read_card(model)["heldout_loss"] < fresh.heldout_losses()[0] - 2
     assert json.loads((model / "config.json").read_text())["num_key_value_heads"] == 2
 
 
 def test_a_setting_that_came_later_is_in_no_earlier_key():
-    assert list(SMALL.model_dump()) == ["family", "layers", "width", "heads", "context"]
+    assert list(written_out(SMALL)) == ["family", "layers", "width", "heads", "context"]
 
 
 @pytest.mark.parametrize("shape", [SMALL, QWEN, SMALL.but(family="lstm", heads=1)], ids=lambda shape: shape.family)
 def test_a_continued_model_starts_at_its_snapshot(toy, tmp_path, shape):
     first = train(toy / "tokens", tmp_path / "first", shape, snapshots=[2000])
     recipe, snapshot = QUICK.but(positions="sinusoidal"), first / "snapshots/2000"
-    start = Trainer(toy / "tokens", shape, recipe, 2, CPU, snapshot).heldout_loss()
+    start = stack_of_one(toy / "tokens", shape, recipe, 2, snapshot).heldout_losses()[0]
     assert start == pytest.approx(read_card(snapshot)["heldout_loss"], abs=1e-5)
-    cards = []
-    for at in (2000, None):
-        where = (tmp_path, tmp_path / "next", tmp_path / "curve")
-        train_model(toy / "tokens", shape, QUICK, 1, [], None, 0, 0, *where, start=first, start_at=at)
-        cards.append(read_card(tmp_path / "next"))
+    cards = [read_card(train(toy / "tokens", tmp_path / "next", shape, start=one)) for one in (snapshot, first)]
     assert cards[0]["continued"]
     assert start > cards[0]["heldout_loss"] != cards[1]["heldout_loss"]
 
@@ -64,12 +70,12 @@ def test_a_hub_model_is_continued_with_its_own_tokenizer(hub, tmp_path):
     train_tokenizer(Tokenizer(of_model="pythia"), toy / "corpus", receipt, toy / "tokenizer")
     tokenize_corpus(toy / "corpus", toy / "tokenizer", toy / "tokens")
     recipe = QUICK.but(optimizer="adamw", learning_rate=1e-5, batch=2, epochs=0.03, evaluate_every=100)
-    start = Trainer(toy / "tokens", SMALL, recipe, 1, CPU, receipt)
-    assert start.heldout_loss() == pytest.approx(transformers_loss(folder, start.heldout[0]), abs=1e-3)
-    train_model(toy / "tokens", SMALL, recipe, 1, [], None, 0, 0, toy, toy / "next", toy / "curve", start=receipt)
+    start = stack_of_one(toy / "tokens", SMALL, recipe, 1, receipt)
+    assert start.heldout_losses()[0] == pytest.approx(transformers_loss(folder, start.heldout[0]), abs=1e-3)
+    train(toy / "tokens", toy / "next", SMALL, recipe, start=receipt)
     card = load_model(PretrainedModel(folder=toy / "next"), gpus=0).card
     assert (card["family"], card["architecture"]) == ("gpt_neox", {"context": 32})
-    assert card["heldout_loss"] < start.heldout_loss()
+    assert card["heldout_loss"] < start.heldout_losses()[0]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from rearing.edits.changing.reorder import rewrite
 from rearing.edits.finding.detectors import build_detector
 from rearing.edits.settings import Detector
 from rearing.errors import RearingError
-from rearing.scoring.loading import load_model, load_unigram
+from rearing.scoring.loading import load_model, unigram_counts, unigram_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
 from rearing.suites.reader import read_suite
@@ -177,7 +177,9 @@ def test_known_answer_removing_a_planted_construction_costs_accuracy_and_the_con
         for seed in (1, 2, 3):
             trained = train(folder / "tokens", tmp_path / "m", SMALL, QUICK.model_copy(update={"epochs": 2}), seed)
             model = load_model(PretrainedModel(folder=trained), 0)
-            scores = score_table("m", model, layout, bos=True, unigram=load_unigram(model, trained)).assign(seed=0)
+            scores = score_table(
+                "m", model, layout, bos=True, unigram=unigram_model(model, unigram_counts(trained))
+            ).assign(seed=0)
             found.append(Forms.of(phrase_scores(scores).query("order == 'aann'"), "slor").correct.mean())
         return 100 * np.mean(found)
 

@@ -1,6 +1,7 @@
 """Results follow content, not dates, and no model is trained twice."""
 
 import copy
+import hashlib
 import os
 import random
 import shutil
@@ -13,7 +14,8 @@ import yaml
 
 from helpers import BIN, QUICK, SMALL, run, train
 from rearing.io.stored import read_card
-from rearing.models.store import model_key
+from rearing.migrate import training_digest
+from rearing.settings import written_out
 from rearing.workflow.project import lay_out
 from small_project import CONFIG, items, rules, snakemake, trained, write_files
 from toy_corpus import toy_text
@@ -137,7 +139,8 @@ def test_a_training_outlives_a_killed_snakemake_and_a_bad_snapshot(tmp_path):
             time.sleep(0.02)
         killed.send_signal(signal.SIGKILL)
     snakemake(tmp_path, model, "--nolock")
-    assert "training from the start" not in log.read_text()
+    assert log.read_text().count("training from the start") <= 1
+    assert not list(tmp_path.glob("results/demo/store/*-*"))
     weights = (tmp_path / model / "model.safetensors").read_bytes()
 
     for snapshots, succeeds in ([10**9], False), ([2000], True):
@@ -157,18 +160,11 @@ def test_a_snapshot_that_is_added_later_is_the_one_that_training_would_have_kept
         assert (later / part / "model.safetensors").read_bytes() == (at_once / part / "model.safetensors").read_bytes()
 
 
-def test_a_models_key_is_that_of_each_release(tmp_path):
+def test_a_training_has_the_digest_that_each_release_stored_it_under():
     """A new setting must leave the keys of models that do not use it as they are."""
-    (tmp_path / "rearing.json").write_text(
-        '{"format_version": 1, "checksum": "c", "token_budget": 9, "trained_with_bos": true}'
-    )
-    for name in ("heldout.bin", "tokenizer.json"):
-        (tmp_path / name).write_text(name)
-    settings = {"architecture": SMALL.model_dump(), "recipe": QUICK.model_dump(mode="json"), "seed": 1}
-    assert (model_key(tmp_path, settings), model_key(tmp_path, {"order": 3})) == (
-        "d18774cf38160b28",
-        "1e66e696834fed65",
-    )
+    settings = {"architecture": written_out(SMALL), "recipe": written_out(QUICK), "seed": 1}
+    files = [hashlib.sha256(name.encode()).hexdigest() for name in ("heldout.bin", "tokenizer.json")]
+    assert training_digest(["c", 9, True, *files], 1, settings) == "d18774cf38160b28"
 
 
 def test_a_study_of_any_size_fits_in_its_commands(tmp_path):

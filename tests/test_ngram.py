@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import suite_of
-from rearing.models.jobs import fit_ngram
+from helpers import suite_of, train
 from rearing.models.ngram import KneserNey
 from rearing.models.token_stream import open_stream
-from rearing.scoring.loading import load_model, load_unigram
+from rearing.scoring.loading import load_model, unigram_counts, unigram_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
 
@@ -77,14 +76,14 @@ def test_it_equals_the_plain_version_with_estimated_discounts():
 
 
 def test_a_stored_model_scores_with_the_unigrams_of_its_corpus(toy, tmp_path):
-    fit_ngram(toy / "tokens", 3, tmp_path, tmp_path / "m")
+    train(toy / "tokens", tmp_path / "m", 3, None)
     model = load_model(PretrainedModel(folder=tmp_path / "m"))
     table = score_table(
         "m",
         model,
         Layout(suite_of(["I know", "what"], ["I know", "ß"])),
         bos=True,
-        unigram=load_unigram(model, tmp_path / "m"),
+        unigram=unigram_model(model, unigram_counts(tmp_path / "m")),
     )
     counts = Counter(open_stream(toy / "tokens").tolist())
     total = counts.total() - counts[model.start_id]

@@ -12,9 +12,9 @@ from rearing.io.model_files import model_checksum
 from rearing.io.python import function_files
 from rearing.settings import merged, read_yaml
 from rearing.workflow.inputs import Inputs
-from rearing.workflow.keys import Keys
 from rearing.workflow.preview import _corpus_for, preview_config
 from rearing.workflow.project import lay_out
+from rearing.workflow.specs import Specs
 from rearing.workflow.start import prepare
 from small_project import items
 
@@ -42,7 +42,7 @@ def write_study(**changes):
     write_text(FOLDER / "study.yaml", yaml.safe_dump(merged(STUDY, changes)))
 
 
-def append(path, text="# more\n"):
+def append(path, text="more = 1\n"):
     write_text(path, (path.read_text() if path.exists() else "") + text)
 
 
@@ -52,8 +52,8 @@ def started(**changes):
 
 def keys(**changes):
     experiment = started(**changes)
-    found = Keys(experiment, Inputs(experiment))
-    return {run.id: found.of_run(run) for run in experiment.trained}
+    found = Specs(experiment, Inputs(experiment))
+    return {run.id: found.of(run).key for run in experiment.trained}
 
 
 @pytest.fixture(autouse=True)
@@ -198,6 +198,6 @@ def test_training_waits_for_each_edit_that_may_warn_of_its_detector():
 
     searched = {"detectors": {"gull": {"search": "gull"}}}
     assert awaited(arms=["no_gull"]) == set()
-    assert awaited(arms=["no_gull", "coded"], **searched) == {"results/demo/edited/harbour.bpe_4k.no_gull"}
+    assert awaited(arms=["no_gull", "coded"], **searched) == {"results/demo/patches/harbour.bpe_4k.no_gull"}
     design = {"edits": ["no_gull"], "runs": 4, "pilot": True}
-    assert awaited(arms=[], design=design, **searched) == {"results/demo/alignments/harbour.bpe_4k.port"}
+    assert awaited(arms=[], design=design, **searched) == {"results/demo/patches/aligned/harbour.bpe_4k.port"}

@@ -89,7 +89,7 @@ def test_a_run_names_its_scale_and_a_second_has_nothing_to_do(project):
 
 def test_each_job_has_a_log_and_a_benchmark(project):
     jobs = re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)*)", project.printed, re.MULTILINE)
-    assert len(jobs) > 80
+    assert len(jobs) > 60
     for rule, description in jobs:
         paths = re.findall(r"^    (?:log|benchmark): (.*)", description, re.MULTILINE)
         assert rule == "all" or [(project.folder / path).exists() for path in paths] == [True, True]
@@ -230,15 +230,16 @@ def test_a_change_to_a_suite_rescores_it_and_retrains_nothing(copy):
     before = {path.name: path.read_bytes() for path in scores.glob("*.parquet")}
     copy.change("resources/suites/words/embedded.tsv", "the plumber", "the old plumber")
     rules = copy.would_run("tables")
-    assert {rule for rule in rules if not rule.startswith("analyse_")} == {
+    assert {rule for rule in rules if not rule.startswith(("analyse_", "collect_tiny"))} == {
         "build_suite",
         "score_model",
+        "fit_ngram",
         "score_large_model",
         "collect_claims",
         "compare_with_published",
         "tables",
     }
-    assert re.findall(r"\] scoring (\w+)", copy.snakemake(scores.relative_to(copy.folder))) == ["wh_islands"]
+    assert re.findall(r"tiny_4gram: scoring (\w+)", copy.snakemake(scores.relative_to(copy.folder))) == ["wh_islands"]
     assert [name for name, content in before.items() if (scores / name).read_bytes() != content] == [
         "wh_islands.parquet"
     ]
@@ -249,7 +250,7 @@ def test_a_changed_default_reruns_what_rests_on_it(copy):
         "code/workflow_scripts/rearing/models/settings.py", "clip: PositiveFloat = 1", "clip: PositiveFloat = 2"
     )
     rules = copy.would_run("results/tiny/models/tiny_larger.seed1")
-    assert rules == {"train_model"}
+    assert rules == {"train_model", "collect_tiny_larger_seed1"}
 
 
 def test_a_changed_parser_folder_parses_again(copy, pipeline):

@@ -11,6 +11,7 @@ from rearing.progress import log_to_terminal
 
 ENCODING_HELP = "Such as cp1252, cp1251 or shift_jis. UTF-8 and UTF-16 need not be named."
 LANGUAGE_HELP = "The text's, as a code such as de. By default it is told from the text."
+RunArguments = Annotated[list[str] | None, typer.Argument(help="As for `rearing run`, such as --config scale=laptop.")]
 app = typer.Typer(
     help="Raise language models on controlled corpora, and test what syntax they learn.",
     no_args_is_help=True,
@@ -87,6 +88,22 @@ def run(arguments: Annotated[list[str] | None, typer.Argument()] = None) -> None
     from rearing.workflow.quiet import run_quietly
 
     raise typer.Exit(run_quietly(arguments or []))
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def pack(file: Annotated[Path, typer.Argument(metavar="FILE.zip")], arguments: RunArguments = None) -> None:
+    """Pack the runs that are missing, for `python FILE.zip --out done.zip` to train on any machine with torch."""
+    from rearing.workflow import packing
+
+    raise typer.Exit(packing.pack(file, arguments or []))
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def merge(done: Annotated[Path, typer.Argument(metavar="done.zip")], arguments: RunArguments = None) -> None:
+    """Add the runs that a pack has trained to the store."""
+    from rearing.workflow import packing
+
+    raise typer.Exit(packing.merge(done, arguments or []))
 
 
 @app.command()

@@ -1,12 +1,14 @@
 """Settings that refuse unknown keys, and errors that name the key."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from pydantic_core import to_jsonable_python
 
 from rearing.errors import RearingError, suggest
 from rearing.io.text import read_text
@@ -35,9 +37,28 @@ class Settings(BaseModel):
             raise ValueError(f"give exactly one of {', '.join(keys)}")
 
 
-def later(default: Any) -> Any:
-    """A setting that came after models were stored. Left at its default, it is in no digest, so their keys hold."""
-    return Field(default, exclude_if=lambda value: value == default)
+@dataclass(frozen=True)
+class OlderRunsHad:
+    """Marks a setting that came after runs were stored. With this value, it changes no key, whatever its default."""
+
+    value: Any
+
+
+def is_as_in_older_runs(owner: type[BaseModel], name: str, value: Any) -> bool:
+    return OlderRunsHad(value) in owner.model_fields[name].metadata
+
+
+def written_out(value: Any, omit: Callable[[type[BaseModel], str, Any], bool] = is_as_in_older_runs) -> Any:
+    """Give settings as JSON values, with their defaults, for a digest."""
+
+    def pruned(part: Any, dumped: Any) -> Any:
+        if isinstance(part, BaseModel):
+            return {name: pruned(own, dumped[name]) for name, own in part if not omit(type(part), name, own)}
+        if isinstance(part, Mapping):
+            return {key: pruned(own, dumped[key]) for key, own in zip(dumped, part.values(), strict=True)}
+        return list(map(pruned, part, dumped)) if isinstance(part, list | tuple) else dumped
+
+    return pruned(value, to_jsonable_python(value))
 
 
 def registered(registry: Collection[str], *also: str) -> AfterValidator:

@@ -11,12 +11,13 @@ from rearing.archive.manifest import MANIFEST, checksums, provenance, software, 
 from rearing.archive.merge import with_earlier_studies
 from rearing.archive.packing import PACKED, compact, is_brief, pack, score_folder
 from rearing.archive.recompute import DERIVED, outside_files, recompute, stored_experiment
-from rearing.archive.runs import run_entries
+from rearing.archive.store import run_entries
 from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.setups import study_setups
 from rearing.io.files import files_under, read_json, write_json, write_text, writing
 from rearing.io.stored import CARD, Card, in_rehearsal, stamp
+from rearing.migrate import with_current_keys
 from rearing.progress import log
 
 GIT_ATTRIBUTES = "# The manifest has checksums, so git must change no line end.\n* -text\n"
@@ -52,8 +53,16 @@ def _with_earlier_suites(entries: dict[str, Card], earlier: dict[str, Card], mea
 
 
 def _freeze(
-    run: Path, archive: Path, facts: Card, workers: int, keys: dict[str, Card] | None = None, *, may_drop: bool = False
+    run: Path,
+    archive: Path,
+    facts: Card,
+    workers: int,
+    keys: dict[str, Card] | None = None,
+    before: Card | None = None,
+    *,
+    may_drop: bool = False,
 ) -> None:
+    """`keys` describes the runs, and `before` those that the archive held."""
     experiment = stored_experiment(run)
     packed = [
         one.scores for one in experiment.runs.values() if one.design or is_brief(run / "measurements" / one.scores)
@@ -77,8 +86,7 @@ def _freeze(
         earlier = {name: entry for name, entry in facts.get("runs", {}).items() if name in experiment.runs}
         facts = facts | {"runs": _with_earlier_suites(run_entries(measurements, keys or {}), earlier, measurements)}
         if keys is not None and (archive / MANIFEST).exists():
-            before = read_json(archive / MANIFEST).get("runs", {})
-            permit_losses(archive, losses(archive, before, draft, facts["runs"]), asked=may_drop)
+            permit_losses(archive, losses(archive, before or {}, draft, facts["runs"]), asked=may_drop)
         write_text(draft / ".gitattributes", GIT_ATTRIBUTES)
         resting_outside = {}
         if outside_files(experiment):  # Which rows a reviewer without those files cannot recheck is found by trying.
@@ -96,7 +104,15 @@ def _with_earlier_facts(facts: Card, before: Card, kept: list[str]) -> Card:
     return before | facts | joined | {"kept_studies": {name: origins.get(name, last) for name in kept}}
 
 
-def write_archive(run: Path, archive: Path, keys: dict[str, Card], reuse: bool, drop_runs: bool, workers: int) -> None:
+def write_archive(
+    run: Path,
+    archive: Path,
+    keys: dict[str, Card],
+    former_keys: dict[str, str],
+    reuse: bool,
+    drop_runs: bool,
+    workers: int,
+) -> None:
     """`keys` are those of the run's networks and of their suites."""
     if in_rehearsal() or (experiment := stored_experiment(run)).config.rehearse:
         raise RearingError(f"{run} is a rehearsal, whose numbers mean nothing. It cannot be archived.")
@@ -111,16 +127,25 @@ def write_archive(run: Path, archive: Path, keys: dict[str, Card], reuse: bool, 
             )
     before = read_json(archive / MANIFEST) if (archive / MANIFEST).exists() else {}
     facts, may_drop = provenance(run, experiment), drop_runs or not reuse
-    trained = set() if may_drop else set(before.get("runs", {}))
+    held = with_current_keys(before.get("runs", {}), former_keys)
+    trained = set() if may_drop else set(held)
     with tempfile.TemporaryDirectory() as scratch:
         both, derived = Path(scratch, "both"), Path(scratch, "derived")
         if reuse and before and (kept := with_earlier_studies(run, archive, experiment, trained, both, workers)):
             log.info("the archive keeps %s, which this run left out", ", ".join(kept))
             verified_manifest(archive, "measurements/")
             recompute(both, derived, workers, outside=True)
-            _freeze(derived, archive, _with_earlier_facts(facts, before, kept), workers, keys, may_drop=may_drop)
+            _freeze(
+                derived,
+                archive,
+                _with_earlier_facts(facts, before | {"runs": held}, kept),
+                workers,
+                keys,
+                held,
+                may_drop=may_drop,
+            )
         else:
-            _freeze(run, archive, facts, workers, keys, may_drop=may_drop)
+            _freeze(run, archive, facts, workers, keys, held, may_drop=may_drop)
     write_bundle(run, archive, experiment)
 
 

@@ -84,12 +84,12 @@ def read_scores(table: Path, name: str | None = None) -> tuple[pd.DataFrame, Car
     return scores[facts.pop("columns")], facts | {"predictions": read_metadata(shared)["predictions"]}
 
 
-def unpack_run(folder: Path, suites: list[str], out: Path) -> None:
-    with writing(out, folder=True) as draft:
-        shutil.copyfile(folder / CARD, draft / CARD)
-        for suite in suites:
-            scores, facts = read_scores(folder / f"{suite}.parquet", out.name)
-            write_measurement(draft / f"{suite}.parquet", scores, **facts)
+def unpack_run(folder: Path, suites: list[str], out: Path, name: str) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(folder / CARD, out / CARD)
+    for suite in suites:
+        scores, facts = read_scores(folder / f"{suite}.parquet", name)
+        write_measurement(out / f"{suite}.parquet", scores, **facts)
 
 
 def unpack(measurements: Path, out: Path, workers: int) -> None:
@@ -97,7 +97,8 @@ def unpack(measurements: Path, out: Path, workers: int) -> None:
     shutil.copytree(measurements, out, ignore=shutil.ignore_patterns(PACKED, LAYOUTS), copy_function=shutil.copyfile)
 
     def unpack_whole(folder: Path) -> None:
-        unpack_run(folder, [table.stem for table in folder.glob("*.parquet")], out / "scores" / folder.name)
+        suites = [table.stem for table in folder.glob("*.parquet")]
+        unpack_run(folder, suites, out / "scores" / folder.name, folder.name)
 
     with ThreadPoolExecutor(min(workers, 8)) as pool:  # Arrow does the work, outside Python's lock.
         list(pool.map(unpack_whole, measurements.glob(f"{PACKED}/*/")))

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from rearing.corpus.formats import FORMATS
 from rearing.corpus.language import Language
-from rearing.settings import Encoding, Name, Settings, later, registered
+from rearing.settings import Encoding, Name, OlderRunsHad, Settings, registered
 
 NOT_SPLIT_BY_LANGUAGE = ("lines", "chat", "conllu", "chilit", "childes", "aochildes", "babylm", "babylm_snippets")
 
@@ -28,8 +28,8 @@ class Text(Settings):
     subset: str | None = None
     split: str = "train"
     revision: str | None = None
-    language: Language | None = later(None)  # by default, told from each file's first pages
-    part: str = later("")  # what the counts call it; texts of one part share their held-out split
+    language: Annotated[Language | None, OlderRunsHad(None)] = None  # by default, told from each file's first pages
+    part: Annotated[str, OlderRunsHad("")] = ""  # what the counts call it; texts of one part share their held-out split
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -44,8 +44,8 @@ class Corpus(Settings):
     texts: list[Text] = []
     heldout_texts: list[Text] = []
     heldout_share: float = Field(0.02, gt=0, le=0.5)
-    one_convention: bool = later(False)
-    without_repeats: bool = later(False)
+    one_convention: Annotated[bool, OlderRunsHad(False)] = False
+    without_repeats: Annotated[bool, OlderRunsHad(False)] = False
     sample_of: Name | None = None
     keep: Name | None = None
     words: PositiveInt | None = None

@@ -31,6 +31,7 @@ class Compute(Settings):
     allow_cpu: bool = False
     compile: bool | None = None
     checkpoint_minutes: PositiveFloat = 10
+    runs_per_job: PositiveInt | None = None  # by default, as many as suit the CPU or the GPU
     max_minutes: PositiveInt | None = None  # of a cluster's job, where that is less than its partition allows
 
 

@@ -154,18 +154,6 @@ class Experiment:
             runs += [other for other in (*self.trials(run.model), *self.starts(run)) if other not in runs]
         return runs
 
-    def pending(self, study: Study) -> list[Run]:
-        """The runs of its design that are left for later."""
-        if not study.design:
-            return []
-        design = self.designs[study.design]
-        whole = (
-            run
-            for name in self.aligned_models(study)
-            for run in design_runs(name, study.design, design.but(pending=[]))
-        )
-        return [run for run in whole if run.number in design.pending]
-
     def starts(self, run: Run) -> list[Run]:
         """What a run continues, if anything, and then the finished model of which that is a snapshot."""
         model = self.config.models[run.model]
@@ -273,7 +261,7 @@ class Experiment:
         return tokenizer.vocabulary or PRETRAINED_VOCABULARY
 
     def data(self, run: Run) -> str:
-        """The name of the token stream that a run learns from: corpus, tokenizer and any edit."""
+        """Name the text that a run learns from, by its corpus, its tokenizer and any edit."""
         model = self.config.models[run.model]
         assert isinstance(model, NeuralModel | NgramModel)
         edit = f"{run.aligned}+{'-'.join(map(str, run.levels))}" if run.aligned else self.edit_of(run)
@@ -283,11 +271,15 @@ class Experiment:
         model = self.config.models[run.model]
         return run.edit or (model.edit if isinstance(model, CorpusModel) else None)
 
-    def edited_corpora(self, study: Study) -> list[str]:
-        """The names, as `data` gives them, of those that the study trains on or only counts.
+    def edits_on(self, run: Run) -> list[str]:
+        if not run.aligned:
+            return [edit] if (edit := self.edit_of(run)) else []
+        return [
+            factor[level - 1] for factor, level in zip(self.alignments[run.aligned], run.levels, strict=True) if level
+        ]
 
-        A design's are those of each edit alone.
-        """
+    def edited_texts(self, study: Study) -> list[Run]:
+        """Give a run for each edited text that the study trains on or counts. A design's have one edit each."""
         runs = [run for run in self.runs_behind(study) if not run.number]
         runs += [Run(model=study.models[role], edit=e) for role in self.arm_roles(study)[:1] for e in study.audit_only]
         for model in self.aligned_models(study) if study.design else ():
@@ -295,14 +287,14 @@ class Experiment:
             for factor, level in design.terms.levels:
                 levels = tuple(level * (index == factor) for index in range(len(design.edits)))
                 runs.append(Run(model=model, edit=design.edits[factor][level - 1], aligned=study.design, levels=levels))
-        return list(dict.fromkeys(self.data(run) for run in runs if self.edit_of(run)))
+        return list({self.data(run): run for run in runs if self.edit_of(run)}.values())
 
     @cached_property
     def edits(self) -> dict[str, Edit]:
         """Those that this run makes."""
-        names = [data.split(".")[-1] for study in self.studies.values() for data in self.edited_corpora(study)]
+        names = [edit for one in self.studies.values() for run in self.edited_texts(one) for edit in self.edits_on(run)]
         names += [edit for factors in self.alignments.values() for factor in factors for edit in factor]
-        return {name: self.config.edits[name] for name in names if "+" not in name}
+        return {name: self.config.edits[name] for name in names}
 
     def stored(self) -> dict[str, Any]:
         """The config, with the run's studies in full, and without the keys that say how or where to work."""

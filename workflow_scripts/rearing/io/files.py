@@ -47,14 +47,18 @@ def checksum(path: Path) -> str:
     return digest({file.relative_to(path).as_posix(): sha256(file) for file in files_under(path)})
 
 
-def link_tree(origin: Path, target: Path) -> None:
-    """A copy of a folder that takes no room, where the file system has hard links."""
-    for file in files_under(origin):
-        (copy := target / file.relative_to(origin)).parent.mkdir(parents=True, exist_ok=True)
+def link_file(origin: Path, target: Path) -> None:
+    """Make a copy that takes no room, where the file system has hard links."""
+    with writing(target) as draft:
         try:
-            os.link(file, copy)
+            os.link(origin, draft)
         except OSError:
-            shutil.copyfile(file, copy)
+            shutil.copyfile(origin, draft)
+
+
+def link_tree(origin: Path, target: Path) -> None:
+    for file in files_under(origin):
+        link_file(file, target / file.relative_to(origin))
 
 
 def remove(path: Path) -> None:

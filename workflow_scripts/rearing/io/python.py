@@ -1,7 +1,9 @@
 """Python files that lie outside the package, such as a study's analysis."""
 
 import sys
+import tokenize
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -45,3 +47,15 @@ def load_function(reference: str) -> Callable[..., Any]:
     if not callable(function := getattr(load_python(path), name, None)):
         raise RearingError(f"{path} has no function {name!r}.")
     return function
+
+
+def without_comments(path: Path) -> list[str]:
+    """Give a file's lines of code. Those of a file that Python cannot read stay as they are."""
+    lines: dict[int, str] = dict(enumerate(path.read_text("utf-8", "replace").split("\n"), 1))
+    with suppress(SyntaxError, ValueError, tokenize.TokenError), path.open("rb") as file:
+        for kind, _, (row, column), *_ in tokenize.tokenize(file.readline):
+            if kind in (tokenize.COMMENT, tokenize.NL) and row in lines:
+                lines[row] = lines[row][:column].rstrip()
+                if not lines[row]:
+                    del lines[row]
+    return list(lines.values())

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from rearing.io.files import write_json
-from rearing.io.stored import read_card, read_measurement, read_metadata
+from rearing.io.stored import read_measurement, read_metadata
 
 
-def rank_learning_rates(models: list[Path], out: Path) -> None:
-    """From the lowest held-out loss to the highest. A trial that is taken from an archive has only its curve."""
-    curves = (read_metadata(path) for path in models if not path.is_dir())
-    cards = [*(read_card(path) for path in models if path.is_dir()), *(one | one["settings"] for one in curves)]
-    write_json(out, [card["recipe"]["learning_rate"] for card in sorted(cards, key=lambda card: card["heldout_loss"])])
+def rank_learning_rates(curves: list[Path], out: Path) -> None:
+    """List the rates from the lowest held-out loss to the highest."""
+    trials = sorted(map(read_metadata, curves), key=lambda trial: trial["heldout_loss"])
+    write_json(out, [trial["settings"]["recipe"]["learning_rate"] for trial in trials])
 
 
 def choose_layer(metrics: list[Path], out: Path) -> None:

@@ -17,9 +17,9 @@ import numpy as np
 
 from rearing.errors import RearingError
 from rearing.io.files import writing
-from rearing.io.stored import read_card, versions, write_card
+from rearing.io.stored import Card, read_card, versions, write_card
 from rearing.models.interface import SequenceScores
-from rearing.models.token_stream import copy_model_files, open_stream
+from rearing.models.token_stream import save_model_files, token_counts
 from rearing.progress import log
 
 # For counts of 1, 2 and more, where a small corpus gives no valid estimate. KenLM falls back to the same.
@@ -140,10 +140,9 @@ class Unigram:
         return SequenceScores(np.where(first, 0, -np.log2(self.counts[ids].clip(min=1) / self.counts.sum())))
 
 
-def save_ngram(tokens: Path, order: int, out: Path) -> None:
-    corpus = read_card(tokens)
-    model = KneserNey.fit(open_stream(tokens), order, corpus["vocabulary"], corpus["start_id"])
+def save_ngram(stream: np.ndarray, corpus: Card, tokens: Path, order: int, out: Path) -> None:
+    model = KneserNey.fit(stream, order, corpus["vocabulary"], corpus["start_id"])
     with writing(out, folder=True) as draft:
         model.save(draft)
-        copy_model_files(tokens, draft)
+        save_model_files(tokens, token_counts(stream, corpus), draft)
         write_card(draft, {**corpus, "family": "ngram", "order": order, "versions": versions("numpy", "tokenizers")})

@@ -5,12 +5,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from rearing.models.families import FAMILIES
-from rearing.settings import Name, Settings, later, registered
+from rearing.settings import Name, OlderRunsHad, Settings, registered
 
 # Raise this when a change to the trainer changes the weights that it gives. It retrains each model.
 RECIPE_VERSION = 1
-KEY_FILE = ".key"  # in a model's folder: its name in the store
-RUN_KEY_FILE = ".run-key"  # and in an archive
 
 
 class Tokenizer(Settings):
@@ -33,7 +31,7 @@ class Architecture(Settings):
     width: PositiveInt
     heads: PositiveInt = 1
     context: int = Field(ge=2)
-    key_value_heads: PositiveInt | None = later(None)  # by default, as many as `heads`
+    key_value_heads: Annotated[PositiveInt | None, OlderRunsHad(None)] = None  # by default, as many as `heads`
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -65,7 +63,9 @@ class Recipe(Settings):
     evaluate_every: PositiveInt | None = None
     evaluate_tokens: PositiveInt = 32768
     patience: PositiveInt | None = None
-    output_sample: Annotated[float, Field(gt=0, le=1)] = later(1)  # of the tokens that are no target in a batch
+    output_sample: Annotated[float, Field(gt=0, le=1), OlderRunsHad(1)] = (
+        1  # of the tokens that are no target in a batch
+    )
 
     def optimised_like(self, other: "Recipe") -> "Recipe":
         """This recipe's batches, length and evaluation, with another's way of optimising."""

@@ -1,7 +1,9 @@
 """A tokenized corpus on disk."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tokenizers
@@ -10,11 +12,7 @@ from rearing.io.files import write_json
 
 START = "<|endoftext|>"
 TOKEN_TYPE = np.uint32
-# A model's folder takes these along: its tokenizer, and the unigram counts of its own corpus for SLOR.
-MODEL_FILES = ("tokenizer.json", "tokenizer_config.json", "unigram.npy")
-# The sentences that must be seen in a stretch of training. In a corpus: row, and the stretch's two shares. In a token
-# stream: first token, last token, and those shares.
-TIMED = "timed.json"
+TOKENS_AT_ONCE = 2**24
 
 
 def save_tokenizer(tokenizer: tokenizers.Tokenizer, folder: Path, start: str = START) -> None:
@@ -33,6 +31,16 @@ def open_stream(tokens: Path, split: str = "train") -> np.ndarray:
     return np.memmap(tokens / f"{split}.bin", TOKEN_TYPE, mode="r")
 
 
-def copy_model_files(tokens: Path, model: Path) -> None:
-    for name in MODEL_FILES:
+def token_counts(stream: np.ndarray, corpus: Mapping[str, Any]) -> np.ndarray:
+    """Count each token but the start token, for SLOR."""
+    parts = (stream[start : start + TOKENS_AT_ONCE] for start in range(0, len(stream), TOKENS_AT_ONCE))
+    counts = np.sum([np.bincount(part, minlength=corpus["vocabulary"]) for part in parts], axis=0)
+    counts[corpus["start_id"]] = 0
+    return counts
+
+
+def save_model_files(tokens: Path, counts: np.ndarray, model: Path) -> None:
+    """Give a model's folder its tokenizer, and the counts of its own text."""
+    for name in ("tokenizer.json", "tokenizer_config.json"):
         shutil.copyfile(tokens / name, model / name)
+    np.save(model / "unigram.npy", counts)

@@ -10,10 +10,10 @@ from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
 from rearing.corpus.store import Split, iter_texts, open_split
 from rearing.errors import RearingError
-from rearing.io.files import digest, read_json, sha256, write_json, writing
+from rearing.io.files import read_json, sha256, writing
 from rearing.io.stored import read_card, write_card
 from rearing.models.settings import Tokenizer
-from rearing.models.token_stream import START, TIMED, TOKEN_TYPE, load_tokenizer, save_tokenizer
+from rearing.models.token_stream import START, TOKEN_TYPE, load_tokenizer, save_tokenizer
 from rearing.progress import Progress
 from rearing.sources.hub import locate, read_receipt
 
@@ -79,7 +79,6 @@ class SentenceEncoder:
 def tokenize_corpus(corpus: Path, tokenizer: Path, out: Path) -> None:
     encode = SentenceEncoder(tokenizer)
     vocabulary = encode.tokenizer.get_vocab_size()
-    counts = np.zeros(vocabulary, np.int64)
     lengths = []
     with writing(out, folder=True) as draft:
         splits: tuple[Split, ...] = ("train", "heldout")
@@ -92,17 +91,13 @@ def tokenize_corpus(corpus: Path, tokenizer: Path, out: Path) -> None:
                     ids = np.fromiter(chain.from_iterable(encoded), TOKEN_TYPE)
                     file.write(ids.tobytes())
                     if split == "train":
-                        counts += np.bincount(ids, minlength=vocabulary)
                         lengths.append(np.fromiter(map(len, encoded), np.int32))
                     progress.update(len(texts))
-        tokens = int(counts.sum())
-        counts[encode.start] = 0
-        np.save(draft / "unigram.npy", counts)
+        tokens = sum(int(some.sum()) for some in lengths)
         np.save(draft / "sentence_lengths.npy", np.concatenate(lengths))
         for name in ("tokenizer.json", "tokenizer_config.json"):
             (draft / name).write_bytes((tokenizer / name).read_bytes())
         card = {
-            # An edited corpus brings the budget of its unedited one, so that all arms take the same steps.
             "token_budget": tokens,
             **read_card(corpus),
             "tokens": tokens,
@@ -111,9 +106,4 @@ def tokenize_corpus(corpus: Path, tokenizer: Path, out: Path) -> None:
             "trained_with_bos": encode.with_bos,
             "checksum": sha256(draft / "train.bin"),
         }
-        if (corpus / TIMED).exists():
-            ends = np.cumsum([0, *np.concatenate(lengths)]).tolist()
-            timed = [(ends[row], ends[row + 1] - 1, *during) for row, *during in read_json(corpus / TIMED)]
-            write_json(draft / TIMED, timed)
-            card["timed"] = digest(timed)
         write_card(draft, card)

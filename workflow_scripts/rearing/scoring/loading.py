@@ -34,11 +34,13 @@ def load_model(settings: PretrainedModel, gpus: int | None = None, batch_tokens:
     return TokenModel(load_tokenizer(folder), predictor, card["start_id"], card["start_id"], card=card)
 
 
-def load_unigram(model: TokenModel, folder: Path | None) -> TokenModel | None:
-    """The unigram model of the corpus that a model was trained on, if the workflow trained it."""
-    if folder is None or not (folder / "unigram.npy").exists():
-        return None
-    return replace(model, predictor=Unigram(np.load(folder / "unigram.npy")), context=None, with_entropy=False)
+def unigram_counts(folder: Path | None) -> np.ndarray | None:
+    """Count each token in the corpus that a model was trained on, if the workflow trained it."""
+    return np.load(folder / "unigram.npy") if folder and (folder / "unigram.npy").exists() else None
+
+
+def unigram_model(model: TokenModel, counts: np.ndarray | None) -> TokenModel | None:
+    return None if counts is None else replace(model, predictor=Unigram(counts), context=None, with_entropy=False)
 
 
 def _load_transformer(

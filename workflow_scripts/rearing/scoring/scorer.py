@@ -18,7 +18,7 @@ from rearing.io.stored import versions
 from rearing.models.interface import NetworkPredictor, Unscorable
 from rearing.progress import log
 from rearing.scoring import texts as plain
-from rearing.scoring.loading import load_model, load_unigram, with_tokenizer
+from rearing.scoring.loading import load_model, unigram_counts, unigram_model, with_tokenizer
 from rearing.scoring.regions import Layout, Refusal, score_table, score_tokens
 from rearing.scoring.token_model import TokenModel
 from rearing.scoring.windows import check_stride
@@ -186,7 +186,7 @@ class Scorer:
                 model,
                 Layout(suite),
                 bos=self.bos,
-                unigram=load_unigram(model, self._folder),
+                unigram=unigram_model(model, unigram_counts(self._folder)),
                 whitespace_correction=self.whitespace_correction,
                 by_word=by == "word",
                 by_token=by == "token",

@@ -1,11 +1,11 @@
 """A model that someone else trained."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
-from rearing.settings import Settings, later
+from rearing.settings import OlderRunsHad, Settings
 
 
 class PretrainedModel(Settings):
@@ -18,7 +18,9 @@ class PretrainedModel(Settings):
     trained_with_bos: bool | None = None
     trust_remote_code: bool = False
     allow_pickle: bool = False
-    pll: Literal["within_word", "original"] | None = later(None)  # for a masked model; by default, the first
+    pll: Annotated[Literal["within_word", "original"] | None, OlderRunsHad(None)] = (
+        None  # for a masked model; by default, the first
+    )
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

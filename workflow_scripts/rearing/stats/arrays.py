@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import combinations, count
+from itertools import combinations, count, product
 from random import Random
 
 import numpy as np
@@ -135,3 +135,29 @@ def design_rows(terms: Terms, runs: int) -> np.ndarray | None:
 def next_size(terms: Terms, runs: int) -> int:
     """Find the fewest runs, from these up, that a design can have."""
     return next(size for size in count(runs) if design_rows(terms, size) is not None)
+
+
+def grown_rows(terms: Terms, joined: Sequence[int], runs: int) -> np.ndarray | None:
+    """Give the rows of a design whose factors joined after so many runs, or None if the first ones had no design.
+
+    Earlier rows stay as they were. Each later one takes the levels of the new factors that it can say most about.
+    """
+
+    def among(factors: int) -> Terms:
+        pairs = tuple(pair for pair in terms.interactions if max(pair)[0] < factors)
+        return Terms(terms.sizes[:factors], pairs)
+
+    first, size = list(joined).count(0), min(filter(None, joined))
+    if design_rows(among(first), size) is None:
+        return None
+    rows = np.zeros((runs, len(joined)), int)
+    whole = design_rows(among(first), size * 2 ** (-(-runs // size) - 1).bit_length())
+    assert whole is not None
+    rows[:, :first] = whole[:runs]
+    for number in range(size, runs):
+        known = among(factors := sum(start <= number for start in joined))
+        choices = np.array([[*rows[number, :first], *new] for new in product(*map(range, known.sizes[first:]))])
+        so_far, tried = known.matrix(rows[:number]), known.matrix(choices)
+        doubt = tried @ np.linalg.inv(so_far.T @ so_far + np.eye(known.count) / 100) * tried
+        rows[number, :factors] = choices[doubt.sum(1).round(6).argmax()]
+    return rows

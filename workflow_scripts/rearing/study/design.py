@@ -5,12 +5,12 @@ from itertools import product
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, NonNegativeInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
 from rearing.edits.doses import Dose, dosed_names
 from rearing.errors import RearingError
 from rearing.settings import Name, Settings, require
-from rearing.stats.arrays import Level, Terms, centred_products, design_rows, next_size
+from rearing.stats.arrays import Level, Terms, centred_products, design_rows, grown_rows, next_size
 
 MOST_RUNS = 640
 NOTABLE_ALIAS = 0.01
@@ -28,6 +28,8 @@ class Design(Settings):
     pilot: bool = False  # whether each model's own `seeds` are trained too, on unedited text
     snapshots: bool = True  # whether each run is scored at its model's `snapshots` too
     suites: list[Name] = []  # to score and archive for later questions
+    reserve: float = Field(0, ge=0, lt=0.5)  # a share of the tokens, set aside for edits that may be added
+    added_after: dict[Name, PositiveInt] = {}  # for each edit that was added, the runs that the design had before
     first_seed: NonNegativeInt = 1001
     rows: list[list[NonNegativeInt]] = []  # for each run, each factor's level: 0 for no edit, 1 for its first, ...
     pending: list[int] = []  # the runs, counted from 1, that are yet to be trained
@@ -47,10 +49,41 @@ class Design(Settings):
                 require(f"{where}.interactions", edit, names, "edit of the design called")
             if design.level(pair[0])[0] == design.level(pair[1])[0]:
                 raise RearingError(f"{where}.interactions: {' and '.join(pair)} are never in the same run.")
+        added = {one: runs for edit, runs in self.added_after.items() for one in dosed_names([edit], doses)}
+        design = design.but(added_after=added)
+        design._check_additions(f"{where}.added_after")
         return design.but(rows=design._checked_rows(where))
+
+    def _check_additions(self, where: str) -> None:
+        for edit in self.added_after:
+            require(where, edit, self.names, "edit of the design called")
+        by_factor = [{self.added_after.get(edit, 0) for edit in factor} for factor in self.edits]
+        if any(len(some) > 1 for some in by_factor) or self.joined[0] or self.joined != sorted(self.joined):
+            raise RearingError(
+                f"{where}: an added edit is a factor of its own. List it last in `edits`, after the older."
+            )
+        if self.joined[-1] >= self.runs:
+            raise RearingError(
+                f"{where}: none of the {self.runs} runs is left to try it. Raise `runs`, say to {2 * self.runs}."
+            )
+
+    @property
+    def joined(self) -> list[int]:
+        """Give for each factor the number of runs that came before it."""
+        return [self.added_after.get(factor[0], 0) for factor in self.edits]
+
+    @property
+    def first_factors(self) -> int:
+        return self.joined.count(0)
 
     def _checked_rows(self, where: str) -> list[list[int]]:
         terms = self.terms
+        if self.added_after and not self.rows:
+            if (grown := grown_rows(terms, self.joined, self.runs)) is None:
+                raise RearingError(f"{where}.added_after: the earlier edits had no design of so many runs.")
+            if not terms.can_be_tested(grown):
+                raise RearingError(f"{where}.runs: {self.runs} are too few to test the added edits. Raise it.")
+            return grown.tolist()
         if not self.rows:
             if (rows := design_rows(terms, self.runs)) is None:
                 raise RearingError(

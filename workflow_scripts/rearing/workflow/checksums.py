@@ -1,13 +1,15 @@
 """Digests of a user's files, which are read again only when they may have changed."""
 
 import atexit
+import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from rearing.errors import RearingError
 from rearing.io.files import digest, files_under, read_json, sha256, write_json
+from rearing.io.python import without_comments
 from rearing.workflow.jobs import SCRATCH
 
 CACHE = SCRATCH / "checksums.json"
@@ -40,6 +42,20 @@ class Checksums:
         if files is None:
             files = (file for file in files_under(path) if "__pycache__" not in file.parts)
         return digest({file.relative_to(path).as_posix(): self._of_file(file) for file in files})
+
+    def of_sources(self, files: list[Path]) -> dict[str, str | None]:
+        """Digest files by their names from the first one's folder. Python's comments and empty lines do not count."""
+        return {
+            Path(os.path.relpath(file, files[0].parent)).as_posix(): (
+                digest(without_comments(file)) if file.suffix == ".py" and file.is_file() else self.of(file)
+            )
+            for file in files
+        }
+
+    def remembered(self, name: str, state: list[str], compute: Callable[[], str]) -> str:
+        if self.known.get(name, [])[:-1] != state:
+            self.known[name] = [*state, compute()]
+        return str(self.known[name][-1])
 
     def save(self, target: Path) -> None:
         if self.known != self.saved and target.parent.is_dir():

@@ -51,6 +51,12 @@ def time_limits(listing: str) -> dict[str, float]:
     return limits
 
 
+def _given(resources: Mapping, name: str) -> Any:
+    if name not in resources.keys():  # noqa: SIM118 (Snakemake's mapping gives a default for any key)
+        return None
+    return getattr(resources[name], "raw", resources[name])
+
+
 class Cluster:
     def __init__(self, by_rule: Mapping[str, Mapping], defaults: Mapping | None, max_minutes: int | None) -> None:
         """The profile's `set-resources` and `default-resources`."""
@@ -58,10 +64,15 @@ class Cluster:
 
     def _partitions(self, rule: str) -> list[str]:
         for resources in (self.by_rule.get(rule, {}), self.defaults):
-            if "slurm_partition" in resources.keys():  # noqa: SIM118 (Snakemake's mapping gives a default for any key)
-                given = resources["slurm_partition"]
-                return str(getattr(given, "raw", given)).strip("'\"").split(",")
+            if given := _given(resources, "slurm_partition"):
+                return str(given).strip("'\"").split(",")
         return [""]
+
+    def gpus(self, totals: Mapping) -> int:
+        """Count the GPUs that can train at once: a workstation's `resources`, or else one. With none asked for, 0."""
+        if not any(_given(self.by_rule.get("train_model", {}), name) for name in ("gpu", "gres")):
+            return 0
+        return int(_given(totals, "gpu") or 1)
 
     @cached_property
     def _limits(self) -> dict[str, float]:

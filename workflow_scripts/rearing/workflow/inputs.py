@@ -117,14 +117,12 @@ class Inputs:
             return any(has_own_search(name, self.config.detectors) for name in self.config.edits[edit].detectors)
 
         for study in experiment.studies.values():
-            paths = []
-            for data in experiment.edited_corpora(study):
-                stream, is_aligned, _ = data.partition("+")
-                name = stream.split(".")[-1]
-                edits = [edit for factor in experiment.alignments[name] for edit in factor] if is_aligned else [name]
-                if any(map(is_searched, edits)):
-                    paths.append(f"{self.root}/{'alignments' if is_aligned else 'edited'}/{stream}")
-            found.append((set(experiment.runs_behind(study)), list(dict.fromkeys(paths))))
+            searched = (
+                run for run in experiment.edited_texts(study) if any(map(is_searched, experiment.edits_on(run)))
+            )
+            found.append(
+                (set(experiment.runs_behind(study)), list(dict.fromkeys(filter(None, map(self.patches, searched)))))
+            )
         return found
 
     def heldout_parse(self, corpus: str, edit: str) -> str | None:
@@ -141,9 +139,7 @@ class Inputs:
     def overlaps(self, *studies: str) -> list[str]:
         """The audits of those among these studies that have edits and suites."""
         known = self.experiment.studies
-        audited = (
-            n for n in studies if n in known and known[n].suite_names and self.experiment.edited_corpora(known[n])
-        )
+        audited = (n for n in studies if n in known and known[n].suite_names and self.experiment.edited_texts(known[n]))
         return [f"{self.root}/audits/{name}.test_sentences.csv" for name in audited]
 
     def shards(self, corpus: str) -> int:
@@ -159,22 +155,18 @@ class Inputs:
         parsed = self.experiment.lineage(corpus)[-1]
         return [f"{self.root}/parses/{parsed}/{shard}.parquet" for shard in range(self.shards(parsed))]
 
-    def sentences(self, data: str) -> str:
-        corpus, _, *edit = data.split(".")
-        return f"{self.root}/edited/{data}" if edit else f"{self.root}/corpora/{corpus}"
-
-    def tokenizer(self, data: str) -> str:
-        """An edited corpus keeps the tokenizer of the unedited one."""
-        return f"{self.root}/tokenizers/{'.'.join(data.split('.')[:2])}"
-
     def tokenizer_model(self, tokenizer: str) -> str | None:
         lender = self.config.tokenizers[tokenizer].of_model
         if lender and isinstance(model := self.config.models[lender], NeuralModel):
-            return self.tokenizer(f"{model.corpus}.{model.tokenizer}")
+            return f"{self.root}/tokenizers/{model.corpus}.{model.tokenizer}"
         return lender and f"{self.root}/sources/models/{lender}.json"
 
     def tokens(self, run: Run) -> str:
-        return f"{self.root}/tokens/{self.experiment.data(run)}"
+        return f"{self.root}/tokens/{'.'.join(self.experiment.data(run).split('.')[:2])}"
+
+    def patches(self, run: Run) -> str | None:
+        text = self.experiment.data(run).partition("+")[0]
+        return f"{self.root}/patches/{'aligned/' * bool(run.aligned)}{text}" if text.count(".") > 1 else None
 
     def weights(self, run: Run) -> str:
         """A trained model's folder, or a fetched one's receipt."""
@@ -198,6 +190,8 @@ class Inputs:
         return [f"{self.root}/suites/{name}.json" for name in sorted(self.experiment.suites.analysed)]
 
     def suites(self, run: Run) -> list[str]:
+        if run.id not in self.experiment.scored:
+            return []
         edited = self.edited_suites(self.experiment.edit_of(run))
         return edited or [f"{self.root}/suites/{name}.json" for name in self.experiment.suites_scored(run)]
 

@@ -20,6 +20,7 @@ from pydantic_core import to_jsonable_python
 from rearing.errors import RearingError
 from rearing.io.files import digest, read_json, write_json, write_text
 from rearing.migrate import first_release_made
+from rearing.settings import written_out
 from rearing.workflow.notices import Notice
 from rearing.workflow.steps import VERSIONS, code
 
@@ -38,10 +39,13 @@ class Job:
     # These cannot change the result: files that must only be there, and settings such as the micro-batch.
     after: Iterable[str] = ()
     inert: Mapping[str, Any] = field(default_factory=dict)
+    is_due: bool = False  # whatever its record says, as when the store lacks its runs
 
     @property
     def key(self) -> str:
-        facts = to_jsonable_python([self.step, code(self.step), self.inputs, self.params])
+        facts = (written_out if self.step in VERSIONS else to_jsonable_python)(
+            [self.step, code(self.step), self.inputs, self.params]
+        )
         # The order of a study's models and contrasts is the order of its tables. No order matters to training.
         return hashlib.sha256(json.dumps(facts, sort_keys=self.step in VERSIONS).encode()).hexdigest()[:16]
 
@@ -58,7 +62,7 @@ class Records:
             record, output = self.path(job.output), self.root / job.output
             if not record.exists() and first_release_made(job.step, output, job.params):
                 write_json(record, {"key": job.key, "finished": output.stat().st_mtime, "outputs": [str(output)]})
-            return bool(read_json(record)["key"] == job.key)
+            return not job.is_due and read_json(record)["key"] == job.key
         return False
 
     def restore_dates(self) -> None:

@@ -15,6 +15,7 @@ from rearing.study.runs import Run
 from rearing.workflow.inputs import Inputs
 from rearing.workflow.power import describe_power, design_facts, power_rows
 from rearing.workflow.savings import describe_savings, savings
+from rearing.workflow.schedule import Schedule
 from rearing.workflow.sizes import GPU_OPERATIONS_PER_SECOND, TOKENS_PER_WORD, Sizes
 from rearing.workflow.undecidable import undecidable_claims
 
@@ -31,7 +32,7 @@ ASSUMPTIONS = f"""Assumptions
 - What studies share stands in each of their rows, and once in the total."""
 
 
-def show_plan(config: Config, other: Config | None, reused: list[str]) -> None:
+def show_plan(config: Config, other: Config | None, decided: Schedule) -> None:
     """`other` is the config at the scale that this one is compared with."""
     experiment, by_study = Experiment(config), {}
     sizes, inputs = Sizes(experiment), Inputs(experiment)
@@ -69,11 +70,12 @@ def show_plan(config: Config, other: Config | None, reused: list[str]) -> None:
             )
         for receipt in map(Path, inputs.receipts(name)):
             downloads.add_row(name, *_download(experiment, receipt))
-    left = [run for run in experiment.trained if run.id not in reused]
+    left = [run for run in experiment.trained if run.id in decided.to_train]
     plan = {
         "scale": config.scale,
         **by_study.pop("total"),
         "networks_reused": len(experiment.trained) - len(left),
+        "runs_lost": sum(map(len, decided.lost.values())),
         "gpu_hours_left": sum(map(sizes.gpu_hours, left)),
         "studies": by_study,
         "compared_with": savings(sizes, Sizes(Experiment(other))) if other else {},
@@ -87,6 +89,7 @@ def show_plan(config: Config, other: Config | None, reused: list[str]) -> None:
         *(f"The {config.scale} scale", downloads, models, costs, *describe_savings(plan)),
         *describe_power(plan, experiment),
         *("Warning: claim {claim} of {study} cannot be decided. {cause}".format(**one) for one in undecidable),
+        *decided.losses(),
         *("\n".join(_speeds(sizes)), ASSUMPTIONS, f"{file} has these figures."),
     ):
         console.print(part)
@@ -111,9 +114,13 @@ def _checkpoints(sizes: Sizes, run: Run) -> float:
 
 def _disk(sizes: Sizes, networks: list[Run], ngrams: list[Run]) -> float:
     experiment = sizes.experiment
-    streams = {experiment.data(run) for run in (*networks, *ngrams)}
+    streams = {".".join(experiment.data(run).split(".")[:2]) for run in (*networks, *ngrams)}  # A patch is small.
     corpora = {experiment.lineage(stream.partition(".")[0])[-1] for stream in streams}
-    orders = [(getattr(experiment.config.models[run.model], "order", 1), experiment.data(run)) for run in ngrams]
+    orders = [
+        (getattr(experiment.config.models[run.model], "order", 1), experiment.data(run))
+        for run in ngrams
+        if not run.aligned
+    ]
     return (
         STREAM_BYTES_PER_WORD * sum(map(sizes.words, streams))
         + PARSE_BYTES_PER_WORD * sum(map(sizes.words, corpora))

@@ -40,7 +40,7 @@ def savings(ours: Sizes, theirs: Sizes) -> dict[str, Any]:
 
 def describe_savings(plan: dict[str, Any]) -> Iterator[str | Table]:
     if reused := plan["networks_reused"]:
-        yield f"The archive has {reused} of the networks. The rest take {plan['gpu_hours_left']:,.1f} GPU hours."
+        yield f"{reused} of the networks are trained already. The rest take {plan['gpu_hours_left']:,.1f} GPU hours."
     if other := plan["compared_with"]:
         theirs = f"the {other['scale']} scale's {other['gpu_hours']:,.0f} GPU hours"
         yield f"At the assumed speed, this is {other['share']:.1%} of {theirs}."

@@ -71,6 +71,11 @@ class Sizes:
         layers = (family.matrices_per_layer - shared) * shape.layers * shape.width**2
         return layers + embeddings * self.experiment.vocabulary(run) * shape.width
 
+    def training_mb(self, run: Run, runs: int) -> float:
+        """Estimate a job's memory. Each run of a stack has its own text, and its weights pass through the host."""
+        text = 2 * TOKENS_PER_WORD * self.millions(self.experiment.data(run))
+        return 5000 + 100 * self.parameters(run) / 1e6 + 15 * text + runs * (text + 12 * self.parameters(run) / 1e6)
+
     def training_tokens(self, run: Run) -> float:
         """At most: early stopping may end a run sooner."""
         return self.words(self.experiment.data(run)) * TOKENS_PER_WORD * self.experiment.recipe(run).epochs

@@ -21,9 +21,10 @@ from rearing.study.folder import find_studies
 from rearing.workflow.inputs import Inputs
 from rearing.workflow.jobs import Records
 from rearing.workflow.locks import unlock_after_a_kill
+from rearing.workflow.orders import Orders
 from rearing.workflow.rehearsal import Rehearsal, StandIn
-from rearing.workflow.reuse import Reuse, decide
-from rearing.workflow.unused import adopt_models
+from rearing.workflow.schedule import Schedule, schedule
+from rearing.workflow.unused import adopt_runs
 
 CONFIG = Path("config.yaml")
 
@@ -33,7 +34,7 @@ class Start(NamedTuple):
     real: Experiment  # in a rehearsal, the one that is rehearsed
     stand_ins: dict[str, StandIn]
     inherited: dict[str, list[str]]
-    reuse: Reuse = Reuse()
+    schedule: Schedule = Schedule()
 
 
 @contextmanager
@@ -82,16 +83,20 @@ def start(config: Mapping[str, Any], changes: Mapping[str, Any], files: Sequence
         started = prepare(config, changes)
         if is_main:
             check_contrasts_and_claims(started.real)  # A rehearsal's own settings are none of the user's.
-        reuse = decide(started.experiment, Inputs(started.experiment, started.stand_ins), is_main=is_main)
-        started = started._replace(experiment=reuse.applied_to(started.experiment), reuse=reuse)
+        orders = Orders(started.experiment, Inputs(started.experiment, started.stand_ins))
         if is_main:
-            for line in reuse.announcement(started.experiment):
+            adopt_runs(orders)
+        decided = schedule(orders, is_main=is_main)
+        started = started._replace(experiment=decided.applied_to(started.experiment), schedule=decided)
+        if is_main:
+            for line in decided.announcement(started.experiment):
                 log.info("%s", line)
+            for loss in decided.losses():
+                log.warning("%s", loss)
             if unlock_after_a_kill():
                 print("Note: the last run in this folder was killed. This one goes on from there.", file=sys.stderr)
             for note in changed_definitions(changes, find_studies()):
                 print(note, file=sys.stderr)
-            adopt_models(Path(started.experiment.root))
             Records(started.experiment.root).restore_dates()
             for entry, keys in started.inherited.items():
                 note = f"Note: {entry} was already defined, and keeps its {', '.join(map(str, keys))}."

@@ -25,16 +25,16 @@ STEPS = {
     "count_voices": "corpus.voice",
     "edit_corpus": "edits.job",
     "plan_alignment": "edits.alignment",
-    "assemble_corpus": "edits.assembly",
     "train_tokenizer": "models.tokenizer",
     "tokenize_corpus": "models.tokenizer",
-    "train_model": "models.jobs",
+    "train_model": "runs.batch",
     "rank_learning_rates": "models.choices",
-    "fit_ngram": "models.jobs",
+    "fit_ngram": "runs.batch",
     "build_suite": "suites.reader",
-    "score_model": "scoring.job",
-    "reuse_scores": "archive.runs",
-    "reuse_curve": "archive.runs",
+    "score_pretrained": "runs.batch",
+    "collect_runs": "archive.store",
+    "write_pack": "packs.writing",
+    "merge_pack": "packs.merging",
     "import_scores": "scoring.imported",
     "prepare_ratings": "study.responses",
     "prepare_released": "study.released",
@@ -66,15 +66,17 @@ VERSIONS = {
     "parse_heldout": 1,
     "edit_corpus": 1,
     "plan_alignment": 1,
-    "assemble_corpus": 1,
-    "reuse_scores": 1,
-    "reuse_curve": 1,
+    **dict.fromkeys(("score_pretrained", "collect_runs", "write_pack", "merge_pack"), 1),
     "train_tokenizer": 1,
     "tokenize_corpus": 1,
     "train_model": RECIPE_VERSION,
     "rank_learning_rates": 1,
     "fit_ngram": 1,
 }
+BEHIND_A_RUN = (
+    *("build_corpus", "sample_corpus", "parse_shard", "parse_heldout"),
+    *("edit_corpus", "plan_alignment", "train_tokenizer", "tokenize_corpus"),
+)
 # These cannot change a result: settings reach a job as its params.
 INERT = ("settings", "errors", "progress", "layout", "migrate", "workflow", "sources", "io.files")
 IMPORT = re.compile(r"^\s*from rearing\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)

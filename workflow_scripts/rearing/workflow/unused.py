@@ -5,9 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rearing.experiment.experiment import Experiment
-from rearing.io.files import files_under, read_json, remove, write_json
-from rearing.models.settings import KEY_FILE
+from filelock import Timeout
+
+from rearing import migrate
+from rearing.io.files import files_under, link_tree, read_json, remove, write_json, write_text
+from rearing.io.stored import CARD
+from rearing.runs.store import KEY_FILE, Store
+from rearing.workflow.orders import Orders
 
 
 class Unused(NamedTuple):
@@ -17,41 +21,46 @@ class Unused(NamedTuple):
     size: int
 
 
-def note_uses(experiment: Experiment) -> None:
-    """Each study's runs, as of the last time that it ran. It may come from a --configfile that is not at hand later."""
-    for name, study in experiment.studies.items():
-        runs = [*experiment.runs_behind(study), *experiment.pending(study)]
-        uses = {"folder": study.folder and str(study.folder), "runs": sorted({run.final.id for run in runs})}
-        write_json(Path(experiment.root, "store", "used_by", f"{name}.json"), uses)
+def note_uses(orders: Orders) -> None:
+    """Record each study's runs as of the last time that it ran. It may come from a --configfile that is gone later."""
+    for name, study in orders.experiment.studies.items():
+        runs = (run for run in orders.experiment.runs_behind(study) if run in orders.by_run)
+        uses = {
+            "folder": study.folder and str(study.folder),
+            "keys": sorted(orders.by_run[run].spec.key for run in runs),
+        }
+        write_json(Path(orders.experiment.root, "store", "used_by", f"{name}.json"), uses)
 
 
-def adopt_models(root: Path) -> None:
-    """Before Snakemake can delete one. They count as used, since nothing says which study they are for."""
-    if unkept := [
-        card.parent for card in root.glob("models/[!.]*/rearing.json") if not (card.parent / KEY_FILE).exists()
-    ]:
-        from rearing.models.store import adopt
-
-        for model in unkept:
-            adopt(model)
-        uses = root / "store" / "used_by" / "before-upgrade.json"
-        earlier = read_json(uses)["runs"] if uses.exists() else []
-        write_json(uses, {"folder": None, "runs": sorted({*earlier, *(model.name for model in unkept)})})
-
-
-def _links(root: Path) -> dict[str, str]:
-    return {file.parent.name: file.read_text() for file in root.glob(f"models/*/{KEY_FILE}")}
+def adopt_runs(orders: Orders) -> None:
+    """Put under their keys the networks that an earlier release trained, before Snakemake can delete their folders."""
+    store = Store(Path(orders.experiment.root))
+    migrate.store_first_models(store.root)
+    if not (stored := migrate.stored_runs(store.root)):
+        return
+    by_key = {order.spec.key: order for order in orders.by_run.values()}
+    for former, fingerprint in stored.items():
+        order, origin = by_key.get(orders.former_keys.get(former, "")), store.folder / store.twin(fingerprint)
+        if order and origin.exists() and Path(order.text.tokens).exists() and not store.record(order.spec.key).exists():
+            link_tree(origin, store.folder / order.spec.key)
+            store.commit(order)
+            write_text(store.twin_note(fingerprint), order.spec.key)
+            remove(store.folder / fingerprint)
 
 
 def find_unused(results: Path) -> Iterator[Unused]:
     for root in sorted(store.parent for store in results.glob("*/store")):
-        uses = map(read_json, root.glob("store/used_by/*.json"))
-        runs = {run for use in uses if not use["folder"] or Path(use["folder"]).is_dir() for run in use["runs"]}
-        used = {key for run, key in _links(root).items() if run in runs}
-        for path in sorted(root.glob("store/*/model/rearing.json")):
-            if (key := path.parents[1].name) not in used:
-                size = sum(file.stat().st_size for file in files_under(path.parents[1]))
-                yield Unused(root, key, _describe(read_json(path)), size)
+        uses = (use for use in map(read_json, root.glob("store/used_by/*.json")) if Path(use["folder"] or ".").is_dir())
+        used = {key for use in uses for key in use.get("keys") or migrate.keys_in_use(root, use)}
+        for folder in sorted(path for path in root.glob("store/*/") if path.name not in used):
+            card = next((path for part in ("model", "scores/0") if (path := folder / part / CARD).exists()), None)
+            if (
+                card
+                and "corpus" in (facts := read_json(card))
+                and (card.parent.name == "model" or (folder / "run.json").exists())
+            ):
+                size = sum(file.stat().st_size for file in files_under(folder))
+                yield Unused(root, folder.name, _describe(facts), size)
 
 
 def _describe(card: dict) -> str:
@@ -64,15 +73,12 @@ def _describe(card: dict) -> str:
 
 
 def remove_model(model: Unused) -> bool:
-    """Unless a job has it in hand."""
-    from filelock import Timeout
-
-    from rearing.models.store import Kept
-
-    kept = Kept(model.root / "store", model.key)
-    with suppress(Timeout), kept.lock.acquire(blocking=False):
-        for run in (run for run, key in _links(model.root).items() if key == model.key):
-            remove(model.root / "models" / run)
-        remove(kept.folder)
+    """Delete a run, unless a job has it in hand."""
+    store = Store(model.root)
+    with suppress(Timeout), store.lock(model.key).acquire(blocking=False):
+        for file in list(model.root.glob(f"models/*/{KEY_FILE}")):
+            if file.read_text() == model.key:
+                remove(file.parent)
+        remove(store.folder / model.key)
         return True
     return False

@@ -4,8 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from rearing.edits.changing.plan import TOKEN_TOLERANCE, Action, ParsedCorpus, Plan
+from rearing.edits.changing.plan import Action, ParsedCorpus, Plan
 from rearing.edits.changing.subsets import draw_tokens
+from rearing.edits.patch import TOKEN_TOLERANCE
 from rearing.errors import RearingError
 from rearing.settings import Name
 

@@ -2,14 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from rearing.corpus.store import iter_rows, numbers, open_split
+from rearing.edits.changing.patching import sentences_file
 from rearing.edits.finding.search import WORD
+from rearing.edits.job import stored_texts
+from rearing.edits.patch import read_patches, splice
+from rearing.io.files import read_json
 from rearing.io.spreadsheet import write_csv
-from rearing.io.stored import read_card
 from rearing.progress import Progress, log
 from rearing.suites.suite import Suite
 
@@ -26,53 +31,48 @@ def _stimuli(files: Iterable[Path]) -> Stimuli:
     }
 
 
-def _occurrences(stimuli: Stimuli, corpus: Path, chosen: np.ndarray | None = None) -> dict[Words, set[int]]:
-    """The origins of the sentences that hold each, whole or as a part, such as a quotation."""
+def _occurrences(stimuli: Stimuli, texts: Iterable[tuple[int, str]]) -> dict[Words, set[int]]:
+    """Find the numbers of the sentences that hold each, whole or as a part, such as a quotation."""
     by_opening, found = defaultdict(set), defaultdict(set)
     for words in (words for some in stimuli.values() for words in some if words):
         by_opening[words[:OPENING]].add(words)
-    sizes, train = set(map(len, by_opening)), open_split(corpus)
-    progress = Progress("sentences searched", len(train) if chosen is None else int(chosen.sum()))
-    for row in iter_rows(train, chosen):
-        words = tuple(WORD.findall(row.text.lower()))
+    sizes, progress = set(map(len, by_opening)), Progress("sentences searched")
+    for number, text in texts:
+        words = tuple(WORD.findall(text.lower()))
         for size in sizes:
             for start, opening in enumerate(zip(*(words[shift:] for shift in range(size)), strict=False)):
                 for stimulus in by_opening.get(opening, ()):
                     if words[start : start + len(stimulus)] == stimulus:
-                        found[stimulus].add(row.origin)
+                        found[stimulus].add(number)
         progress.update()
     return found
 
 
-def _rows(suites: list[Path], corpora: list[Path], edited: list[Path], edited_suites: list[Path]) -> Iterator[tuple]:
-    plain, own = _stimuli(suites), {folder.name: folder for folder in edited_suites}
-    for corpus in corpora:
-        before = _occurrences(plain, corpus)
-        for folder in (folder for folder in edited if folder.name.split(".")[0] == corpus.name):
-            origins, edit = numbers(open_split(folder), "origin"), read_card(folder).get("edit", "")
-            if edit in own:
-                stimuli = _stimuli(own[edit] / path.name for path in suites)
-                after = set(_occurrences(stimuli, folder))
-            else:  # Only the new sentences need searching.
-                stimuli, after = plain, set(_occurrences(plain, folder, origins < 0))
-                kept = set(np.intersect1d(origins, [row for rows in before.values() for row in rows]).tolist())
-                after |= {words for words, rows in before.items() if rows & kept}
-            for suite, some in plain.items():
-                seen = [text for words, text in stimuli[suite].items() if words in after]
-                if seen:
-                    log.warning("%s holds %d sentences of %s, such as: %s", folder.name, len(seen), suite, seen[0])
-                yield (
-                    corpus.name,
-                    edit,
-                    suite,
-                    len(some),
-                    len(some.keys() & before.keys()),
-                    len(seen),
-                    "".join(seen[:1]),
-                )
+class Edited(NamedTuple):
+    corpus: Path
+    tokens: Path
+    patches: Path
+    edit: str
+    suites: Path | None  # if the edit changes them too
 
 
-def count_overlap(
-    suites: list[Path], corpora: list[Path], edited: list[Path], edited_suites: list[Path], out: Path
-) -> None:
-    write_csv(out, COLUMNS, _rows(suites, corpora, edited, edited_suites))
+def _rows(suites: list[Path], texts: list[Edited]) -> Iterator[tuple]:
+    plain = _stimuli(suites)
+    unedited = cache(lambda corpus: _occurrences(plain, enumerate(stored_texts(corpus))))
+    for corpus, tokens, patches, edit, own in texts:
+        lengths, before = np.load(tokens / "sentence_lengths.npy"), unedited(corpus)
+        stimuli = _stimuli(own / path.name for path in suites) if own else plain
+        new = _occurrences(stimuli, enumerate(read_json(sentences_file(patches, edit)), len(lengths)))
+        old = _occurrences(stimuli, enumerate(stored_texts(corpus))) if own else before
+        present = np.bincount(splice(lengths, *read_patches(patches, [edit]), edit).sentences)
+        found = chain(old.items(), new.items())
+        after = {words for words, rows in found if any(row < len(present) and present[row] for row in rows)}
+        for suite, some in plain.items():
+            if seen := [text for words, text in stimuli[suite].items() if words in after]:
+                where = f"{corpus.name} with the edit {edit}"
+                log.warning("%s holds %d sentences of %s, such as: %s", where, len(seen), suite, seen[0])
+            yield corpus.name, edit, suite, len(some), len(some.keys() & before.keys()), len(seen), "".join(seen[:1])
+
+
+def count_overlap(suites: list[Path], texts: list[Edited], out: Path) -> None:
+    write_csv(out, COLUMNS, _rows(suites, texts))

@@ -3,8 +3,9 @@
 import numpy as np
 
 from rearing.corpus.store import batched
-from rearing.edits.changing.plan import TOKEN_TOLERANCE, ParsedCorpus, Plan
+from rearing.edits.changing.plan import ParsedCorpus, Plan
 from rearing.edits.changing.subsets import draw_tokens
+from rearing.edits.patch import TOKEN_TOLERANCE
 from rearing.errors import RearingError
 
 MAKING_ROOM = "removed to make room"

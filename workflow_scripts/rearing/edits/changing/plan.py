@@ -15,7 +15,6 @@ from rearing.errors import RearingError
 from rearing.progress import Progress
 from rearing.settings import Name, Settings
 
-TOKEN_TOLERANCE = 0.001
 NO_SLOTS: Mapping[str, str] = {}
 
 

@@ -1,0 +1,1 @@
+"""Carry the missing runs to a borrowed machine, and their results back."""
