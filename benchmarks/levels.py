@@ -52,9 +52,15 @@ def gap_tests(random, seeds, effect=0):
     licensing = effect + random.normal(0, 1, 24)[item] + (random.normal(0, 0.4, seeds)[seed] if seeds > 1 else 0)
     bits = 20 + random.normal(0, 3, 24)[item] + gap * random.normal(5, 4, 24)[item] + random.normal(0, 0.5, len(rows))
     bits = bits + wh * control * np.where(gap, -0.5, 0.5) * licensing
-    design = GapConstruction(
-        "wh_island", rows.assign(postgap=bits, local=bits, clause=bits, first_word=np.nan, to_end=np.nan)
-    )
+    cell = bits.reshape(seeds, 24, 2, 2, 2).transpose(3, 4, 2, 0, 1)  # filler, gap, level, seed, item
+    halves = {"filled_gap": cell[1, 0] - cell[0, 0], "unlicensed_gap": cell[0, 1] - cell[1, 1]}
+    halves["licensing"] = halves["filled_gap"] + halves["unlicensed_gap"]
+
+    def by_level(contrast, measure):
+        some = halves[contrast] * (np.nan if measure in ("first_word", "to_end") else 1)
+        return {("wh_island", "control"): some[0], ("wh_island", "whether"): some[1]}
+
+    design = GapConstruction("wh_island", rows, by_level)
     found = {test: mean_test(values) for test, _, values in robust_contrasts(design)}
     return found | {f"islands: {test}": result for test, _, result in island_tests(design)}
 

@@ -6,6 +6,7 @@ import threading
 from contextlib import contextmanager
 from http.server import ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -138,3 +139,8 @@ def serving(handler):
     finally:
         server.shutdown()
         server.server_close()
+
+
+def with_scores(tables):
+    """Stand in for a model that has these score tables, by suite."""
+    return SimpleNamespace(has=tables.__contains__, scores=lambda suite, bos: tables[suite])

@@ -195,7 +195,7 @@ def competence(root, kind):
 
 def aann(root, kind):
     """An arm's advantage is that of the well-formed phrase over its foils, in nats."""
-    world, rows = World(root, "aann"), regions_of("aann", 120).query("region == 'phrase'").assign(n_tokens=1)
+    world, rows = World(root, "aann"), regions_of("aann", 120).assign(n_tokens=1)
     related = ("no_aann_a_few", "no_aann_measure", "no_aann_measure_alone", "a_few", "measure")
     unrelated = ("no_aann_random", "random")
     arms = (None, "no_aann", "anan", "naan", *related, *unrelated, "high_all", "low_all")

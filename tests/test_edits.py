@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.detectors import aann_accuracy
 from editing import CONFIG, DECLARED, counts, texts
-from helpers import QUICK, ROOT, SMALL, train
+from helpers import QUICK, ROOT, SMALL, shipped_study, train, with_scores
 from rearing.corpus.articles import indefinite_article
 from rearing.edits import job
 from rearing.edits.changing.reorder import rewrite
@@ -16,9 +16,10 @@ from rearing.errors import RearingError
 from rearing.scoring.loading import load_model, unigram_counts, unigram_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
+from rearing.study.contrasts import Measured
 from rearing.suites.reader import read_suite
 from resources.constructions import AANN, DETECTORS, match_tags
-from studies.aann.measures import Forms, phrase_scores
+from studies.aann.measures import forms_by_state
 from toy_corpus import ADJECTIVES, NUMERALS, TIMES
 
 ANAN, NAAN = ["article", "numeral", "adjective", "noun"], ["numeral", "adjective", "article", "noun"]
@@ -180,7 +181,8 @@ def test_known_answer_removing_a_planted_construction_costs_accuracy_and_the_con
             scores = score_table(
                 "m", model, layout, bos=True, unigram=unigram_model(model, unigram_counts(trained))
             ).assign(seed=0)
-            found.append(Forms.of(phrase_scores(scores).query("order == 'aann'"), "slor").correct.mean())
+            forms = forms_by_state(Measured(shipped_study("aann"), with_scores({"aann": scores}), ["aann"], True))
+            found.append(forms["sound"]["aann", "slor"].correct.mean())
         return 100 * np.mean(found)
 
     unedited, removed, control = map(

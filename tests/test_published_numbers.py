@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from statsmodels.formula.api import mixedlm
 
-from helpers import ROOT, project_config, shipped_study, shipped_suite
+from helpers import ROOT, project_config, shipped_study, shipped_suite, with_scores
 from rearing.errors import RearingError
 from rearing.io.stored import read_card, read_measurement
 from rearing.scoring.imported import ImportedScores, import_scores, read_token_scores
@@ -15,10 +15,11 @@ from rearing.scoring.regions import Layout, score_table
 from rearing.scoring.settings import ImportedModel, ScoreFile
 from rearing.stats.accuracy import judge_items
 from rearing.stats.correlation import pearson
-from rearing.study.licensing import GapConstruction, sentence_measures
+from rearing.study.contrasts import Measured
+from rearing.study.licensing import constructions
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
-from studies.aann.measures import FORMS, Forms, phrase_scores, slor
+from studies.aann.measures import FOILS, Forms, forms_by_state
 from studies.filler_gap.fits import specifications
 from studies.islands.analysis import _published_fits
 from studies.passives.analysis import human_drops, lead_without_five
@@ -31,36 +32,40 @@ def scored(model, suite):
     return score_table("m", model, Layout(suite), bos=False).assign(seed=0)
 
 
-def designs_of(measures):
-    return {name: GapConstruction(name, rows) for name, rows in measures.groupby("construction")}
+def measured(study, tables):
+    return Measured(shipped_study(study), with_scores(tables), list(tables), bos=False)
+
+
+def constructions_of(study, tables, measures):
+    return constructions(shipped_study(study), with_scores(tables), list(tables), False, measures)
 
 
 @pytest.fixture(scope="module")
-def chang(gpt2, reference):
+def chang_scores(gpt2):
+    return {name: scored(gpt2, shipped_suite(name)) for name in shipped_study("filler_gap").stimulus_sets["authors"]}
+
+
+@pytest.fixture(scope="module")
+def chang(chang_scores, reference):
     """Our measures of each sentence, beside the recomputed ones."""
-    parts = []
-    for name in shipped_study("filler_gap").stimulus_sets["authors"]:
-        suite = shipped_suite(name)
-        parts.append(
-            sentence_measures(scored(gpt2, suite)).assign(
-                suite=name.removeprefix("chang_"), text=[s.text for s in suite.sentences]
-            )
-        )
+    scores = measured("filler_gap", chang_scores)
+    ours = scores.sentences("licensing")[["item", "condition"]].assign(
+        **{one: scores.sentences("licensing", one)["surprisal"] for one in ("local", "postgap", "global")},
+        text=[sentence.text for name in chang_scores for sentence in shipped_suite(name).sentences],
+    )
     theirs = pd.read_csv(
         reference / "chang2025_gpt2_recomputed.tsv", sep="\t", dtype={"item_id": str, "condition": str}
     )
-    return pd.concat(parts).merge(theirs.rename(columns={"item_id": "item"}), validate="one_to_one")
+    return ours.merge(theirs.assign(item="chang_" + theirs["suite"] + "/" + theirs["item_id"]), validate="one_to_one")
 
 
-def test_changs_sentences(chang):
+def test_changs_sentences(chang, chang_scores):
     assert len(chang) == 1280
     assert (chang["text"] == chang["sentence"]).all()
     for ours, theirs in (("local", "local_fixed"), ("postgap", "postgap_fixed"), ("global", "embed_surprisal")):
         assert (chang[ours] - chang[theirs]).abs().max(skipna=False) < 0.001
-    island = GapConstruction("wh_island", chang.query("construction == 'wh_island'"))
-    assert [island.licensing("local", level).mean() for level in ("control", "whether")] == pytest.approx(
-        [9.280, 0.588], abs=0.005
-    )
+    island = constructions_of("filler_gap", chang_scores, ["local"])["wh_island"].values("licensing", "local")
+    assert [island[level].mean() for level in ("control", "whether")] == pytest.approx([9.280, 0.588], abs=0.005)
 
 
 def published_label(construction, kind, measure):
@@ -97,10 +102,13 @@ def our_term(term):
     return term
 
 
-def test_changs_37_fits(chang, reference):
+def test_changs_37_fits(chang, chang_scores, reference):
     misaligned = (chang["region_surprisal"] == 0) & (chang["local"] > 0)
     assert misaligned.sum() == 40
-    measures = chang.assign(local=chang["local"].mask(misaligned, 0)).drop(columns=["suite", "text", "sentence"])
+    found = constructions_of("filler_gap", chang_scores, ["local", "global"]).values()
+    zeroed = set(zip(chang["item"][misaligned], chang["condition"][misaligned], strict=True))
+    for one in found:
+        one.coded.loc[one.coded.set_index(["item", "condition"]).index.isin(zeroed), "local"] = 0
     published = pd.read_csv(reference / "chang2025_published_fits.tsv", sep="\t").query("model == 'gpt2'")
     published = published.assign(term=published["term"].map(our_term))
     fits = {
@@ -108,7 +116,7 @@ def test_changs_37_fits(chang, reference):
         for _, rows in published.groupby(["notebook", "cell"])
     }
     assert len(fits) == 37
-    for specification in specifications(designs_of(measures)):
+    for specification in (wanted for one in found for wanted in specifications(one)):
         (construction, kind, measure, formula, data), fit = specification, specification.fit()
         assert fit.status == "ok"
         dv = "region_surprisal" if measure == "local" else "embed_surprisal"
@@ -177,16 +185,11 @@ RELEASED = {
 
 @pytest.mark.parametrize("model", RELEASED)
 def test_the_released_lstm_scores(tmp_path, model):
-    found = designs_of(
-        pd.concat(
-            map(
-                sentence_measures, imported(tmp_path, model, shipped_study("islands").stimulus_sets["authors"]).values()
-            )
-        )
-    )
+    suites, measures = shipped_study("islands").stimulus_sets["authors"], ("local", "postgap")
+    found = constructions_of("islands", imported(tmp_path, model, suites), measures)
     for cell, expected in RELEASED[model].items():
         construction, level = cell.split()
-        means = [found[construction].licensing(measure, level).mean() for measure in ("local", "postgap")]
+        means = [np.mean(found[construction].values("licensing", one).get(level, np.nan)) for one in measures]
         assert means == pytest.approx(expected, abs=0.0006, nan_ok=True)
     card = read_card(tmp_path / "scores")
     assert "chang_double_gaps" in card["missing_suites"]
@@ -196,7 +199,7 @@ def test_the_released_lstm_scores(tmp_path, model):
 
 def test_the_island_fits_give_the_later_studys_p(tmp_path, reference):
     published = pd.read_csv(reference / "wilcox2024_published_fits.tsv", sep="\t").query("model == 'GRNN'")
-    found = designs_of(sentence_measures(imported(tmp_path, "gulordava", ["wilcox_basic"])["wilcox_basic"]))
+    found = constructions_of("islands", imported(tmp_path, "gulordava", ["wilcox_basic"]), ["local"])
     for position in ("subject", "pp"):  # From the object suite they drop an item.
         ((_, fit, _),), theirs = (
             _published_fits(found[position], "local"),
@@ -227,7 +230,7 @@ def test_imported_tokens_must_spell_the_sentence(tmp_path, lines, unit, message)
 
 
 def correlation_with_people(scores):
-    drops = Drops(scores.assign(score=-math.log(2) * scores["surprisal"])).by_verb.mean(axis=1)
+    drops = Drops(measured("passives", {"passives": scores})).by_verb.mean(axis=1)
     return pearson(drops.to_numpy(), human_drops()["drop"][drops.index].to_numpy()), drops
 
 
@@ -242,7 +245,7 @@ def test_passives_in_gpt2(gpt2, mirror):
 def test_passives_in_the_authors_models(tmp_path, model, expected, lasted):
     seeds = [file["seed"] for file in project_config()["models"][model]["imported"]]
     scores = [imported(tmp_path, model, ["leong_passives"], seed)["leong_passives"].assign(seed=seed) for seed in seeds]
-    r, drops = correlation_with_people(pd.concat(scores))
+    r, drops = correlation_with_people(pd.concat(scores, ignore_index=True))
     assert (r, drops["lasted"]) == (pytest.approx(expected, abs=0.0005), pytest.approx(lasted, abs=0.005))
     assert ("frame" in scores[0]) == (model == "leong_gpt2")  # The others are known by their verb alone.
 
@@ -253,7 +256,7 @@ def test_without_five_verbs_the_authors_models_cannot_be_ranked_below_their_ngra
         tables = [
             imported(tmp_path, model, ["leong_passives"], one)["leong_passives"].assign(seed=one or 0) for one in seeds
         ]
-        return Drops(pd.concat(tables).eval("score = -surprisal"))
+        return Drops(measured("passives", {"passives": pd.concat(tables, ignore_index=True)}))
 
     lead = lead_without_five(drops("leong_2023", range(1, 6)), drops(ngram, [None]), human_drops())
     assert lead.estimate == pytest.approx(0.34 - theirs, abs=0.01)
@@ -267,25 +270,27 @@ def aann_items():
 
 def their_forms(path, items, suffix="_score"):
     table = pd.read_csv(path, dtype={"idx": str}).set_index("idx").loc[items]
-    return table[["construction_score", *(foil + suffix for foil in FORMS[1:])]].to_numpy()
+    return table[["construction_score", *(foil + suffix for foil in FOILS)]].to_numpy()
 
 
 def test_aann_in_gpt2(gpt2, mirror, aann_items):
-    rows = phrase_scores(scored(gpt2, Suite("aann", [s for s in aann_items if s.factors["prefix_state"] == "sound"])))
-    forms = Forms.of(rows, "logprob")
+    rows = scored(gpt2, Suite("aann", [s for s in aann_items if s.factors["prefix_state"] == "sound"]))
+    forms = forms_by_state(measured("aann", {"aann": rows}))["sound"]["aann", "logprob"]
     assert forms.correct.shape == (1, 1932)
     assert forms.correct.mean() == pytest.approx(0.8152, abs=0.001)
-    theirs = their_forms(mirror / "misra2024/scores/gpt2.csv", rows["item"].unique(), "_corruption_score")
-    assert np.abs(forms.values[0] - theirs).max() < 0.001
+    theirs = their_forms(mirror / "misra2024/scores/gpt2.csv", sorted(set(rows["item"])), "_corruption_score")
+    target = forms.target[0][:, None]
+    assert np.abs(np.hstack([target, target - forms.margins[0]]) - theirs).max() < 0.001
 
 
 @pytest.mark.parametrize(("states", "percent"), [({"sound", "repaired"}, 74.2), ({"sound"}, 74.9)])
 def test_slor_from_the_authors_stored_scores(mirror, aann_items, states, percent):
     items = list(dict.fromkeys(s.item for s in aann_items if s.factors["prefix_state"] in states))
-    terms = (
+    model, unigram = (
         their_forms(mirror / f"misra2024/scores/{name}.csv", items) for name in ("babylm_seed42", "unigram_babylm")
     )
-    assert round(100 * Forms(slor(*terms)[None]).correct.mean(), 1) == percent
+    slor = (model - unigram)[None]
+    assert round(100 * Forms(slor[..., 0], slor[..., :1] - slor[..., 1:]).correct.mean(), 1) == percent
 
 
 @pytest.mark.parametrize("name", ["fgd_subject", "fgd_object", "fgd_pp", "fgd_hierarchy", "fgd-embed3", "fgd-embed4"])

@@ -12,13 +12,14 @@ from rearing.progress import Progress
 from rearing.stats.correlation import pearson_jackknife, pearson_test
 from rearing.stats.estimates import Estimate, arm_test, mean_test, wald
 from rearing.stats.shares import above_chance, of_two_shares, share_test
+from rearing.study.contrasts import Measured
 from rearing.study.data import Measurements, Model, Results, number_name
 from rearing.study.design_tables import Designed
 from rearing.study.effects import Effects, flag_disagreement
 from rearing.study.settings import ANALYSES, Analysis
 
 from .designed import cell, designed_tests
-from .measures import CHANCE, FOILS, UNEDITED, Comparison, Forms, phrase_scores
+from .measures import CHANCE, FOILS, UNEDITED, Comparison, Forms, Scored, forms_by_state
 from .released import RELEASED, released_tests, their_mean
 
 NEGLIGIBLE = 0.05  # the smallest margin of the claims
@@ -28,8 +29,6 @@ SLOTS = ("all", "adjective", "numeral", "noun")
 EDIT_COLUMNS = ["edit", "count", "detector", "sentences", "tokens"]
 
 Mean = Callable[[np.ndarray, str], Estimate]  # of (runs, items), in a unit
-Scored = dict[tuple[str, str], Forms]  # by word order and measure
-
 
 COMPARISONS = [
     Comparison("no_aann drop", UNEDITED, "no_aann", "accuracy"),
@@ -52,7 +51,7 @@ def convention(model: Model, analysis: Analysis) -> bool:
 
 
 def analyse(data: Measurements) -> Results:
-    effects, arms, numbers = Effects(data.claims), [], {}
+    effects, arms, numbers, measured = Effects(data.claims), [], {}, partial(Measured, data.study)
     ratings, labels = data.table("ratings"), {UNEDITED: UNEDITED, **data.setup.edit_labels}
     for stimuli, suites in data.study.suites_by_stimuli.items():
         models = [model for model in data.variants if not (model.run.snapshot or model.run.number)]
@@ -60,18 +59,24 @@ def analyse(data: Measurements) -> Results:
         scored: dict[tuple[str, str], dict[str, Scored]] = {}  # by analysis and role, and then by arm
         for model in Progress(f"arms on the {stimuli} stimuli", len(models), iterable=models):
             arm, conventions = arm_of(model), {analysis: convention(model, analysis) for analysis in ANALYSES}
-            forms = {bos: _forms(phrase_scores(model.scores(suites[0], bos))) for bos in set(conventions.values())}
+            forms = {bos: forms_by_state(measured(model, suites[:1], bos)) for bos in set(conventions.values())}
             for analysis, bos in conventions.items():
                 own = scored.setdefault((analysis, model.role), {})[arm] = forms[bos]["sound"]
                 place = {"analysis": analysis, "stimuli": stimuli, "role": model.role, "model": model.label, "arm": arm}
                 place["arm_label"] = labels[model.run.edit or UNEDITED]
                 arms += [place | row for row in _arm_rows(arm, forms[bos], partial(_mean, analysis))]
-                rated = ratings if stimuli == "authors" else None
-                for test, measure, deciding, result in _arm_tests(analysis, model, own, rated):
-                    effects.add(analysis, stimuli, model, test, measure, result, deciding=deciding)
+                first = (measures := [measure for order, measure in own if order == "aann"])[0]
+                if model.run.edit in (None, "no_aann"):
+                    for measure in measures:
+                        result = above_chance(_units(analysis, own["aann", measure].correct), CHANCE)
+                        test = f"{arm} above chance", f"accuracy by {measure}"
+                        effects.add(analysis, stimuli, model, *test, result, deciding=measure == first)
+                    if ratings is not None and stimuli == "authors":
+                        result = _rated(measured(model, ["misra_rated"], bos), analysis, ratings, first)
+                        effects.add(analysis, stimuli, model, f"{arm} ratings", first, result)
                 if analysis == "published" and not model.run.second_rate:
                     name = number_name(model.role, stimuli, *filter(None, [model.run.edit]), "accuracy")
-                    numbers[name] = own["aann", _measures(own)[0]].correct.mean()
+                    numbers[name] = own["aann", first].correct.mean()
                     numbers[f"{name}_by_logprob"] = own["aann", "logprob"].correct.mean()
         for model in (model for model in data.models if model.corpus):
             for analysis in ANALYSES:
@@ -79,7 +84,7 @@ def analyse(data: Measurements) -> Results:
                 for test, measure, deciding, result in compare_arms(analysis, by_arm, seeded=seeded):
                     effects.add(analysis, stimuli, model, test, measure, result, deciding=deciding)
         for model in data.designed:
-            runs, by_state = Designed(data, model), _forms(phrase_scores(model.scores(suites[0], model.bos("robust"))))
+            runs, by_state = Designed(data, model), forms_by_state(measured(model, suites[:1], model.bos("robust")))
             for analysis, arm in product(ANALYSES, labels):
                 if (weights := cell(runs, arm)) is not None:
                     place = {"analysis": analysis, "stimuli": stimuli, "role": model.role, "model": model.label}
@@ -104,20 +109,6 @@ def analyse(data: Measurements) -> Results:
     return Results({"arms": pd.DataFrame(arms), "effects": table, "edits": counts, "types": commonest}, numbers)
 
 
-def _forms(rows: pd.DataFrame) -> dict[str, Scored]:
-    """By the state of the prefix."""
-    found: dict[str, Scored] = {}
-    for (state, order), some in rows.groupby(["prefix_state", "order"]):
-        for measure in (measure for measure in ("slor", "logprob") if measure in rows):
-            found.setdefault(state, {})[order, measure] = Forms.of(some, measure)
-    return found
-
-
-def _measures(scored: Scored) -> list[str]:
-    """The first decides."""
-    return [measure for order, measure in scored if order == "aann"]
-
-
 def _arm_rows(arm: str, by_state: Mapping[str, Scored], mean: Mean) -> Iterator[dict[str, object]]:
     for state, scored in by_state.items():
         for (order, measure), forms in scored.items():
@@ -126,19 +117,6 @@ def _arm_rows(arm: str, by_state: Mapping[str, Scored], mean: Mean) -> Iterator[
                 "misra_mahowald_score": their_mean(arm, "slor") if (order, measure) == ("aann", "slor") else np.nan,
             }
             yield {"items": state, "order": order, "measure": measure, **_summary(forms, mean), **theirs}
-
-
-def _arm_tests(
-    analysis: Analysis, model: Model, scored: Scored, ratings: pd.DataFrame | None
-) -> Iterator[tuple[str, str, bool, Estimate]]:
-    if model.run.edit not in (None, "no_aann"):
-        return
-    measures = _measures(scored)
-    for measure in measures:
-        result = above_chance(_units(analysis, scored["aann", measure].correct), CHANCE)
-        yield f"{arm_of(model)} above chance", f"accuracy by {measure}", measure == measures[0], result
-    if ratings is not None:
-        yield f"{arm_of(model)} ratings", measures[0], True, _rated(model, analysis, ratings, measures[0])
 
 
 def _units(analysis: str, values: np.ndarray) -> np.ndarray:
@@ -188,10 +166,10 @@ def compare_arms(
                 yield test, f"{name} by {measure}", (name, measure) == (names[0], "slor"), result
 
 
-def _rated(model: Model, analysis: Analysis, ratings: pd.DataFrame, measure: str) -> Estimate:
+def _rated(rated: Measured, analysis: Analysis, ratings: pd.DataFrame, measure: str) -> Estimate:
     """The correlation of the target's score with its rating, over all rated items with a sound prefix."""
-    rows = phrase_scores(model.scores("misra_rated", convention(model, analysis))).query("prefix_state == 'sound'")
-    scores = rows.pivot(index="seed", columns="item", values=measure)
+    rows = rated.sentences(FOILS[0], measure).query("prefix_state == 'sound'")
+    scores = -rows.pivot(index="seed", columns="item", values="surprisal")
     people = ratings.set_index("item")["rating"][scores.columns].to_numpy(float)
     if analysis == "published":
         return pearson_test(scores.mean().to_numpy(), people)

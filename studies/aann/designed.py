@@ -1,15 +1,13 @@
 """The arms of the paper, as cells of a factorial design. Items and runs are random under both analyses."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from rearing.stats.estimates import Estimate
 from rearing.study.design_tables import Designed
 
-from .measures import CHANCE, UNEDITED, Comparison, Forms
-
-Scored = Mapping[tuple[str, str], Forms]  # by word order and measure
+from .measures import CHANCE, UNEDITED, Comparison, Scored
 
 
 def cell(runs: Designed, arm: str) -> np.ndarray | None:

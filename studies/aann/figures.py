@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -7,12 +8,22 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rearing.report.looks import RELEASED, of_origin
-from rearing.report.style import GREY, STIMULI, Tables, intervals, legend, levels, panels, with_enough_seeds
+from rearing.report.style import (
+    GREY,
+    STIMULI,
+    Tables,
+    interval_panels,
+    intervals,
+    legend,
+    levels,
+    panels,
+    with_enough_seeds,
+)
 
 from .measures import CHANCE, FOILS
 
 FIRST_EXPERIMENT = ("unedited", "no_aann", "anan", "naan", "anan_300", "naan_300")
-MEASURES = {"slor": "SLOR", "logprob": "Log-probability"}
+NAMES = {"slor": "SLOR", "logprob": "Log-probability", "aann": "AANN test", "anan": "ANAN test", "naan": "NAAN test"}
 THEIR_LOOK: dict[str, Any] = of_origin(RELEASED) | {"linestyle": ""}
 THEIRS = Line2D([], [], label="Misra & Mahowald’s networks (100M words)", **THEIR_LOOK)
 
@@ -27,7 +38,8 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     yield "ablations", _mean_slor(slor[~varied & ~slor["arm"].isin(FIRST_EXPERIMENT[2:])])
     if varied.any():
         yield "variability", _mean_slor(slor[varied])
-    yield "foils", _foils(arms.query("order == 'aann' and arm == 'unedited'"))
+    margins = _margins(arms.query("order == 'aann' and arm == 'unedited'"))
+    yield "foils", interval_panels(margins, "foil", ["stimuli", "measure"], "Lead (nats a token)", NAMES)
 
 
 def _quantity(rows: pd.DataFrame, name: str, factor: float = 1) -> pd.DataFrame:
@@ -46,14 +58,12 @@ def _main(arms: pd.DataFrame) -> Figure:
     first = arms[arms["arm"].isin(FIRST_EXPERIMENT[:4]) & (arms["measure"] == "slor")]
     models, labels = levels(with_enough_seeds(arms)["model"]), levels(first["arm_label"]) or ["no scores"]
     figure, ((left, right),) = panels(1, 2, 1.4)
-    intervals(
-        left, _quantity(first, "accuracy", 100), "arm_label", "model", models, categories=labels, across=True, zero=None
-    )
+    accuracies = _quantity(first, "accuracy", 100)
+    intervals(left, accuracies, "arm_label", "model", models, categories=labels, across=True, zero=None)
     _mark_theirs(left, first, labels, "accuracy", 100)
     left.axvline(100 * CHANCE, color=GREY, linewidth=0.7, linestyle="--")
     left.set(xlabel="Accuracy (%); the dashes are chance", ylabel="Training corpus", xlim=(0, 100))
-    unedited = arms.query("arm == 'unedited' and measure == 'logprob'")
-    margins = pd.concat([_quantity(unedited, f"margin_{foil}").assign(foil=foil) for foil in FOILS])
+    margins = _margins(arms.query("arm == 'unedited' and measure == 'logprob'"))
     intervals(right, margins, "foil", "model", models, categories=FOILS, across=True)
     right.set(xlabel="Lead (nats a token)", ylabel="Corruption")
     legend(figure, models, THEIRS)
@@ -61,52 +71,26 @@ def _main(arms: pd.DataFrame) -> Figure:
 
 
 def _orders(arms: pd.DataFrame) -> Figure:
-    models, labels = levels(arms["model"]), levels(arms["arm_label"])
-    figure, grid = panels(2, 3, 0.6 + 0.3 * len(labels), sharex=True, sharey=True)
-    for row, (measure, title) in zip(grid, MEASURES.items(), strict=True):
-        for axes, order in zip(row, ("aann", "anan", "naan"), strict=True):
-            own = arms[(arms["measure"] == measure) & (arms["order"] == order)]
-            intervals(
-                axes,
-                _quantity(own, "accuracy", 100),
-                "arm_label",
-                "model",
-                models,
-                categories=labels,
-                across=True,
-                zero=None,
-            )
-            _mark_theirs(axes, own, labels, "accuracy", 100)
-            axes.axvline(100 * CHANCE, color=GREY, linewidth=0.7, linestyle="--")
-            axes.set(title=f"{order.upper()} test, by {title if measure == 'slor' else title.lower()}", xlim=(-4, 104))
-        row[0].set_ylabel("Training corpus")
-    grid[1, 1].set_xlabel(f"Accuracy (%) · {STIMULI[arms['stimuli'].iloc[0]]}")
-    legend(figure, models, THEIRS)
+    rows, by = _quantity(arms, "accuracy", 100), ["measure", "order"]
+    unit = f"Accuracy (%)\n{STIMULI[arms['stimuli'].iloc[0]]}"
+    figure = interval_panels(rows, "arm_label", by, unit, NAMES, THEIRS, across=True, zero=100 * CHANCE)
+    for axes, (measure, order) in zip(figure.axes, product(*(levels(arms[key]) for key in by)), strict=True):
+        own = arms[(arms["measure"] == measure) & (arms["order"] == order)]
+        _mark_theirs(axes, own, levels(arms["arm_label"]), "accuracy", 100)
+        axes.set_xlim(-4, 104)
+    figure.supylabel("Training corpus", fontsize=8)
     return figure
 
 
 def _mean_slor(rows: pd.DataFrame) -> Figure:
-    models, labels = (
-        levels(rows["model"]),
-        levels(rows.sort_values("arm", key=lambda arm: arm.str.startswith("no_aann"), kind="stable")["arm_label"]),
-    )
-    figure, grid = panels(1, 1, 0.6 + 0.22 * len(labels))
-    intervals(
-        grid[0, 0], _quantity(rows, "score"), "arm_label", "model", models, categories=labels, across=True, zero=None
-    )
-    _mark_theirs(grid[0, 0], rows, labels, "score")
-    grid[0, 0].set(xlabel=f"Mean SLOR (nats a token) · {STIMULI[rows['stimuli'].iloc[0]]}", ylabel="Training corpus")
-    legend(figure, models, THEIRS)
+    rows = rows.sort_values("arm", key=lambda arm: arm.str.startswith("no_aann"), kind="stable")
+    rows, unit = _quantity(rows, "score"), "Mean SLOR (nats a token)"
+    figure = interval_panels(rows, "arm_label", ["stimuli"], unit, {}, THEIRS, across=True, zero=None)
+    for axes in figure.axes:
+        _mark_theirs(axes, rows, levels(rows["arm_label"]), "score")
+        axes.set_ylabel("Training corpus")
     return figure
 
 
-def _foils(arms: pd.DataFrame) -> Figure:
-    models = levels(arms["model"])
-    rows = pd.concat([_quantity(arms, f"margin_{foil}").assign(foil=foil) for foil in FOILS])
-    figure, grid = panels(1, 2, sharey=True)
-    for axes, (measure, title) in zip(grid.flat, MEASURES.items(), strict=True):
-        intervals(axes, rows[rows["measure"] == measure], "foil", "model", models, categories=FOILS)
-        axes.set(title=title, xlabel=f"Corruption · {STIMULI[arms['stimuli'].iloc[0]]}")
-    grid[0, 0].set_ylabel("AANN less corruption (nats a token)")
-    legend(figure, models)
-    return figure
+def _margins(arms: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([_quantity(arms, f"margin_{foil}").assign(foil=foil) for foil in FOILS])

@@ -7,6 +7,12 @@ stimulus_sets: {authors: [misra_aann, misra_rated], own: [aann]}
 stimuli: [own]
 human: {source: misra2024/ratings.csv, read: "suites/items.py:item_ratings", stimuli: authors}
 
+contrasts: # The well-formed phrase's lead over each corruption. analysis.py takes each by log probability too.
+  order_swap: &lead {interaction: {form: [target, order_swap]}, regions: [phrase], measure: slor, by: [prefix_state, order]}
+  no_article: {<<: *lead, interaction: {form: [target, no_article]}}
+  no_modifier: {<<: *lead, interaction: {form: [target, no_modifier]}}
+  no_numeral: {<<: *lead, interaction: {form: [target, no_numeral]}}
+
 scales:
   demo:
     models: {trained: demo_larger, ngram: demo_4gram, gpt2: gpt2}

@@ -3,26 +3,23 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rearing.report.style import STIMULI, Tables, intervals, learning_curves, legend, levels, panels, with_enough_seeds
+from rearing.report import style
+from rearing.report.style import STIMULI, Tables, interval_panels, intervals, legend, levels, panels
 
 CONSTRUCTIONS = {"object": "Object gap", "pp": "PP gap", "wh_island": "Wh-island", "adjunct_island": "Adjunct island"}
+MEASURES = {"local": ("local", "bits"), "global": ("global", "bits a unit"), "robust": ("postgap", "bits")}
 
 
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
-    means = tables["means"]
-    yield "main", _main(*(with_enough_seeds(tables[name]) for name in ("means", "effects")))
-    for name, measure, unit in (
-        ("local", "local", "bits"),
-        ("global", "global", "bits a unit"),
-        ("robust", "postgap", "bits"),
-    ):
-        yield name, _licensing(means[means["measure"] == measure], unit)
-    yield (
-        "double_gaps",
-        _double_gaps(means[(means["construction"] == "double_gap") & (means["analysis"] == "published")]),
-    )
+    yield "main", _main(*(style.with_enough_seeds(tables[name]) for name in ("means", "effects")))
+    for name, (measure, unit) in MEASURES.items():
+        rows = tables["means"].query(f"measure == '{measure}' and construction != 'double_gap'")
+        yield name, interval_panels(rows, "level", ["stimuli", "construction"], f"Licensing ({unit})", CONSTRUCTIONS)
+    rows = tables["means"].query("construction == 'double_gap' and analysis == 'published'")
+    counts = {"0": "no unlicensed gap", "1": "one", "2": "two"}
+    yield "double_gaps", interval_panels(rows, "level", ["stimuli"], "Surprisal (bits a unit)", counts, zero=None)
     if len(tables["learning"]):
-        yield "learning", learning_curves(tables["learning"], "stimuli", STIMULI, "Licensing score (bits)")
+        yield "learning", style.learning_curves(tables["learning"], "stimuli", STIMULI, "Licensing score (bits)")
 
 
 def _main(means: pd.DataFrame, effects: pd.DataFrame) -> Figure:
@@ -42,31 +39,5 @@ def _main(means: pd.DataFrame, effects: pd.DataFrame) -> Figure:
         intervals(below, pd.concat([cost.assign(test="no gap"), turned]), "test", "model", models)
     grid[0, 0].set_ylabel("Licensing (bits)")
     grid[1, 0].set_ylabel("Filler’s effect (bits)")
-    legend(figure, models)
-    return figure
-
-
-def _licensing(rows: pd.DataFrame, unit: str) -> Figure:
-    models, stimuli = levels(rows["model"]), levels(rows["stimuli"])
-    # With one set of stimuli the four constructions fill two rows; with two, each set has a column.
-    figure, grid = panels(2 * len(stimuli), 2, 1.9 if len(stimuli) == 1 else 1.55, sharey=True)
-    cells = [(construction, which) for construction in CONSTRUCTIONS for which in stimuli]
-    for axes, (construction, which) in zip(grid.flat, cells, strict=True):
-        intervals(
-            axes, rows[(rows["construction"] == construction) & (rows["stimuli"] == which)], "level", "model", models
-        )
-        axes.set_title(f"{CONSTRUCTIONS[construction]} · {STIMULI[which]}")
-    figure.supylabel(f"Licensing score ({unit})", fontsize=8)
-    legend(figure, models)
-    return figure
-
-
-def _double_gaps(rows: pd.DataFrame) -> Figure:
-    models, stimuli = levels(rows["model"]), levels(rows["stimuli"])
-    figure, grid = panels(1, len(stimuli), sharey=True)
-    for axes, which in zip(grid.flat, stimuli, strict=True):
-        intervals(axes, rows[rows["stimuli"] == which], "level", "model", models, zero=None)
-        axes.set(title=STIMULI[which], xlabel="Gaps less fillers")
-    grid[0, 0].set_ylabel("Global surprisal (bits a unit)")
     legend(figure, models)
     return figure

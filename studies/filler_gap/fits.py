@@ -1,6 +1,6 @@
 """Chang et al.'s 37 mixed models, and their terms as effects in bits."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pandas as pd
@@ -26,28 +26,25 @@ class Specification(NamedTuple):
         return fit_mixed(f"{self.formula} + (1 | item)", self.data, wald=True)
 
 
-def specifications(designs: Mapping[str, GapConstruction]) -> Iterator[Specification]:
-    for name, design in designs.items():
-        data = design.coded
-        gaps = (data["gap"] > 0).astype(int) + (data["level"] == "gapped")
-        licensed = (data["wh"] > 0) & (gaps == 1) & ~data["level"].isin(ISLAND_LEVELS)
-        data = data.assign(
-            gaps=pd.Categorical(gaps, [1, 0, 2]), ungrammatical=1 - (licensed | (data["wh"] < 0) & (gaps == 0))
-        )
-        fits = [("grammaticality", "global", "ungrammatical", data)]
-        if name == "double_gap":
-            fits.append(("gap count", "global", "wh * gaps", data))
-            fits += [(f"flip, {count} gaps", "global", "wh", data[gaps == count]) for count in (0, 1, 2)]
-        else:
-            flip = "wh" if name in DISTANCE else "wh * level"
-            for measure in MEASURES:
-                fits.append(("licensing", measure, "wh * gap * level", data))
-                fits += [("distance", measure, "wh * gap * characters", data)] * (name in DISTANCE)
-                fits.append(("flip, 0 gaps", measure, flip, data[gaps == 0]))
-                fits.append(("flip, 1 gaps", measure, flip, data[gaps == 1]))
-        for kind, measure, predictors, rows in fits:
-            if design.has(measure):
-                yield Specification(name, kind, measure, f"y ~ {predictors}", rows.assign(y=rows[measure]))
+def specifications(construction: GapConstruction) -> Iterator[Specification]:
+    name, data = construction.name, construction.coded
+    gaps = (data["gap"] > 0).astype(int) + (data["level"] == "gapped")
+    licensed = (data["wh"] > 0) & (gaps == 1) & ~data["level"].isin(ISLAND_LEVELS)
+    grammatical = licensed | (data["wh"] < 0) & (gaps == 0)
+    data = data.assign(gaps=pd.Categorical(gaps, [1, 0, 2]), ungrammatical=1 - grammatical)
+    fits = [("grammaticality", "global", "ungrammatical", data)]
+    if name == "double_gap":
+        fits.append(("gap count", "global", "wh * gaps", data))
+        fits += [(f"flip, {count} gaps", "global", "wh", data[gaps == count]) for count in (0, 1, 2)]
+    else:
+        flip = "wh" if name in DISTANCE else "wh * level"
+        for measure in MEASURES:
+            fits.append(("licensing", measure, "wh * gap * level", data))
+            fits += [("distance", measure, "wh * gap * characters", data)] * (name in DISTANCE)
+            fits += [(f"flip, {count} gaps", measure, flip, data[gaps == count]) for count in (0, 1)]
+    for kind, measure, predictors, rows in fits:
+        if construction.has(measure):
+            yield Specification(name, kind, measure, f"y ~ {predictors}", rows.assign(y=rows[measure]))
 
 
 def effects_of(specification: Specification, fit: Fit) -> Iterator[tuple[str, Estimate]]:

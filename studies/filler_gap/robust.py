@@ -8,29 +8,25 @@ from rearing.study.licensing import CONTROL, GapConstruction
 
 from .fits import DISTANCE, ISLAND_LEVELS
 
+HALVES = ("filled_gap", "unlicensed_gap")
 
-def robust_contrasts(design: GapConstruction) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Test, measure, and a value for each seed and item."""
-    name = design.name
-    # The interaction is measured on the same words in all four cells. A half already compares like with like.
-    yield from ((test, "postgap", values) for test, values in design.contrasts("postgap", "licensing"))
+
+def robust_contrasts(construction: GapConstruction) -> Iterator[tuple[str, str, np.ndarray]]:
+    """Give each test with its measure, and its value for each seed and item."""
+    name = construction.name
+    yield from ((test, "postgap", values) for test, values in construction.with_drops("licensing", "postgap"))
+    filled, unlicensed = (construction.values(half, "clause") for half in HALVES)
     if name == "double_gap":
-        filled = design.filled_gap("clause")
-        # A gap in the object alone, or in the subject alone.
-        unlicensed = (design.unlicensed_gap("clause") - design.filled_gap("clause", "gapped")) / 2
-        yield f"{name} filled_gap {CONTROL}", "clause", filled
-        yield f"{name} unlicensed_gap {CONTROL}", "clause", unlicensed
+        halves = [filled[CONTROL], (unlicensed[CONTROL] - filled["gapped"]) / 2]  # a gap in the object, or the subject
+        yield from ((f"{name} {half} {CONTROL}", "clause", some) for half, some in zip(HALVES, halves, strict=True))
     else:
-        for half in ("filled_gap", "unlicensed_gap"):
+        for half in HALVES:
             if name in DISTANCE:
-                pooled = np.mean([getattr(design, half)("local", level) for level in design.levels], 0)
-                yield f"{name} {half} {CONTROL}", "local", pooled
+                yield f"{name} {half} {CONTROL}", "local", np.mean([*construction.values(half, "local").values()], 0)
             else:
-                tests = design.contrasts("local", half)
+                tests = construction.with_drops(half, "local")
                 yield from ((test, "local", values) for test, values in tests if "drop" in test or CONTROL in test)
         # A gap in an island is bad with a filler or without, so both halves come from the other levels.
-        open_levels = [level for level in design.levels if level not in ISLAND_LEVELS]
-        filled = np.mean([design.filled_gap("clause", level) for level in open_levels], 0)
-        unlicensed = np.mean([design.unlicensed_gap("clause", level) for level in open_levels], 0)
+        halves = [some[level] for some in (filled, unlicensed) for level in some if level not in ISLAND_LEVELS]
     # Each ungrammatical sentence against the grammatical one with the same gaps, so gap presence cannot explain it.
-    yield f"{name} grammaticality", "clause", (filled + unlicensed) / 2
+    yield f"{name} grammaticality", "clause", np.mean(halves, 0)

@@ -14,6 +14,14 @@ stimulus_sets:
   own: [subject_gap, gap_distance, double_gaps, wh_islands, adjunct_islands, complex_np_islands, subject_islands]
 stimuli: [own]
 
+contrasts: # analysis.py takes each in the measures that the authors use, and in those of the robust analysis.
+  filled_gap: # What a filler costs where there is no gap
+    {interaction: {filler: [that, wh]}, where: {gap: "no"}, by: &by [construction, level]}
+  unlicensed_gap: # What it saves where there is one
+    {interaction: {filler: [wh, that]}, where: {gap: "yes"}, by: *by}
+  licensing: # Their sum
+    {interaction: {filler: [wh, that], gap: ["no", "yes"]}, by: *by}
+
 scales:
   demo:
     models: {lstm: demo_lstm, ngram: demo_5gram, gpt2: gpt2}

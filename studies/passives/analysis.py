@@ -10,13 +10,14 @@ from rearing.settings import read_yaml
 from rearing.stats.accuracy import judge_suite
 from rearing.stats.correlation import pearson, pearson_jackknife, pearson_test, spearman
 from rearing.stats.estimates import Estimate, bootstrap, group_test, mean_test
+from rearing.study.contrasts import Measured
 from rearing.study.data import Measurements, Model, Results, number_name
 from rearing.study.effects import Effects, Subject
 from rearing.study.responses import attentive
-from rearing.study.settings import ANALYSES
+from rearing.study.settings import ANALYSES, Analysis
 
 from . import ratings
-from .drops import Drops, beyond_frequency, class_by_voice, other_scorings, published_interval, sentence_scores
+from .drops import Drops, beyond_frequency, class_by_voice, other_scorings, published_interval
 
 HUMAN = "human_drop_digitised"
 EXTREME_VERBS = 5
@@ -41,10 +42,8 @@ def analyse(data: Measurements) -> Results:
         models = [model for model in data.models if model.has(suite)]
         for analysis in ANALYSES:
             # The authors' n-gram baselines have sentence boundaries, as the project's own do.
-            scored = {
-                m.role: sentence_scores(m, suite, m.bos("robust" if m.card["family"] == "ngram" else analysis))
-                for m in models
-            }
+            bos = {m.role: m.bos("robust" if m.card["family"] == "ngram" else analysis) for m in models}
+            scored = {m.role: Drops(Measured(data.study, m, [suite], bos[m.role])) for m in models}
             for model in models:
                 drops, labels = scored[model.role], {"analysis": analysis, "stimuli": stimuli, "model": model.label}
                 rows["verbs"] += _verb_rows(drops, human, labels)
@@ -71,7 +70,7 @@ def analyse(data: Measurements) -> Results:
                         if ngram := scored.get(BASELINE_OF[model.role].replace("trigram", order)):
                             test, lead = f"pearson_without_five_over_{order}", lead_without_five(drops, ngram, human)
                             effects.add(analysis, stimuli, model, test, "sum", lead, topic="against n-grams")
-                    for measure, other in other_scorings(model, suite):
+                    for measure, other in other_scorings(data.study, model, suite, drops.scores):
                         for test, result in against_people(analysis, other, human, None).items():
                             effects.add(analysis, stimuli, model, test, measure, result, deciding=False)
         if trials is not None and data.study.human and models:
@@ -83,9 +82,7 @@ def analyse(data: Measurements) -> Results:
                 rows["fits"] += _people(effects, stimuli, kept, first)
         for model in (model for model in models if "blimp" in data.setup.suites and model.has("blimp")):
             for analysis in ANALYSES:
-                effects.add(
-                    analysis, stimuli, model, "blimp_above_chance", "accuracy", _blimp(model, model.bos(analysis))
-                )
+                effects.add(analysis, stimuli, model, "blimp_above_chance", "accuracy", _blimp(model, analysis))
     columns = {"frequency": FREQUENCY_COLUMNS, "ratings": ratings.COLUMNS}
     tables = {name: pd.DataFrame(some, columns=columns.get(name)) for name, some in rows.items()}
     return Results(tables | {"effects": effects.table()}, numbers)
@@ -168,23 +165,20 @@ def _against_frequency(
 
 
 def _people(effects: Effects, stimuli: str, kept: pd.DataFrame, items: Drops) -> list[dict[str, object]]:
-    rows = kept.merge(items.sentences[["item", "verb", "verb_class", "frame"]].drop_duplicates()).rename(
-        columns={"rating": "score"}
-    )
+    factors = items.sentences[["item", "verb", "verb_class", "frame"]].drop_duplicates()
+    rows = kept.merge(factors).rename(columns={"rating": "score"})
     fit = class_by_voice(rows, "participant", slope=True)
-    people = Subject("people", "people")
-    effects.add(
-        "published", stimuli, people, "duration_over_agent_patient", "rating", fit["active:verb_class[T.Duration]"]
-    )
-    effects.add("robust", stimuli, people, "duration_over_agent_patient", "rating", ratings.class_difference(rows))
+    results = {"published": fit["active:verb_class[T.Duration]"], "robust": ratings.class_difference(rows)}
+    for analysis, result in results.items():
+        effects.add(analysis, stimuli, Subject("people", "people"), "duration_over_agent_patient", "rating", result)
     return fit.rows(stimuli=stimuli, model="people")
 
 
-def _blimp(model: Model, bos: bool) -> Estimate:
+def _blimp(model: Model, analysis: Analysis) -> Estimate:
     """Accuracy less one half, with paradigms as the unit."""
     predictions = model.predictions("blimp")
     by_seed = [
         judge_suite(rows, predictions).groupby("paradigm")["correct"].mean()
-        for _, rows in model.scores("blimp", bos).groupby("seed")
+        for _, rows in model.scores("blimp", model.bos(analysis)).groupby("seed")
     ]
     return mean_test(np.array(by_seed) - 0.5)

@@ -2,52 +2,39 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from rearing.stats.estimates import Estimate, from_components, of_mean
 from rearing.stats.mixed import Fit, fit_mixed
+from rearing.study.contrasts import Measured
 from rearing.study.data import Model
+from rearing.study.settings import Study
 
 REFERENCE_CLASS = "Agent-patient"
 RESAMPLES = 1000
 
 
-@dataclass(frozen=True)
 class Drops:
-    sentences: pd.DataFrame  # seed, item, voice, verb, verb_class, score, and frame where that is known
+    """One model's drops, with a column for each seed. Each row of `sentences` has its log probability as `score`."""
 
-    @property
-    def by_item(self) -> pd.DataFrame:
-        """Rows of verb class, verb and item, and a column for each seed."""
-        wide = self.sentences.pivot(index=["verb_class", "verb", "item"], columns=["voice", "seed"], values="score")
-        return wide["active"] - wide["passive"]
-
-    @property
-    def by_verb(self) -> pd.DataFrame:
-        return self.by_item.groupby("verb").mean()
+    def __init__(self, scores: Measured, measure: str = "bits") -> None:
+        nats, sentences = math.log(2) if measure == "bits" else 1, scores.sentences("passive_drop", measure)
+        self.scores, self.sentences = scores, sentences.assign(score=-nats * sentences["surprisal"])
+        self.by_item = nats * scores.values("passive_drop", measure)  # by verb class, verb and item
+        self.by_verb = self.by_item.groupby("verb").mean()
 
 
-def sentence_scores(model: Model, suite: str, bos: bool, measure: str = "sum") -> Drops:
-    rows = model.scores(suite, bos)
-    bits = rows["surprisal"] - (rows["unigram_surprisal"] if measure == "slor" else 0)
-    # Without a start token the first token has no score.
-    scored = 1 if measure == "sum" else (rows["n_tokens"] - (not bos)).clip(lower=1)
-    return Drops(rows.assign(score=-math.log(2) * bits / scored))
-
-
-def other_scorings(model: Model, suite: str) -> Iterator[tuple[str, Drops]]:
+def other_scorings(study: Study, model: Model, suite: str, usual: Measured) -> Iterator[tuple[str, Drops]]:
     """The robust analysis's checks on its own way of scoring."""
     if model.run.imported:
         return
-    bos = model.bos("robust")
-    if not (opposite := sentence_scores(model, suite, not bos)).sentences.empty:
-        yield "sum, no start token" if bos else "sum, start token", opposite
-    yield "mean a token", sentence_scores(model, suite, bos, "mean")
+    if len((opposite := Measured(study, model, [suite], not usual.bos)).rows):
+        yield "sum, no start token" if usual.bos else "sum, start token", Drops(opposite)
+    yield "mean a token", Drops(usual, "logprob")
     if model.corpus:
-        yield "SLOR", sentence_scores(model, suite, bos, "slor")
+        yield "SLOR", Drops(usual, "slor")
 
 
 def published_interval(drops: np.ndarray) -> Estimate:

@@ -6,77 +6,42 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from rearing.report.style import (
-    GREY,
-    STIMULI,
-    Tables,
-    hide_unused,
-    intervals,
-    legend,
-    levels,
-    look,
-    nothing_to_draw,
-    panels,
-    reach,
-    with_enough_seeds,
-    wrap,
-)
+from rearing.report import style
+from rearing.report.style import GREY, STIMULI, Tables, interval_panels, legend, levels, look, panels, reach, wrap
 
 HUMAN = "human_drop_digitised"
-IN_THE_MAIN_FIGURE = (
-    "trained",
-    "poster",
-    "gpt2",
-    "released_trigram",
-    "trigram",
-    "bigram",
-)  # the first three that there are
+# The main figure has the first three of these that there are.
+IN_THE_MAIN_FIGURE = ("trained", "poster", "gpt2", "released_trigram", "trigram", "bigram")
 CORRELATIONS = {
     "pearson": "Pearson",
     "spearman": "Spearman",
     "pearson_without_five": "Pearson without\nthe extreme five",
 }
+RING: dict[str, Any] = {"marker": "o", "markersize": 8, "markerfacecolor": "none", "markeredgecolor": GREY}
 
 
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
     verbs, classes = (tables[name].query("analysis == 'robust'") for name in ("verbs", "classes"))
-    yield "classes", _classes(classes, verbs)
+    people = verbs.groupby("verb_class")[HUMAN].mean()
+    classes = classes.sort_values("verb_class", key=lambda names: -names.map(people), kind="stable")
+    figure = interval_panels(classes, "verb_class", ["stimuli"], "Passive drop (nats)", {}, across=True)
+    figure.axes[0].set_ylabel("Verb class, by people’s drop (digitised)")
+    yield "classes", figure
     deciding = verbs[verbs["stimuli"] == verbs["stimuli"].iloc[0]]
-    shown, roles = with_enough_seeds(deciding), tables["effects"].groupby("role")["model"].first()
+    shown, roles = style.with_enough_seeds(deciding), tables["effects"].groupby("role")["model"].first()
     models = [roles[role] for role in IN_THE_MAIN_FIGURE if roles.get(role) in set(shown["model"])]
     yield "main", _people(shown[shown["model"].isin(models[:3])] if models else deciding)
     yield "people", _people(deciding)
-    yield (
-        "correlations",
-        _correlations(tables["effects"].query("analysis == 'robust' and deciding"), levels(verbs["model"])),
-    )
+    rows = tables["effects"].query(f"analysis == 'robust' and deciding and test in {list(CORRELATIONS)}")
+    unit = "Correlation with people’s\ndrops (digitised)"
+    yield "correlations", interval_panels(rows, "test", ["stimuli"], unit, CORRELATIONS)
     yield "frequency", _frequency(tables["frequency"].dropna(subset="log_ratio"))
-
-
-def _classes(classes: pd.DataFrame, verbs: pd.DataFrame) -> Figure:
-    models, stimuli = levels(classes["model"]), levels(classes["stimuli"])
-    order = list(verbs.groupby("verb_class")[HUMAN].mean().sort_values(ascending=False).index)
-    figure, grid = panels(1, len(stimuli), 1.5 + 0.25 * len(models), sharey=True, sharex=True)
-    for axes, which in zip(grid.flat, stimuli, strict=True):
-        intervals(
-            axes, classes[classes["stimuli"] == which], "verb_class", "model", models, categories=order, across=True
-        )
-        axes.set(title=STIMULI[which], xlabel="Passive drop (nats)")
-    grid[0, 0].set_ylabel("Verb class, by people’s drop (digitised)")
-    legend(figure, models)
-    return figure
 
 
 def _ring_extremes(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> Line2D:
     extreme = rows.nlargest(5, HUMAN)
-    style: dict[str, Any] = {
-        "marker": "o",
-        "markersize": 8,
-        "markerfacecolor": "none",
-        "markeredgecolor": GREY,
-        "linestyle": "",
-    }
-    return axes.plot(extreme[x], extreme[y], label=f"rejected most by people: {', '.join(extreme['verb'])}", **style)[0]
+    label = f"rejected most by people: {', '.join(extreme['verb'])}"
+    return axes.plot(extreme[x], extreme[y], linestyle="", label=label, **RING)[0]
 
 
 def _people(verbs: pd.DataFrame) -> Figure:
@@ -84,39 +49,19 @@ def _people(verbs: pd.DataFrame) -> Figure:
     figure, grid = panels(-(-len(models) // 3), min(len(models), 3), 1.6)
     for index, (axes, model) in enumerate(zip(grid.flat, models, strict=False)):
         own = verbs[verbs["model"] == model]
-        axes.errorbar(
-            own[HUMAN],
-            own["estimate"],
-            yerr=reach(own),
-            linestyle="",
-            elinewidth=0.4,
-            markersize=3,
-            **look(index, model),
-        )
+        marks = {"linestyle": "", "elinewidth": 0.4, "markersize": 3, **look(index, model)}
+        axes.errorbar(own[HUMAN], own["estimate"], yerr=reach(own), **marks)
         ring = _ring_extremes(axes, own, HUMAN, "estimate")
         axes.set(title=wrap(model, 34), xlabel="People’s drop (0-100, digitised)", ylabel="Passive drop (nats)")
-    hide_unused(grid, len(models))
+    style.hide_unused(grid, len(models))
     ring.set_label(f"{ring.get_label()} · {STIMULI[verbs['stimuli'].iloc[0]]}")
     legend(figure, [], ring)
     return figure
 
 
-def _correlations(effects: pd.DataFrame, models: list[str]) -> Figure:
-    rows = effects[effects["test"].isin(CORRELATIONS)]
-    stimuli = levels(rows["stimuli"])
-    figure, grid = panels(1, len(stimuli), sharey=True)
-    for axes, which in zip(grid.flat, stimuli, strict=True):
-        own = rows[rows["stimuli"] == which]
-        intervals(axes, own.assign(test=own["test"].map(CORRELATIONS)), "test", "model", models)
-        axes.set(title=STIMULI[which], ylim=(-1, 1))
-    grid[0, 0].set_ylabel("Correlation with people’s\ndrops (digitised)")
-    legend(figure, models)
-    return figure
-
-
 def _frequency(rows: pd.DataFrame) -> Figure:
     if rows.empty:
-        return nothing_to_draw("No model of this study has a parsed training corpus that holds these verbs.")
+        return style.nothing_to_draw("No model of this study has a parsed training corpus that holds these verbs.")
     stimuli = levels(rows["stimuli"])
     figure, grid = panels(1, len(stimuli), 2.4, sharey=True)
     for axes, which in zip(grid.flat, stimuli, strict=True):

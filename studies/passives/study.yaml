@@ -7,6 +7,9 @@ stimuli: [own]
 benchmarks: [blimp]
 count_voices: trained
 
+contrasts:
+  passive_drop: {pair: [active, passive], by: [verb_class, verb]}
+
 scales:
   demo:
     models: {trained: demo_larger, gpt2: gpt2, bigram: demo_2gram, trigram: demo_3gram}

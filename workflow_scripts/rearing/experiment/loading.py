@@ -88,6 +88,8 @@ def load_stored_config(path: Path, *, only_at_hand: bool = False) -> Config:
         if folder := study.get("folder"):
             today = read_study(Path(folder)).settings
             study |= {key: today[key] for key in OF_THE_CODE if key in today}
+            for_the_code = {name: one for name, one in today.get("contrasts", {}).items() if "suite" not in one}
+            study["contrasts"] = for_the_code | study.get("contrasts", {})
     migrate.update_stored_config(stored)
     return validate(Config, stored, path)
 

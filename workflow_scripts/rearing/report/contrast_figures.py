@@ -21,15 +21,13 @@ from rearing.report.style import (
     wrap,
 )
 from rearing.study.reading_times import FULL, GAIN, SURPRISALS, TOTAL
+from rearing.study.settings import UNITS
 from rearing.study.targets import ALL_OTHERS, ALL_TARGETS
 
 MOST_PANELS = 12
 LAGS = dict(zip([*SURPRISALS, TOTAL], ["this one", "one back", "two back", "all three"], strict=True))
-UNITS = {
-    "bits": "Contrast (bits)",
-    "slor": "SLOR (nats a token)",
-    "accuracy": "Share of items that meet the prediction",
-}
+AXES = {name: f"Contrast ({unit})" for name, unit in UNITS.items()}
+AXES |= {"slor": "SLOR (nats a token)", "accuracy": "Share of items that meet the prediction"}
 
 
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
@@ -55,7 +53,7 @@ def _contrasts(effects: pd.DataFrame) -> Figure:
     figure, grid = panels(len(measures), 1, 0.6 + 0.17 * len(effects) / len(measures))
     for axes, measure in zip(grid.flat, measures, strict=True):
         intervals(axes, effects[effects["measure"] == measure], "test", "model", models, across=True)
-        axes.set_xlabel(UNITS[measure])
+        axes.set_xlabel(AXES[measure])
     legend(figure, models)
     return figure
 
@@ -107,7 +105,7 @@ def _doses(doses: pd.DataFrame) -> Figure:
             xlabel=wrap(f"{edit[:1].upper()}{edit[1:]}: {unit}", 80 // grid.shape[1]),
             xlim=(-0.4, len(amounts) - 0.6),
         )
-        axes.set_ylabel(wrap(UNITS[rows["measure"].iloc[0]], 26))
+        axes.set_ylabel(wrap(AXES[rows["measure"].iloc[0]], 26))
         axes.axhline(0, color=GREY, linewidth=0.7, zorder=1)
     hide_unused(grid, len(groups))
     legend(figure, models)
@@ -131,7 +129,7 @@ def _targets(changes: pd.DataFrame) -> Figure:
         edits = levels(own["label"])
         for axes, level, title in zip(row, (ALL_TARGETS, ALL_OTHERS), ("On its targets", "On the rest"), strict=True):
             intervals(axes, own[own["level"] == level], "label", "model", models, categories=edits, across=True)
-            unit = {"accuracy": "share of items", "slor": "nats a token"}.get(own["measure"].iloc[0], "bits")
+            unit = (UNITS | {"accuracy": "share of items"})[own["measure"].iloc[0]]
             axes.set(title=title, xlabel=wrap(f"{contrast}: change ({unit})", 45))
     legend(figure, models)
     return figure

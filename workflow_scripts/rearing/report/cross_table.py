@@ -12,6 +12,7 @@ from rearing.report.looks import REARED, of_origin
 from rearing.report.markup import readable
 from rearing.report.style import GREY, hide_unused, legend, levels, nothing_to_draw, panels, reach, save, wrap
 from rearing.report.tables import write_table_csv
+from rearing.study.settings import UNITS
 from rearing.study.targets import TARGETS_OF
 
 CROSS_TABLE = (("tables", "csv"), ("figures", "pdf"), ("figures", "png"))
@@ -19,7 +20,6 @@ CAPTION = (
     "What each edit changes in each measure, on average over the other edits, with intervals over runs and items. "
     "Filled marks are the cells that a claim is about, and a shaded row is a random control."
 )
-UNITS = {"bits": "bits", "slor": "nats a token", "accuracy": "points"}
 MOST_COLUMNS, MOST_PANELS = 5, 20
 
 

@@ -24,7 +24,7 @@ from rearing.settings import require
 from rearing.study.claims import load_claims
 from rearing.study.competence import CONTRASTS, LEARNED, WHOLE_SUITE
 from rearing.study.findings import NOT_RUN
-from rearing.study.referee.outcome import UNITS
+from rearing.study.settings import UNITS
 from rearing.study.setup import OVERVIEW, Setup
 
 MOST_EXAMPLES = 2

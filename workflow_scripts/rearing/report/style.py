@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -115,6 +116,33 @@ def intervals(
         axes.set_xlim(-0.5, len(categories) - 0.5)
     if zero is not None:
         (axes.axvline if across else axes.axhline)(zero, color=GREY, linewidth=0.7, zorder=1)
+
+
+def interval_panels(
+    rows: pd.DataFrame, category: str, by: list[str], unit: str, names: dict[str, str], *extra: Line2D, **options: Any
+) -> Figure:
+    """Draw each model's `intervals` in a panel for each level of `by`, whose first of two columns gives the rows.
+
+    `names` are what some levels are called. Those follow the others, in that order.
+    """
+    if rows.empty:
+        return nothing_to_draw("No model has scores for this figure.")
+    rows = rows.replace(dict.fromkeys((category, *by), STIMULI | names))
+    in_order = partial(sorted, key=lambda level: [*names.values()].index(level) if level in names.values() else -1)
+    models, titles, across = levels(rows["model"]), in_order(levels(rows[by[-1]])), options.get("across", False)
+    lines = list(rows.groupby(by[0], sort=False)) if by[1:] else [("", rows)]
+    height = 0.6 + rows[category].nunique() * (0.15 + 0.03 * len(models)) if across else 1.4 + 0.4 / len(lines)
+    figure, grid = panels(len(lines), len(titles), height, sharex=across, sharey=True)
+    for line, (heading, own) in zip(grid, lines, strict=True):
+        for axes, title in zip(line, titles, strict=True):
+            some = own[own[by[-1]] == title]
+            categories = in_order(levels((rows if across or some.empty else some)[category]))
+            intervals(axes, some, category, "model", models, categories=categories, **options)
+            axes.set(title=title, xlabel=unit * (across and heading == lines[-1][0]))
+            axes.tick_params(axis="x", labelsize=6.5 if titles[3:] else 8)
+        line[0].set_ylabel(f"{heading}\n{unit * (not across)}".strip(), fontsize=7.5)
+    legend(figure, models, *extra)
+    return figure
 
 
 def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], unit: str) -> Figure:

@@ -2,8 +2,8 @@
 
 import fnmatch
 import math
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,27 +11,32 @@ import pandas as pd
 
 from rearing.errors import RearingError, suggest
 from rearing.io.tables import column_key
+from rearing.settings import require
 from rearing.stats.accuracy import judge_items, judge_suite
 from rearing.stats.mixed import Fit, fit_mixed
 from rearing.study.data import Model
-from rearing.study.settings import Contrast
+from rearing.study.settings import BY_ROLE, BY_TOKEN, MEASURES, Contrast, Study
 from rearing.suites.formula import check_formula
+
+SENTENCE = ["seed", "item", "condition"]
 
 
 class Outcome(NamedTuple):
-    measure: str  # bits, slor or accuracy
+    measure: str  # the contrast's unit
     values: pd.DataFrame  # seeds by items
-    cells: pd.DataFrame | None = None  # for the mixed model: item, y, and x0, x1, ... as -1/2 and +1/2
-    factors: tuple[str, ...] = ()
+    cells: pd.DataFrame | None = None  # as `_cells` gives them
+    factors: Mapping[str, tuple[str, str]] = {}
 
     def fit(self) -> Fit | None:
-        """With this coding the last term is the contrast itself. Items have a slope for each of the others."""
+        """With levels as -1/2 and +1/2 the last term is the contrast itself. Items have a slope for each other."""
         if self.cells is None:
             return None
         names = {f"x{index}": factor for index, factor in enumerate(self.factors)}
+        rows = self.cells.melt(value_name="y", ignore_index=False).reset_index()
+        rows = rows.assign(**{x: (rows[x] == self.factors[factor][1]) - 0.5 for x, factor in names.items()})
         slopes = [":".join(term) for size in range(1, len(names)) for term in combinations(names, size)]
         formula = f"y ~ {' * '.join(names)} + ({' + '.join(['1', *slopes])} || item)"
-        return fit_mixed(formula, self.cells.groupby(["item", *names])["y"].mean().reset_index()).renamed(names)
+        return fit_mixed(formula, rows.groupby(["item", *names])["y"].mean().reset_index()).renamed(names)
 
 
 def _rows_with(name: str, rows: pd.DataFrame, column: str, levels: tuple[str, ...]) -> pd.DataFrame:
@@ -48,14 +53,22 @@ def suites_of(contrast: Contrast, model: Model) -> list[str]:
     return fnmatch.filter(model.suites, contrast.suite) if contrast.has_several_suites else [contrast.suite]
 
 
+def _joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Each suite numbers its items afresh, so an item gets its suite's name."""
+    named = (rows.assign(suite=suite, item=f"{suite}/" + rows["item"]) for suite, rows in tables.items())
+    return pd.concat(named, ignore_index=True)
+
+
+def _narrowed(name: str, rows: pd.DataFrame, levels: Mapping[str, tuple[str, ...]]) -> pd.DataFrame:
+    for factor, some in levels.items():
+        rows = _rows_with(name, rows, column_key(factor), some)
+    return rows
+
+
 def selected_rows(name: str, contrast: Contrast, model: Model) -> pd.DataFrame:
     tables = {suite: model.scores(suite, model.bos("robust"), or_pll=True) for suite in suites_of(contrast, model)}
-    if contrast.has_several_suites:  # Each numbers its items afresh.
-        tables = {suite: rows.assign(suite=suite, item=f"{suite}/" + rows["item"]) for suite, rows in tables.items()}
-    rows = pd.concat(tables.values(), ignore_index=True)
-    for factor, levels in contrast.narrowed_to.items():
-        rows = _rows_with(name, rows, column_key(factor), levels)
-    return rows
+    rows = _joined(tables) if contrast.has_several_suites else tables[contrast.suite]
+    return _narrowed(name, rows, contrast.narrowed_to)
 
 
 def by_level(name: str, contrast: Contrast, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -71,72 +84,88 @@ def can_measure(contrast: Contrast, rows: pd.DataFrame) -> bool:
     return contrast.measure != "slor" or "unigram_surprisal" in rows
 
 
-def _as_slor(rows: pd.DataFrame, bos: bool) -> pd.DataFrame:
-    """Each region's part of its sentence's SLOR, in nats a token, with the sign of a surprisal."""
-    sentence = [rows[key] for key in ("seed", "item", "condition")]
-    # With no start token, a sentence's first token has no score.
-    scored = rows["n_tokens"] - (rows["opens_sentence"] & (not bos))
-    nats = (rows["surprisal"] - rows["unigram_surprisal"]) * math.log(2)
-    return rows.assign(surprisal=nats / scored.groupby(sentence).transform("sum").replace(0, np.nan))
+def _by_role(name: str, measure: str, rows: pd.DataFrame, sentence: pd.Series) -> pd.Series:
+    """Give each region's part of a measure of filler-gap sentences, from the roles that its suite gives the regions."""
+    for column, levels in (("role", ("filler", "site", "postgap")), ("gap", ())):
+        _rows_with(name, rows, column, levels)
+    number, role = rows["region_number"], rows["role"]
+    clause, beyond = (
+        number > (number * (role == one)).groupby(sentence).transform("max") for one in ("filler", "site")
+    )
+    worded = (postgap := role == "postgap") & (rows["n_words"] > 0)
+    inside = {
+        "postgap": postgap,
+        "local": postgap.where(rows["gap"] == "yes", role == "site"),
+        "first_word": worded & (worded.groupby(sentence).cumsum() == 1),
+        "to_end": beyond & (role != "stop"),
+    }.get(measure, clause)
+    bits = rows["first_word_surprisal" if measure == "first_word" else "surprisal"].where(inside, 0)
+    return bits / (rows["n_units"] * clause).groupby(sentence).transform("sum") if measure == "global" else bits
+
+
+def _regions(name: str, contrast: Contrast, rows: pd.DataFrame, bos: bool) -> tuple[pd.DataFrame, pd.Series]:
+    """Give the regions that count, with their part of the measure as `surprisal`, and the number of each's sentence."""
+    measure, sentence = contrast.measure, rows.groupby(SENTENCE, sort=False).ngroup()
+    if measure in BY_ROLE:
+        return rows.assign(surprisal=_by_role(name, measure, rows, sentence)), sentence
+    kept, spellings = rows, {region: column_key(region) for region in rows["region"].unique()}
+    for region in (wanted := list(map(column_key, contrast.regions))):
+        require(f"The contrast {name}", region, spellings.values(), "region called")
+    if wanted:
+        kept = rows[rows["region"].isin([region for region, key in spellings.items() if key in wanted])]
+    if measure in BY_TOKEN:
+        first = (rows["n_tokens"].groupby(sentence).cumsum() == rows["n_tokens"]) & (rows["n_tokens"] > 0)
+        # With no start token the first has no score. Where an edit has moved it, the table says which region holds it.
+        scored = rows["n_tokens"] - (rows.get("opens_sentence", first).fillna(first).astype(bool) & (not bos))
+        nats = (kept["surprisal"] - (kept["unigram_surprisal"] if measure == "slor" else 0)) * math.log(2)
+        kept = kept.assign(surprisal=nats / scored[kept.index].groupby(sentence).transform("sum").replace(0, np.nan))
+    return kept, sentence[kept.index]
+
+
+def _sentences(name: str, contrast: Contrast, rows: pd.DataFrame, bos: bool) -> pd.DataFrame:
+    kept, sentence = _regions(name, contrast, rows, bos)
+    return kept[~sentence.duplicated()].assign(
+        surprisal=kept["surprisal"].groupby(sentence).transform("sum", skipna=False)
+    )
+
+
+def _cells(sentences: pd.DataFrame, units: Sequence[str], factors: Sequence[str]) -> pd.DataFrame:
+    """Give a row for each unit, and a column for each cell and seed. A factor that is not named is averaged over."""
+    levels = [sentences[factor].rename(f"x{index}") for index, factor in enumerate(factors)]
+    means = sentences.groupby([*units, *levels, "seed"])["surprisal"].mean()
+    return means.unstack(list(means.index.names[len(units) :]))
+
+
+def _difference(name: str, cells: pd.DataFrame, factors: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
+    """Give each unit's second level less its first, or the difference of such differences, for each seed."""
+    columns, missing = dict(zip(cells.columns, cells.to_numpy().T, strict=True)), np.full(len(cells), np.nan)
+    for index, factor in enumerate(factors):
+        for level in factors[factor]:
+            require(f"The contrast {name}", level, {key[index] for key in columns}, f"level of {factor} called")
+    seeds, signs = sorted({key[-1] for key in columns}), np.prod(list(product([-1, 1], repeat=len(factors))), axis=1)
+    values = [[columns.get((*cell, seed), missing) for cell in product(*factors.values())] for seed in seeds]
+    return pd.DataFrame((signs @ np.array(values)).T, cells.index, seeds)
 
 
 def outcome(name: str, contrast: Contrast, model: Model, rows: pd.DataFrame) -> Outcome:
-    """Of `selected_rows`, or some of them."""
-    if contrast.measure == "slor":
-        tokens_so_far = rows.groupby(["seed", "item", "condition"])["n_tokens"].cumsum()
-        first = (tokens_so_far == rows["n_tokens"]) & (tokens_so_far > 0)
-        # Where an edit has moved the words, the table says which region now holds the first.
-        rows = rows.assign(opens_sentence=rows.get("opens_sentence", first).fillna(first).astype(bool))
-    if contrast.regions:
-        rows = _rows_with(
-            name, rows.assign(region=rows["region"].map(column_key)), "region", tuple(map(column_key, contrast.regions))
-        )
-    if contrast.measure == "slor":
-        rows = _as_slor(rows, model.bos("robust"))
-    if contrast.formula or contrast.predictions:
-        if contrast.formula:
-            check_formula(contrast.formula, set(rows["condition"]), rows["region_number"].max(), f"The contrast {name}")
-        predictions = {k: v for suite in suites_of(contrast, model) for k, v in model.predictions(suite).items()}
-        judged = {
-            seed: judge_items(some, [contrast.formula]) if contrast.formula else judge_suite(some, predictions)
-            for seed, some in rows.groupby("seed")
-        }
-        return Outcome(
-            "accuracy",
-            pd.DataFrame({seed: items.set_index("item")["correct"] for seed, items in judged.items()})
-            .dropna()
-            .T.astype(float),
-        )
-    factors = (
-        {"condition": contrast.pair} if contrast.pair else {column_key(k): v for k, v in contrast.interaction.items()}
-    )
-    for factor, levels in factors.items():
-        rows = _rows_with(name, rows, factor, levels)
-    codes = {
-        f"x{i}": np.where(rows[factor] == levels[1], 0.5, -0.5) for i, (factor, levels) in enumerate(factors.items())
+    """Measure a contrast in its `selected_rows`, or in some of them."""
+    if factors := contrast.factors:
+        sentences = _narrowed(name, _sentences(name, contrast, rows, model.bos("robust")), factors)
+        values = _difference(name, cells := _cells(sentences, ["item"], list(factors)), factors)
+        for item in values.index[values.isna().any(axis=1)]:
+            cause = f"needs each cell of {' by '.join(factors)}, and item {item} lacks one"
+            raise RearingError(f"The contrast {name} {cause}.")
+        return Outcome(contrast.unit, values.T, cells, factors)
+    rows = _regions(name, contrast, rows, model.bos("robust"))[0]
+    if contrast.formula:
+        check_formula(contrast.formula, set(rows["condition"]), rows["region_number"].max(), f"The contrast {name}")
+    predictions = {k: v for suite in suites_of(contrast, model) for k, v in model.predictions(suite).items()}
+    judged = {
+        seed: judge_items(some, [contrast.formula]) if contrast.formula else judge_suite(some, predictions)
+        for seed, some in rows.groupby("seed")
     }
-    keys = ["seed", "item", *codes]
-    coded = rows[["seed", "item", "condition", "surprisal"]].assign(**codes)
-    # A factor that the contrast does not name is averaged over.
-    cells = (
-        coded.groupby([*keys, "condition"])["surprisal"]
-        .sum(skipna=False)
-        .groupby(keys)
-        .mean()
-        .rename("y")
-        .reset_index()
-    )
-    sizes = (
-        cells.dropna().groupby(["seed", "item"]).size().reindex(cells.set_index(["seed", "item"]).index, fill_value=0)
-    )
-    if (short := sizes[sizes < 2 ** len(codes)]).size:
-        raise RearingError(
-            f"The contrast {name} needs each cell of {' by '.join(factors)}, and item {short.index[0][1]} lacks one."
-        )
-    signed = cells["y"] * np.sign(cells[list(codes)]).prod(axis=1)
-    return Outcome(
-        contrast.unit, signed.groupby([cells["seed"], cells["item"]]).sum().unstack("item"), cells, tuple(factors)
-    )
+    correct = pd.DataFrame({seed: items.set_index("item")["correct"] for seed, items in judged.items()})
+    return Outcome("accuracy", correct.dropna().T.astype(float))
 
 
 def values_by_level(
@@ -150,3 +179,35 @@ def values_by_level(
     else:
         levels = {level: outcome(name, contrast, model, some).values for level, some in by_level(name, contrast, rows)}
     return whole.to_numpy(), {level: values.to_numpy() for level, values in levels.items()}
+
+
+class Measured:
+    """A model's values of the contrasts that name no suite, for a study's code. `measure` replaces a contrast's own."""
+
+    def __init__(self, study: Study, model: Model, suites: Sequence[str], bos: bool) -> None:
+        tables = {suite: model.scores(suite, bos) for suite in suites if model.has(suite)}
+        self.rows = _joined(tables) if suites[1:] else tables[suites[0]]
+        self.contrasts, self.bos, self._made = study.stimulus_contrasts, bos, dict[str, pd.DataFrame]()
+
+    def sentences(self, name: str, measure: str = "") -> pd.DataFrame:
+        """Give a row for each sentence and seed, with its factors, and with the measure as `surprisal`."""
+        require("study.yaml", name, self.contrasts, "contrast without a `suite` called")
+        require(f"The contrast {name}", measure or None, MEASURES, "measure")
+        contrast = self.contrasts[name].but(measure=measure or self.contrasts[name].measure)
+        if (key := f"{contrast.measure} {contrast.regions}") not in self._made:
+            self._made[key] = _sentences(name, contrast, self.rows, self.bos)
+        return _narrowed(name, self._made[key], contrast.narrowed_to)
+
+    def cells(self, name: str, measure: str = "") -> pd.DataFrame:
+        """Give a row for each item at each level of `by`, and a column for each cell of the factors and each seed."""
+        sentences, one = self.sentences(name, measure), self.contrasts[name]
+        if (key := f"{measure or one.measure} {one.regions} {one.where} {one.by} {[*one.factors]}") not in self._made:
+            for factor in [*(by := list(map(column_key, one.by))), *one.factors]:
+                if factor not in sentences or sentences[factor].isna().any():
+                    raise RearingError(f"The contrast {name} needs the factor {factor!r} in each of its suites.")
+            self._made[key] = _cells(sentences, [*by, "item"], list(one.factors))
+        return self._made[key]
+
+    def values(self, name: str, measure: str = "") -> pd.DataFrame:
+        """Give the contrast for each row of its `cells` and each seed. It is NaN where an item lacks a score."""
+        return _difference(name, self.cells(name, measure), self.contrasts[name].factors)

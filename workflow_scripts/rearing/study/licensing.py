@@ -1,129 +1,80 @@
-"""What the filler-gap and island studies share: the measures of a sentence, and an item's 2 x 2 contrasts."""
+"""What the filler-gap and island studies make of their contrasts: drops from a control, fits' data, and verdicts."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 
 from rearing.stats.estimates import mean_test
+from rearing.study.contrasts import SENTENCE, Measured
 from rearing.study.data import Model
 from rearing.study.effects import flag, is_present
+from rearing.study.settings import Study
 
 CONTROL = "control"
-KEYS = ["seed", "construction", "level", "item", "condition", "filler", "gap"]
-MEASURE_TITLES = {
-    "local": "gap-dependent region",
-    "global": "clause, for each unit",
-    "postgap": "post-gap region",
-    "clause": "whole clause",
-    "first_word": "word after the gap",
-    "to_end": "gap to end of clause",
-}
-
-
-def sentence_measures(scores: pd.DataFrame) -> pd.DataFrame:
-    """A row for each sentence, from the roles that its suite gives to its regions. In bits."""
-    sentence = ((scores["region_number"] == 1).cumsum() - 1).to_numpy()
-    number, role, bits = (scores[column].to_numpy() for column in ("region_number", "role", "surprisal"))
-
-    def total(values: np.ndarray, inside: np.ndarray) -> np.ndarray:
-        return np.bincount(sentence, np.where(inside, values, 0))
-
-    def last(name: str) -> np.ndarray:
-        return pd.Series(np.where(role == name, number, 0)).groupby(sentence).transform("max").to_numpy()
-
-    postgap, clause = role == "postgap", number > last("filler")
-    worded = pd.Series(postgap & (scores["n_words"].to_numpy() > 0))
-    opening = (worded & (worded.groupby(sentence).cumsum() == 1)).to_numpy()
-    table = scores.loc[number == 1, KEYS].reset_index(drop=True)
-    table["postgap"] = total(bits, postgap)
-    table["local"] = np.where(table["gap"] == "yes", table["postgap"], total(bits, role == "site"))
-    table["clause"] = total(bits, clause)
-    table["global"] = table["clause"] / total(scores["n_units"].to_numpy(), clause)
-    table["first_word"] = total(scores["first_word_surprisal"].to_numpy(), opening)
-    table["to_end"] = total(bits, (number > last("site")) & (role != "stop"))
-    table["characters"] = total(scores["n_characters"].to_numpy(), role == "intervener")
-    return table
+CELL = ["level", "item", "condition", "filler", "gap"]
+# For a contrast and a measure, the (seeds, items) of each construction and level
+Values = Callable[[str, str], Mapping[tuple, np.ndarray]]
 
 
 class GapConstruction:
     """The scores of one filler-gap construction: filler by gap by level, over items and seeds."""
 
-    def __init__(self, name: str, sentences: pd.DataFrame) -> None:
-        self.name, self.sentences = name, sentences
+    def __init__(self, name: str, sentences: pd.DataFrame, values: Values) -> None:
+        self.name, self.sentences, self._values, self.items = name, sentences, values, sentences["item"].nunique()
         self.levels = sorted(sentences["level"].unique(), key=lambda level: level != CONTROL)
-        self._cells: dict[str, np.ndarray] = {}
 
-    def has(self, measure: str, level: str = CONTROL) -> bool:
-        """Imported scores may lack a measure or a level."""
-        return level in self.levels and bool(np.isfinite(self._cell(measure, level)).all())
+    def values(self, contrast: str, measure: str) -> dict[str, np.ndarray]:
+        """Give (seeds, items) at each level that has them all. Imported scores may lack a measure or a level."""
+        found = {level: self._values(contrast, measure)[self.name, level] for level in self.levels}
+        return {level: some for level, some in found.items() if np.isfinite(some).all(0).sum() == self.items}
 
-    def _cell(self, measure: str, level: str) -> np.ndarray:
-        """(filler: that, wh; gap: no, yes; seeds; items)"""
-        if measure not in self._cells:
-            rows = self.sentences
-            item, items = pd.factorize(rows["item"])
-            place = (
-                pd.Index(self.levels).get_indexer(rows["level"]),
-                rows["filler"] == "wh",
-                rows["gap"] == "yes",
-                rows["seed"],
-                item,
-            )
-            cells = np.full((len(self.levels), 2, 2, rows["seed"].max() + 1, len(items)), np.nan)
-            cells[tuple(np.asarray(index, int) for index in place)] = rows[measure]
-            self._cells[measure] = cells
-        return self._cells[measure][self.levels.index(level)]
+    def has(self, measure: str) -> bool:
+        return CONTROL in self.values("licensing", measure)
 
-    def filled_gap(self, measure: str, level: str = CONTROL) -> np.ndarray:
-        """What a filler costs where there is no gap."""
-        return self._cell(measure, level)[1, 0] - self._cell(measure, level)[0, 0]
-
-    def unlicensed_gap(self, measure: str, level: str = CONTROL) -> np.ndarray:
-        """What a filler saves where there is one."""
-        return self._cell(measure, level)[0, 1] - self._cell(measure, level)[1, 1]
-
-    def licensing(self, measure: str, level: str = CONTROL) -> np.ndarray:
-        return self.filled_gap(measure, level) + self.unlicensed_gap(measure, level)
-
-    def contrasts(self, measure: str, effect: str) -> Iterator[tuple[str, np.ndarray]]:
-        """An effect at each level, and its drop from the control; for *whether*, also from grammatical *that*."""
-        values = {level: getattr(self, effect)(measure, level) for level in self.levels if self.has(measure, level)}
-        drop = "drop" if effect == "licensing" else f"{effect}_drop"
+    def with_drops(self, contrast: str, measure: str) -> Iterator[tuple[str, np.ndarray]]:
+        """Give a contrast at each level, and its drop from the control; for *whether*, also from grammatical *that*."""
+        values, drop = self.values(contrast, measure), "drop" if contrast == "licensing" else f"{contrast}_drop"
         for level, value in values.items():
-            yield f"{self.name} {effect} {level}", value
+            yield f"{self.name} {contrast} {level}", value
             if level != CONTROL and CONTROL in values:
                 yield f"{self.name} {drop} {level}", values[CONTROL] - value
         if {"that", "whether"} <= values.keys():
             yield f"{self.name} {drop} whether_from_that", values["that"] - values["whether"]
 
+    def means(self, measures: Sequence[str], **labels: str) -> Iterator[dict[str, object]]:
+        for measure in measures:
+            for level, values in self.values("licensing", measure).items():
+                place = {"construction": self.name, "measure": measure, "level": level}
+                yield labels | place | dict(zip(("estimate", "low", "high"), mean_test(values), strict=False))
+
     @cached_property
     def coded(self) -> pd.DataFrame:
         """For the published fits: means over seeds, with filler and gap as -1 and +1, and the control as reference."""
-        rows = self.sentences.groupby(KEYS[1:], sort=False).mean().reset_index()
-        return rows.assign(
-            wh=np.where(rows["filler"] == "wh", 1, -1),
-            gap=np.where(rows["gap"] == "yes", 1, -1),
-            level=pd.Categorical(rows["level"], self.levels),
-        )
+        rows = self.sentences.groupby(CELL, sort=False).mean().reset_index()
+        wh, gap = np.where(rows["filler"] == "wh", 1, -1), np.where(rows["gap"] == "yes", 1, -1)
+        return rows.assign(wh=wh, gap=gap, level=pd.Categorical(rows["level"], self.levels))
 
 
-def designs(model: Model, suites: Sequence[str], bos: bool) -> dict[str, GapConstruction]:
-    tables = [sentence_measures(model.scores(suite, bos)) for suite in suites if model.has(suite)]
-    return {
-        name: GapConstruction(name, rows)
-        for table in tables
-        for name, rows in table.groupby("construction", sort=False)
-    }
+def constructions(
+    study: Study, model: Model, suites: Sequence[str], bos: bool, measures: Sequence[str]
+) -> dict[str, GapConstruction]:
+    """Split a model's scores by construction. Each sentence has these measures, and the `characters` that intervene."""
+    if not any(map(model.has, suites)):
+        return {}
+    scores = Measured(study, model, suites, bos)
 
+    @cache
+    def values(contrast: str, measure: str) -> dict[tuple, np.ndarray]:
+        by_place = scores.values(contrast, measure).groupby(["construction", "level"])
+        return {place: items.to_numpy().T for place, items in by_place}
 
-def mean_rows(design: GapConstruction, measures: Sequence[str], **labels: str) -> Iterator[dict[str, object]]:
-    for measure in measures:
-        for level in (level for level in design.levels if design.has(measure, level)):
-            estimate, low, high, *_ = mean_test(design.licensing(measure, level))
-            place = {"construction": design.name, "measure": measure, "level": level}
-            yield {**labels, **place, "estimate": estimate, "low": low, "high": high}
+    rows, columns = scores.rows, {one: scores.sentences("licensing", one)["surprisal"] for one in measures}
+    between = (rows["n_characters"] * (rows["role"] == "intervener")).groupby([rows[key] for key in SENTENCE])
+    table = scores.sentences("licensing", measures[0]).assign(**columns, characters=between.transform("sum"))
+    by_name = table.groupby("construction", sort=False)[[*CELL, *measures, "characters"]]
+    return {name: GapConstruction(name, some, values) for name, some in by_name}
 
 
 def flag_drops_without_licensing(effects: pd.DataFrame) -> None:
@@ -134,3 +85,25 @@ def flag_drops_without_licensing(effects: pd.DataFrame) -> None:
     keys = [*(effects[key] for key in ("analysis", "stimuli", "role", "measure")), parts["construction"], effect]
     licensed = ((parts["level"] == CONTROL) & is_present(effects)).groupby(keys).transform("any")
     flag(effects, ~licensed & (effect != parts["effect"]), "the control shows no licensing")
+
+
+def verdict_table(effects: pd.DataFrame, rules: Mapping[str, Mapping[str, dict]], learned: str) -> pd.DataFrame:
+    """Tabulate who learned what, by each analysis's `rules`. A test that starts with `not ` must not be significant."""
+    rows = []
+    deciding = effects[effects["deciding"] & ~effects["role"].str.contains(" vs ")]
+    for (analysis, stimuli, model), own in deciding.groupby(["analysis", "stimuli", "model"], sort=False):
+        present = is_present(own).groupby(own["test"])
+        holds = present.all().to_dict() | {f"not {test}": not found for test, found in present.any().items()}
+        row = {"analysis": analysis, "stimuli": stimuli, "model": model}
+        for construction, rule in rules[analysis].items():
+            licensing, further = rule["licensing"], rule.get("further", [])
+            if not all(test in holds for test in licensing):
+                row[construction] = "no scores"
+            elif not all(holds[test] for test in licensing):
+                row[construction] = "not shown"
+            elif not all(test in holds for test in further):
+                row[construction] = "licensing; rest not scored"
+            else:
+                row[construction] = learned if all(holds[test] for test in further) else "licensing only"
+        rows.append(row)
+    return pd.DataFrame(rows)

@@ -7,13 +7,18 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_
 
 from rearing.errors import suggest
 from rearing.io.files import digest
+from rearing.io.tables import column_key
 from rearing.probe.settings import Probing
-from rearing.settings import Encoding, Name, Settings
+from rearing.settings import Encoding, Name, Settings, registered
 from rearing.study.texts import Surface
 
 Analysis = Literal["published", "robust"]
 ANALYSES: tuple[Analysis, ...] = ("published", "robust")
 ON_TARGETS, ELSEWHERE, BEYOND = "loss on targets", "loss elsewhere", "loss beyond the rest"
+# The measures of a sentence beside plain bits: in nats a token, and over the regions that have certain roles.
+BY_TOKEN, BY_ROLE = ("slor", "logprob"), ("postgap", "local", "first_word", "to_end", "clause", "global")
+MEASURES = ("bits", *BY_TOKEN, *BY_ROLE)
+UNITS = {"bits": "bits", "accuracy": "points", "global": "bits a unit", **dict.fromkeys(BY_TOKEN, "nats a token")}
 
 
 class Choice(Settings):
@@ -42,7 +47,7 @@ class Contrast(Settings):
     predictions: bool = False
     regions: list[str] = []
     where: dict[str, str | list[str]] = {}
-    measure: Literal["bits", "slor"] = "bits"
+    measure: Annotated[str, registered(MEASURES)] = "bits"
     by: Several = []  # factors, each of whose levels gets a test of its own
     targets: dict[Name, Several] = {}  # for each arm, the levels of `by` that its edit is aimed at
     learned_above: float | None = None  # A target on which the unedited model beats this is tested after its edit too.
@@ -58,8 +63,10 @@ class Contrast(Settings):
             raise ValueError("`learned_above` goes with `targets`")
         for variant in self.variants.values():
             # SLOR divides by the tokens of the regions that are named.
-            if variant.regions and (variant.predictions or (variant.formula and variant.measure != "slor")):
+            if variant.regions and (variant.predictions or (variant.formula and variant.measure not in BY_TOKEN)):
                 raise ValueError("a formula names its own regions")
+            if variant.measure in BY_ROLE and (variant.regions or not variant.factors):
+                raise ValueError(f"the measure {variant.measure} has its own regions, for a `pair` or an `interaction`")
             if bool(variant.formula) != bool(self.formula):
                 raise ValueError("a choice can have a `formula` only where its contrast has one")
         return self
@@ -72,7 +79,11 @@ class Contrast(Settings):
 
     @property
     def unit(self) -> str:
-        return "accuracy" if self.formula or self.predictions else self.measure
+        return "accuracy" if not self.factors else self.measure if self.measure in UNITS else "bits"
+
+    @property
+    def factors(self) -> dict[str, tuple[str, str]]:
+        return {"condition": self.pair} if self.pair else {column_key(k): v for k, v in self.interaction.items()}
 
     @property
     def definition(self) -> str:
@@ -225,6 +236,7 @@ class Study(Settings):
     stimuli: list[Name] = []
     benchmarks: list[Name] = []  # those of the scale's that it reads
     contrasts: dict[Name, Contrast] = {}
+    stimulus_contrasts: dict[Name, Contrast] = {}  # those of `contrasts` that name no suite, for its analysis.py
     human: HumanData | None = None
     released: Released | None = None
     count_voices: str | None = None  # in the corpus of this role's model
@@ -238,6 +250,16 @@ class Study(Settings):
     tests: list[str] = []
     tables: list[Name] = []
     figures: dict[Name, Annotated[Figure, BeforeValidator(_caption_alone)]] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _contrasts_of_the_stimuli(cls, given: Any) -> Any:
+        if not (isinstance(given, dict) and given.get("stimulus_sets") and isinstance(given.get("contrasts"), dict)):
+            return given
+        named = dict(given["contrasts"])
+        unnamed = [name for name, one in named.items() if isinstance(one, dict) and "suite" not in one]
+        moved = {name: named.pop(name) | {"suite": "*"} for name in unnamed}
+        return given | {"contrasts": named, "stimulus_contrasts": moved | given.get("stimulus_contrasts", {})}
 
     @field_validator("models", mode="before")
     @classmethod
@@ -255,6 +277,9 @@ class Study(Settings):
             raise ValueError(f"released: its contrast must have `targets`. {suggest(self.released.contrast, targeted)}")
         for name in self.contrasts.keys() & (self.competence.contrasts if self.competence else ()):
             raise ValueError(f"competence.contrasts.{name}: the study has a contrast of that name. Rename one.")
+        for name, contrast in self.stimulus_contrasts.items():
+            if contrast.label or contrast.targets or contrast.choices or not contrast.factors:
+                raise ValueError(f"contrasts.{name}: only a plain `pair` or `interaction` may lack a `suite`")
         if self.second_rate and (self.design or self.aligned):
             raise ValueError("second_rate: it goes with neither `design` nor `aligned`")
         for edit in set(self.second_rate) - set(self.arms):

@@ -6,9 +6,7 @@ from fnmatch import fnmatchcase
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.ignored.finding import Ignored, if_given
 from rearing.study.claims import Check, Claims, Role, declared_tests
-from rearing.study.settings import Study
-
-UNITS = ("bits", "slor", "accuracy")
+from rearing.study.settings import UNITS, Study
 
 
 def _check(check: Check, study: Study, tests: list[str] | None) -> Iterator[Ignored]:

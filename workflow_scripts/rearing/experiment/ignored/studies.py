@@ -10,7 +10,7 @@ from rearing.models.settings import CorpusModel, NgramModel
 from rearing.study.folder import StudyFolder
 from rearing.study.settings import HumanData, Study
 
-FOR_ITS_CODE = ("tests", "analyses", "benchmarks", "count_voices", "probe")
+FOR_ITS_CODE = ("tests", "analyses", "benchmarks", "count_voices", "probe", "stimulus_contrasts")
 FOR_TRIALS = ("sheet", "encoding", "columns", "means", "by_region", "skip_first", "language")
 WITH_EDITS = ("arms", "design", "ngram_only", "audit_only")
 # A setting for all scales may be idle at this one, if study.yaml gives another scale one of these keys.
