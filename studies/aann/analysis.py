@@ -69,8 +69,8 @@ def analyse(data: Measurements) -> Results:
                 if model.run.edit in (None, "no_aann"):
                     for measure in measures:
                         result = above_chance(_units(analysis, own["aann", measure].correct), CHANCE)
-                        test = f"{arm} above chance", f"accuracy by {measure}"
-                        effects.add(analysis, stimuli, model, *test, result, deciding=measure == first)
+                        test, unit = f"{arm} above chance", f"accuracy by {measure}"
+                        effects.add(analysis, stimuli, model, test, unit, result, deciding=measure == first)
                     if ratings is not None and stimuli == "authors":
                         result = _rated(measured(model, ["misra_rated"], bos), analysis, ratings, first)
                         effects.add(analysis, stimuli, model, f"{arm} ratings", first, result)

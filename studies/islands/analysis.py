@@ -59,30 +59,30 @@ def analyse(data: Measurements) -> Results:
 
 def _published_fits(one: GapConstruction, measure: str) -> Iterator[tuple[str, Fit, dict[str, Estimate]]]:
     """Filler and gap as -1 and +1, with the later study's slopes by item. An island shows in the three-way term."""
-    levels = list(one.values("licensing", measure))
+    levels = list(licensing := one.values("licensing", measure))
     rows = one.coded[one.coded["level"].isin(levels)]
-    rows = rows.assign(y=rows[measure], level=rows["level"].cat.remove_unused_categories())
+    inside = 1.0 * (rows["level"] != CONTROL)
+    rows = rows.assign(y=rows[measure], level=rows["level"].cat.remove_unused_categories(), inside=inside)
 
-    def fitted(formula: str, some: pd.DataFrame) -> Fit:
+    def fitted(formula: str, some: list[str]) -> Fit:
         # Where the filler is beyond a model's reach, only rounding is left as a residual, and no fit is stable.
-        licensing = (some["y"] * some["wh"] * some["gap"]).groupby([some["item"], some["level"]], observed=True).sum()
-        unmoved = (licensing.abs() < STORED_WITHIN).all()
-        return UNMOVED if unmoved else fit_mixed(formula, some)
+        if all((abs(licensing[level].mean(0)) < STORED_WITHIN).all() for level in some):
+            return UNMOVED
+        return fit_mixed(formula, rows[rows["level"].isin(some)])
 
     def scaled(fit: Fit, term: str, factor: float) -> Estimate:
         return Estimate(0, 0, 0, 1) if fit is UNMOVED else fit[term].scaled(factor)
 
-    fit = fitted("y ~ wh * gap + (1 + wh + gap || item)", rows[rows["level"] == CONTROL])
+    fit = fitted("y ~ wh * gap + (1 + wh + gap || item)", [CONTROL])
     kind = "control" if levels[1:] else "licensing"
     yield kind, fit, {f"{one.name} licensing {CONTROL}": scaled(fit, "wh:gap", -4)}
     if levels[1:]:
         slopes = "gap + inside" if one.name == "subject_island" else "gap"
-        inside = 1.0 * (rows["level"] != CONTROL)
-        fit = fitted(f"y ~ wh * gap * level + (1 + {slopes} || item)", rows.assign(inside=inside))
+        fit = fitted(f"y ~ wh * gap * level + (1 + {slopes} || item)", levels)
         drops = {f"{one.name} drop {level}": scaled(fit, f"wh:gap:level[T.{level}]", 4) for level in levels[1:]}
         yield "licensing", fit, drops
     for level in (level for level in levels if (one.name, level) in FARTHEST):
-        fit = fitted("y ~ wh * gap + (1 + gap || item)", rows[rows["level"] == level])
+        fit = fitted("y ~ wh * gap + (1 + gap || item)", [level])
         yield "farthest", fit, {"intervening licensing": scaled(fit, "wh:gap", -4)}
 
 

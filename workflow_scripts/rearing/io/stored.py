@@ -84,6 +84,6 @@ def read_metadata(path: Path) -> Card:
     return checked(path, json.loads(metadata.get(METADATA_KEY, b"{}")))
 
 
-def read_measurement(path: Path) -> pd.DataFrame:
+def read_measurement(path: Path, **only: object) -> pd.DataFrame:
     read_metadata(path)
-    return pq.read_table(path).to_pandas()
+    return pq.read_table(path, filters=[(column, "=", value) for column, value in only.items()] or None).to_pandas()

@@ -18,7 +18,7 @@ from rearing.study.data import Model
 from rearing.study.settings import BY_ROLE, BY_TOKEN, MEASURES, Contrast, Study
 from rearing.suites.formula import check_formula
 
-SENTENCE = ["seed", "item", "condition"]
+SENTENCE = "number of the sentence"  # a column, whose name no factor can have
 
 
 class Outcome(NamedTuple):
@@ -86,47 +86,48 @@ def can_measure(contrast: Contrast, rows: pd.DataFrame) -> bool:
 
 def _by_role(name: str, measure: str, rows: pd.DataFrame, sentence: pd.Series) -> pd.Series:
     """Give each region's part of a measure of filler-gap sentences, from the roles that its suite gives the regions."""
-    for column, levels in (("role", ("filler", "site", "postgap")), ("gap", ())):
-        _rows_with(name, rows, column, levels)
-    number, role = rows["region_number"], rows["role"]
-    clause, beyond = (
-        number > (number * (role == one)).groupby(sentence).transform("max") for one in ("filler", "site")
-    )
-    worded = (postgap := role == "postgap") & (rows["n_words"] > 0)
-    inside = {
-        "postgap": postgap,
-        "local": postgap.where(rows["gap"] == "yes", role == "site"),
-        "first_word": worded & (worded.groupby(sentence).cumsum() == 1),
-        "to_end": beyond & (role != "stop"),
-    }.get(measure, clause)
-    bits = rows["first_word_surprisal" if measure == "first_word" else "surprisal"].where(inside, 0)
-    return bits / (rows["n_units"] * clause).groupby(sentence).transform("sum") if measure == "global" else bits
+    number, role, bits = rows["region_number"], rows["role"], rows["surprisal"]
+    if "gap" not in rows or not {"filler", "site", "postgap"} <= set(role.unique()):
+        raise RearingError(f"The contrast {name} needs the factor gap, and the roles filler, site and postgap.")
+    inside = role == "postgap"
+    if measure == "local":
+        inside = inside.where(rows["gap"] == "yes", role == "site")
+    elif measure == "first_word":
+        worded, bits = inside & (rows["n_words"] > 0), rows["first_word_surprisal"]
+        inside = worded & (worded.groupby(sentence).cumsum() == 1)
+    elif measure != "postgap":
+        start = (number * (role == ("site" if measure == "to_end" else "filler"))).groupby(sentence).transform("max")
+        inside = (number > start) & ((role != "stop") | (measure != "to_end"))
+    units = (rows["n_units"] * inside).groupby(sentence).transform("sum") if measure == "global" else 1
+    return bits.where(inside, 0) / units
 
 
-def _regions(name: str, contrast: Contrast, rows: pd.DataFrame, bos: bool) -> tuple[pd.DataFrame, pd.Series]:
-    """Give the regions that count, with their part of the measure as `surprisal`, and the number of each's sentence."""
-    measure, sentence = contrast.measure, rows.groupby(SENTENCE, sort=False).ngroup()
+def _regions(name: str, contrast: Contrast, rows: pd.DataFrame, bos: bool) -> pd.DataFrame:
+    """Give the regions that count, each with its part of the measure as `surprisal`."""
+    measure, sentence, kept = contrast.measure, rows[SENTENCE], rows
     if measure in BY_ROLE:
-        return rows.assign(surprisal=_by_role(name, measure, rows, sentence)), sentence
-    kept, spellings = rows, {region: column_key(region) for region in rows["region"].unique()}
-    for region in (wanted := list(map(column_key, contrast.regions))):
-        require(f"The contrast {name}", region, spellings.values(), "region called")
-    if wanted:
-        kept = rows[rows["region"].isin([region for region, key in spellings.items() if key in wanted])]
-    if measure in BY_TOKEN:
-        first = (rows["n_tokens"].groupby(sentence).cumsum() == rows["n_tokens"]) & (rows["n_tokens"] > 0)
-        # With no start token the first has no score. Where an edit has moved it, the table says which region holds it.
-        scored = rows["n_tokens"] - (rows.get("opens_sentence", first).fillna(first).astype(bool) & (not bos))
-        nats = (kept["surprisal"] - (kept["unigram_surprisal"] if measure == "slor" else 0)) * math.log(2)
-        kept = kept.assign(surprisal=nats / scored[kept.index].groupby(sentence).transform("sum").replace(0, np.nan))
-    return kept, sentence[kept.index]
+        return rows.assign(surprisal=_by_role(name, measure, rows, sentence))
+    if wanted := list(map(column_key, contrast.regions)):
+        keys = {region: column_key(region) for region in rows["region"].unique()}
+        for region in wanted:
+            require(f"The contrast {name}", region, keys.values(), "region called")
+        kept = rows[rows["region"].isin([region for region in keys if keys[region] in wanted])]
+    if measure not in BY_TOKEN:
+        return kept
+    first = (rows["n_tokens"].groupby(sentence).cumsum() == rows["n_tokens"]) & (rows["n_tokens"] > 0)
+    # With no start token the first has no score. Where an edit has moved it, the table says which region holds it.
+    scored = rows["n_tokens"] - (rows.get("opens_sentence", first).fillna(first).astype(bool) & (not bos))
+    nats = (kept["surprisal"] - (kept["unigram_surprisal"] if measure == "slor" else 0)) * math.log(2)
+    return kept.assign(surprisal=nats / scored[kept.index].groupby(kept[SENTENCE]).transform("sum").replace(0, np.nan))
 
 
-def _sentences(name: str, contrast: Contrast, rows: pd.DataFrame, bos: bool) -> pd.DataFrame:
-    kept, sentence = _regions(name, contrast, rows, bos)
-    return kept[~sentence.duplicated()].assign(
-        surprisal=kept["surprisal"].groupby(sentence).transform("sum", skipna=False)
-    )
+def _numbered(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(**{SENTENCE: rows.groupby(["seed", "item", "condition"], sort=False).ngroup()})
+
+
+def _sentences(regions: pd.DataFrame) -> pd.DataFrame:
+    sums = regions.groupby(SENTENCE, sort=False)["surprisal"].sum(skipna=False)
+    return regions[~regions[SENTENCE].duplicated()].assign(surprisal=sums.to_numpy())
 
 
 def _cells(sentences: pd.DataFrame, units: Sequence[str], factors: Sequence[str]) -> pd.DataFrame:
@@ -149,14 +150,14 @@ def _difference(name: str, cells: pd.DataFrame, factors: Mapping[str, tuple[str,
 
 def outcome(name: str, contrast: Contrast, model: Model, rows: pd.DataFrame) -> Outcome:
     """Measure a contrast in its `selected_rows`, or in some of them."""
+    rows = _regions(name, contrast, _numbered(rows), model.bos("robust"))
     if factors := contrast.factors:
-        sentences = _narrowed(name, _sentences(name, contrast, rows, model.bos("robust")), factors)
+        sentences = _narrowed(name, _sentences(rows), factors)
         values = _difference(name, cells := _cells(sentences, ["item"], list(factors)), factors)
         for item in values.index[values.isna().any(axis=1)]:
             cause = f"needs each cell of {' by '.join(factors)}, and item {item} lacks one"
             raise RearingError(f"The contrast {name} {cause}.")
         return Outcome(contrast.unit, values.T, cells, factors)
-    rows = _regions(name, contrast, rows, model.bos("robust"))[0]
     if contrast.formula:
         check_formula(contrast.formula, set(rows["condition"]), rows["region_number"].max(), f"The contrast {name}")
     predictions = {k: v for suite in suites_of(contrast, model) for k, v in model.predictions(suite).items()}
@@ -186,7 +187,7 @@ class Measured:
 
     def __init__(self, study: Study, model: Model, suites: Sequence[str], bos: bool) -> None:
         tables = {suite: model.scores(suite, bos) for suite in suites if model.has(suite)}
-        self.rows = _joined(tables) if suites[1:] else tables[suites[0]]
+        self.rows = _numbered(_joined(tables) if suites[1:] else tables[suites[0]])
         self.contrasts, self.bos, self._made = study.stimulus_contrasts, bos, dict[str, pd.DataFrame]()
 
     def sentences(self, name: str, measure: str = "") -> pd.DataFrame:
@@ -195,7 +196,7 @@ class Measured:
         require(f"The contrast {name}", measure or None, MEASURES, "measure")
         contrast = self.contrasts[name].but(measure=measure or self.contrasts[name].measure)
         if (key := f"{contrast.measure} {contrast.regions}") not in self._made:
-            self._made[key] = _sentences(name, contrast, self.rows, self.bos)
+            self._made[key] = _sentences(_regions(name, contrast, self.rows, self.bos))
         return _narrowed(name, self._made[key], contrast.narrowed_to)
 
     def cells(self, name: str, measure: str = "") -> pd.DataFrame:

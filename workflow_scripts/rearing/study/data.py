@@ -89,8 +89,8 @@ class Model:
                 f"{self.label} sees both sides of a word, and this analysis needs left-to-right surprisals. "
                 "Use it in a study's `contrasts`."
             )
-        tables = map(read_measurement, self._tables(suite))
-        return pd.concat([t[t["bos"] == bos].assign(seed=seed) for seed, t in enumerate(tables)], ignore_index=True)
+        tables = (read_measurement(path, bos=bos) for path in self._tables(suite))
+        return pd.concat([t.assign(seed=seed) for seed, t in enumerate(tables)], ignore_index=True)
 
     def surprisals(self, suite: str) -> np.ndarray:
         """Give that column alone, as (seeds, rows), with the start token that the model was trained with."""

@@ -71,7 +71,7 @@ def constructions(
         return {place: items.to_numpy().T for place, items in by_place}
 
     rows, columns = scores.rows, {one: scores.sentences("licensing", one)["surprisal"] for one in measures}
-    between = (rows["n_characters"] * (rows["role"] == "intervener")).groupby([rows[key] for key in SENTENCE])
+    between = (rows["n_characters"] * (rows["role"] == "intervener")).groupby(rows[SENTENCE])
     table = scores.sentences("licensing", measures[0]).assign(**columns, characters=between.transform("sum"))
     by_name = table.groupby("construction", sort=False)[[*CELL, *measures, "characters"]]
     return {name: GapConstruction(name, some, values) for name, some in by_name}
