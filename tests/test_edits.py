@@ -16,7 +16,7 @@ from rearing.errors import RearingError
 from rearing.scoring.loading import load_model, unigram_counts, unigram_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
-from rearing.study.contrasts import Measured
+from rearing.study.contrasts import ItemValues
 from rearing.suites.reader import read_suite
 from resources.constructions import AANN, DETECTORS, match_tags
 from studies.aann.measures import forms_by_state
@@ -181,7 +181,7 @@ def test_known_answer_removing_a_planted_construction_costs_accuracy_and_the_con
             scores = score_table(
                 "m", model, layout, bos=True, unigram=unigram_model(model, unigram_counts(trained))
             ).assign(seed=0)
-            forms = forms_by_state(Measured(shipped_study("aann"), with_scores({"aann": scores}), ["aann"], True))
+            forms = forms_by_state(ItemValues(shipped_study("aann"), with_scores({"aann": scores}), ["aann"], True))
             found.append(forms["sound"]["aann", "slor"].correct.mean())
         return 100 * np.mean(found)
 

@@ -15,7 +15,7 @@ from rearing.scoring.regions import Layout, score_table
 from rearing.scoring.settings import ImportedModel, ScoreFile
 from rearing.stats.accuracy import judge_items
 from rearing.stats.correlation import pearson
-from rearing.study.contrasts import Measured
+from rearing.study.contrasts import ItemValues
 from rearing.study.licensing import constructions
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Suite
@@ -33,7 +33,7 @@ def scored(model, suite):
 
 
 def measured(study, tables):
-    return Measured(shipped_study(study), with_scores(tables), list(tables), bos=False)
+    return ItemValues(shipped_study(study), with_scores(tables), list(tables), bos=False)
 
 
 def constructions_of(study, tables, measures):

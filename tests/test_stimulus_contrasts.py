@@ -11,7 +11,7 @@ from helpers import ROOT, with_scores
 from rearing.errors import RearingError
 from rearing.experiment.loading import load_stored_config
 from rearing.settings import validate
-from rearing.study.contrasts import Measured, outcome
+from rearing.study.contrasts import ItemValues, outcome
 from rearing.study.settings import Contrast, Study
 
 LICENSING = {"interaction": {"filler": ["wh", "that"], "gap": ["no", "yes"]}}
@@ -56,7 +56,7 @@ def study_with(**contrasts):
 def test_a_measure_is_the_same_for_the_engine_and_for_a_studys_code(measure, expected):
     contrast, model = Contrast(suite="s", measure=measure, **LICENSING), SimpleNamespace(bos=lambda _: False)
     assert outcome("c", contrast, model, scores()).values.loc[0].tolist() == pytest.approx([expected, 3 * expected])
-    measured = Measured(study_with(c=LICENSING | {"by": "size"}), with_scores({"s": scores()}), ["s"], bos=False)
+    measured = ItemValues(study_with(c=LICENSING | {"by": "size"}), with_scores({"s": scores()}), ["s"], bos=False)
     assert measured.values("c", measure)[0].to_dict() == pytest.approx(
         {("small", "1"): expected, ("big", "2"): 3 * expected}
     )
@@ -70,7 +70,7 @@ def test_contrasts_on_the_same_scores_keep_their_own_items_and_regions():
         early=half | {"regions": ["r3"]},
     )
     rows = scores().query("item == '1' or condition != 'wh_yes'")
-    measured = Measured(study, with_scores({"s": rows}), ["s"], bos=False)
+    measured = ItemValues(study, with_scores({"s": rows}), ["s"], bos=False)
     found = [measured.values(name)[0].tolist() for name in ("filled", "gapped")]
     assert found == [[127.5, 382.5], pytest.approx([-384, math.nan], nan_ok=True)]
     assert measured.values("early")[0]["1"] == 2
@@ -83,13 +83,14 @@ def test_contrasts_on_the_same_scores_keep_their_own_items_and_regions():
         (LICENSING | {"by": "verb"}, "needs the factor 'verb' in each of its suites"),
         (LICENSING | {"regions": ["verb"]}, "no region called 'verb'"),
         (LICENSING | {"measure": "local", "regions": ["r1"]}, "the measure local has its own regions"),
+        (LICENSING | {"measure": "local", "suite": "s"}, "contrasts.c: that measure is for a study's own code"),
         ({"predictions": True}, "contrasts.c: only a plain `pair` or `interaction` may lack a `suite`"),
         (LICENSING | {"suite": "s"}, "no contrast without a `suite` called 'c'"),
     ],
 )
 def test_mistakes_are_named(contrast, message):
     with pytest.raises(RearingError, match=message):
-        Measured(study_with(c=contrast), with_scores({"s": scores()}), ["s"], bos=False).values("c")
+        ItemValues(study_with(c=contrast), with_scores({"s": scores()}), ["s"], bos=False).values("c")
 
 
 def test_a_stored_run_gets_the_contrasts_that_todays_code_reads_and_keeps_its_own(tmp_path, monkeypatch):

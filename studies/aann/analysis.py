@@ -12,7 +12,7 @@ from rearing.progress import Progress
 from rearing.stats.correlation import pearson_jackknife, pearson_test
 from rearing.stats.estimates import Estimate, arm_test, mean_test, wald
 from rearing.stats.shares import above_chance, of_two_shares, share_test
-from rearing.study.contrasts import Measured
+from rearing.study.contrasts import ItemValues
 from rearing.study.data import Measurements, Model, Results, number_name
 from rearing.study.design_tables import Designed
 from rearing.study.effects import Effects, flag_disagreement
@@ -51,7 +51,7 @@ def convention(model: Model, analysis: Analysis) -> bool:
 
 
 def analyse(data: Measurements) -> Results:
-    effects, arms, numbers, measured = Effects(data.claims), [], {}, partial(Measured, data.study)
+    effects, arms, numbers, measured = Effects(data.claims), [], {}, partial(ItemValues, data.study)
     ratings, labels = data.table("ratings"), {UNEDITED: UNEDITED, **data.setup.edit_labels}
     for stimuli, suites in data.study.suites_by_stimuli.items():
         models = [model for model in data.variants if not (model.run.snapshot or model.run.number)]
@@ -166,7 +166,7 @@ def compare_arms(
                 yield test, f"{name} by {measure}", (name, measure) == (names[0], "slor"), result
 
 
-def _rated(rated: Measured, analysis: Analysis, ratings: pd.DataFrame, measure: str) -> Estimate:
+def _rated(rated: ItemValues, analysis: Analysis, ratings: pd.DataFrame, measure: str) -> Estimate:
     """The correlation of the target's score with its rating, over all rated items with a sound prefix."""
     rows = rated.sentences(FOILS[0], measure).query("prefix_state == 'sound'")
     scores = -rows.pivot(index="seed", columns="item", values="surprisal")

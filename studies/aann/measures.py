@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearing.study.contrasts import Measured
+from rearing.study.contrasts import ItemValues
 
 FOILS = ("order_swap", "no_article", "no_modifier", "no_numeral")  # the contrasts of study.yaml
 UNEDITED = "unedited"
@@ -39,7 +39,7 @@ class Forms(NamedTuple):
 Scored = dict[tuple[str, str], Forms]  # by word order and measure
 
 
-def forms_by_state(scores: Measured) -> dict[str, Scored]:
+def forms_by_state(scores: ItemValues) -> dict[str, Scored]:
     """Split the contrasts by the state of the prefix. SLOR comes first, where the model's corpus is known."""
     measures, found = ["slor"] * ("unigram_surprisal" in scores.rows) + ["logprob"], dict[str, Scored]()
     margins = {one: np.stack([scores.values(foil, one).T for foil in FOILS], -1) for one in measures}

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rearing.io.python import load_python
-from rearing.study.contrasts import Measured
+from rearing.study.contrasts import ItemValues
 from rearing.study.data import Measurements, Results
 from rearing.study.effects import Effects
 
@@ -17,7 +17,7 @@ def analyse(data: Measurements) -> Results:
     by_verb = data.study.contrasts["passive_drop"].but(by=["verb_class", "verb"])
     study = data.study.but(stimulus_contrasts={"passive_drop": by_verb})
     for model in (model for model in data.models if model.has(SUITE)):
-        drops = passives.Drops(Measured(study, model, [SUITE], model.bos("robust")))
+        drops = passives.Drops(ItemValues(study, model, [SUITE], model.bos("robust")))
         found = passives.against_people("robust", drops, people, None)
         for test, theirs in TESTS.items():
             effects.add("robust", SUITE, model, test, "sum", found[theirs])

@@ -9,7 +9,7 @@ import pandas as pd
 from rearing.progress import Progress
 from rearing.settings import read_yaml
 from rearing.stats.estimates import mean_test
-from rearing.study.contrasts import Measured
+from rearing.study.contrasts import ItemValues
 from rearing.study.data import Measurements, Results, number_name
 from rearing.study.effects import Effects, compare_models
 from rearing.study.licensing import CONTROL, GapConstruction, constructions, flag_drops_without_licensing, verdict_table
@@ -53,7 +53,7 @@ def analyse(data: Measurements) -> Results:
                 pair, result = compare_models(by_role[first], ones[test], by_role[second], others[test])
                 effects.add("robust", stimuli, pair, test, "postgap", result)
         for model in data.learning_curves():
-            licensing = Measured(data.study, model, suites[:1], model.bos("robust")).values("licensing", "postgap")
+            licensing = ItemValues(data.study, model, suites[:1], model.bos("robust")).values("licensing", "postgap")
             result = mean_test(licensing.loc["object", CONTROL].to_numpy().T)
             learning.append((stimuli, model.label, model.words_seen, *result[:3]))
     table = effects.table()

@@ -10,7 +10,7 @@ from rearing.settings import read_yaml
 from rearing.stats.accuracy import judge_suite
 from rearing.stats.correlation import pearson, pearson_jackknife, pearson_test, spearman
 from rearing.stats.estimates import Estimate, bootstrap, group_test, mean_test
-from rearing.study.contrasts import Measured
+from rearing.study.contrasts import ItemValues
 from rearing.study.data import Measurements, Model, Results, number_name
 from rearing.study.effects import Effects, Subject
 from rearing.study.responses import attentive
@@ -43,7 +43,7 @@ def analyse(data: Measurements) -> Results:
         for analysis in ANALYSES:
             # The authors' n-gram baselines have sentence boundaries, as the project's own do.
             bos = {m.role: m.bos("robust" if m.card["family"] == "ngram" else analysis) for m in models}
-            scored = {m.role: Drops(Measured(data.study, m, [suite], bos[m.role])) for m in models}
+            scored = {m.role: Drops(ItemValues(data.study, m, [suite], bos[m.role])) for m in models}
             for model in models:
                 drops, labels = scored[model.role], {"analysis": analysis, "stimuli": stimuli, "model": model.label}
                 rows["verbs"] += _verb_rows(drops, human, labels)

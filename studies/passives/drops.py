@@ -8,7 +8,7 @@ import pandas as pd
 
 from rearing.stats.estimates import Estimate, from_components, of_mean
 from rearing.stats.mixed import Fit, fit_mixed
-from rearing.study.contrasts import Measured
+from rearing.study.contrasts import ItemValues
 from rearing.study.data import Model
 from rearing.study.settings import Study
 
@@ -19,18 +19,18 @@ RESAMPLES = 1000
 class Drops:
     """One model's drops, with a column for each seed. Each row of `sentences` has its log probability as `score`."""
 
-    def __init__(self, scores: Measured, measure: str = "bits") -> None:
+    def __init__(self, scores: ItemValues, measure: str = "bits") -> None:
         nats, sentences = math.log(2) if measure == "bits" else 1, scores.sentences("passive_drop", measure)
         self.scores, self.sentences = scores, sentences.assign(score=-nats * sentences["surprisal"])
         self.by_item = nats * scores.values("passive_drop", measure)  # by verb class, verb and item
         self.by_verb = self.by_item.groupby("verb").mean()
 
 
-def other_scorings(study: Study, model: Model, suite: str, usual: Measured) -> Iterator[tuple[str, Drops]]:
+def other_scorings(study: Study, model: Model, suite: str, usual: ItemValues) -> Iterator[tuple[str, Drops]]:
     """The robust analysis's checks on its own way of scoring."""
     if model.run.imported:
         return
-    if len((opposite := Measured(study, model, [suite], not usual.bos)).rows):
+    if len((opposite := ItemValues(study, model, [suite], not usual.bos)).rows):
         yield "sum, no start token" if usual.bos else "sum, start token", Drops(opposite)
     yield "mean a token", Drops(usual, "logprob")
     if model.corpus:

@@ -183,10 +183,10 @@ class Experiment:
         found: dict[str, bool] = {}
         for name, study in self.studies.items():
             if run in self._runs_by_study[name]:
-                more = [one.suite for one in study.contrasts.values() if one.measure in ("slor", "first_word")]
+                slor = [contrast.suite for contrast in study.contrasts.values() if contrast.measure == "slor"]
                 for own, stored in self.suites.names[name].items():
                     has_code = bool(study.file("analysis.py")) and not study.brief_scores
-                    detailed = has_code or any(fnmatchcase(own, one) for one in more)
+                    detailed = has_code or any(fnmatchcase(own, one) for one in slor)
                     found[stored] = found.get(stored, False) or detailed
         is_tested = any(run in self._runs_by_study[name] for name, one in self.studies.items() if one.scores_models)
         return dict.fromkeys(self.suites.benchmarks.values() if is_tested else (), False) | found

@@ -182,7 +182,7 @@ def values_by_level(
     return whole.to_numpy(), {level: values.to_numpy() for level, values in levels.items()}
 
 
-class Measured:
+class ItemValues:
     """A model's values of the contrasts that name no suite, for a study's code. `measure` replaces a contrast's own."""
 
     def __init__(self, study: Study, model: Model, suites: Sequence[str], bos: bool) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.stats.estimates import mean_test
-from rearing.study.contrasts import SENTENCE, Measured
+from rearing.study.contrasts import SENTENCE, ItemValues
 from rearing.study.data import Model
 from rearing.study.effects import flag, is_present
 from rearing.study.settings import Study
@@ -63,7 +63,7 @@ def constructions(
     """Split a model's scores by construction. Each sentence has these measures, and the `characters` that intervene."""
     if not any(map(model.has, suites)):
         return {}
-    scores = Measured(study, model, suites, bos)
+    scores = ItemValues(study, model, suites, bos)
 
     @cache
     def values(contrast: str, measure: str) -> dict[tuple, np.ndarray]:

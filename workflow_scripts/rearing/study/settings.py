@@ -18,7 +18,7 @@ ON_TARGETS, ELSEWHERE, BEYOND = "loss on targets", "loss elsewhere", "loss beyon
 # The measures of a sentence beside plain bits: in nats a token, and over the regions that have certain roles.
 BY_TOKEN, BY_ROLE = ("slor", "logprob"), ("postgap", "local", "first_word", "to_end", "clause", "global")
 MEASURES = ("bits", *BY_TOKEN, *BY_ROLE)
-UNITS = {"bits": "bits", "accuracy": "points", "global": "bits a unit", **dict.fromkeys(BY_TOKEN, "nats a token")}
+UNITS = {"bits": "bits", "accuracy": "points", **dict.fromkeys(BY_TOKEN, "nats a token")}
 
 
 class Choice(Settings):
@@ -79,7 +79,7 @@ class Contrast(Settings):
 
     @property
     def unit(self) -> str:
-        return "accuracy" if not self.factors else self.measure if self.measure in UNITS else "bits"
+        return self.measure if self.factors else "accuracy"
 
     @property
     def factors(self) -> dict[str, tuple[str, str]]:
@@ -277,6 +277,8 @@ class Study(Settings):
             raise ValueError(f"released: its contrast must have `targets`. {suggest(self.released.contrast, targeted)}")
         for name in self.contrasts.keys() & (self.competence.contrasts if self.competence else ()):
             raise ValueError(f"competence.contrasts.{name}: the study has a contrast of that name. Rename one.")
+        for name in (name for name, contrast in self.contrasts.items() if contrast.measure in BY_ROLE):
+            raise ValueError(f"contrasts.{name}: that measure is for a study's own code. Name the `regions` instead.")
         for name, contrast in self.stimulus_contrasts.items():
             if contrast.label or contrast.targets or contrast.choices or not contrast.factors:
                 raise ValueError(f"contrasts.{name}: only a plain `pair` or `interaction` may lack a `suite`")

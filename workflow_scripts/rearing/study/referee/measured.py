@@ -18,12 +18,6 @@ SENTENCE = ["item", "condition"]
 JUDGED = ["region_number", "bos", "n_tokens"]
 
 
-def compared_levels(contrast: Contrast) -> dict[str, tuple[str, str]]:
-    return (
-        {"condition": contrast.pair} if contrast.pair else {column_key(k): v for k, v in contrast.interaction.items()}
-    )
-
-
 class Measured:
     """An accuracy is counted from chance, so that 0 means no preference in each unit.
 
@@ -37,7 +31,7 @@ class Measured:
         if contrast.has_several_suites:
             named = zip(self.suites, tables, strict=True)
             tables = tuple(rows.assign(suite=suite, item=f"{suite}/" + rows["item"]) for suite, rows in named)
-        rows, self.compared = pd.concat(tables, ignore_index=True), compared_levels(contrast)
+        rows, self.compared = pd.concat(tables, ignore_index=True), contrast.factors
         chosen = np.ones(len(rows), bool)
         for factor, levels in (*contrast.narrowed_to.items(), *self.compared.items()):
             chosen &= rows[column_key(factor)].isin(levels).to_numpy()

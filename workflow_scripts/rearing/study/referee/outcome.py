@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rearing.stats.estimates import Estimate
+from rearing.study.settings import UNITS
 
 LEARNED, PARTS, LEAK, SURFACE, MARGIN, SPILLOVER, WORDS = CHECKS = (
     *("learned", "parts", "leak", "surface", "margin", "spillover", "words"),
 )
 # From the worst to the best. What is noted passes, with a caveat in the verdict's sentence.
 FAILED, NOT_MADE, NOTED, PASSED = STATUSES = ("failed", "not made", "noted", "passed")
-UNITS = {"slor": "nats a token", "accuracy": "points"}
 MOST_NAMED = 3
 
 

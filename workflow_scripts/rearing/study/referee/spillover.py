@@ -10,7 +10,7 @@ from rearing.io.tables import column_key
 from rearing.stats.estimates import ALPHA, holm
 from rearing.stats.shares import of_two_shares
 from rearing.study.referee.family import Family
-from rearing.study.referee.measured import Measured, compared_levels
+from rearing.study.referee.measured import Measured
 from rearing.study.referee.outcome import NOTED, PASSED, SPILLOVER, Detail, Outcome, shown, some_of
 from rearing.study.referee.question import Question
 from rearing.study.settings import Contrast
@@ -26,7 +26,7 @@ MOST_CONDITIONS = 32
 def _for_another_suite(ours: Measured, suite: str) -> Contrast | None:
     """Carry a contrast over to a suite that has its conditions. Without its regions, it takes the whole sentence."""
     contrast, rows = ours.contrast, ours.family.scores(suite)[0]
-    needed: dict[str, Iterable[str]] = dict(compared_levels(contrast))
+    needed: dict[str, Iterable[str]] = dict(contrast.factors)
     if contrast.formula:
         needed["condition"] = {one.condition for one in references(parse_formula(contrast.formula))}
 
