@@ -55,13 +55,14 @@ def test_a_new_study_runs_as_it_stands_and_takes_code_of_its_own(folder, pipelin
     )
     run(folder, "snakemake", *options)
     claims = pd.read_csv(results / "claims.csv")
-    assert (
-        list(claims["study"]),
-        claims["verdict"].isin(["supported", "contradicted", "inconclusive", "not learned"]).all(),
-    ) == (
-        ["mine"] * 3,
-        True,
-    )
+    assert list(zip(claims["study"], claims["claim"], strict=True)) == [("mine", 1), ("mine", 2), ("mine", 3)]
+    assert ((claims["low"] < claims["estimate"]) & (claims["estimate"] < claims["high"])).all()
+    # A verdict follows from its interval and the margin of 0.5 bits. Holm's correction or a check can only withhold it.
+    for claim in claims.itertuples():
+        near, far = max(claim.low, -claim.high), max(-claim.low, claim.high)
+        holds, fails = (far < 0.5, near > 0.5) if claim.claim == 3 else (claim.low > 0, claim.high < 0.5)
+        assert claim.unchecked in ("supported" if holds else "contradicted" if fails else "", "inconclusive")
+        assert claim.verdict in (claim.unchecked, "inconclusive", "not learned")
 
     def preference(run_id):
         scores = pd.concat(
