@@ -1,5 +1,6 @@
 """Open what the releases b59f5f5 and 468e827 stored. All that is known of older formats is here."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -65,6 +66,12 @@ def state_design_snapshots(stored: dict[str, Any], *, scored: bool) -> None:
 def probe_place(study: str) -> str:
     """Give the suffix of a study's folders of probes. The first study with probes stored them under none."""
     return "" if study == "hierarchy" else f".{study}"
+
+
+def parse_language(settings: Mapping[str, Any]) -> str | None:
+    """Give a parse's language. Both releases named only the pipeline, whose name starts with the language."""
+    named = re.match("([a-z]{2})_", Path(settings.get("pipeline", "")).name)
+    return settings.get("language") or (named[1] if named else None)
 
 
 def first_release_made(step: str, output: Path, params: Mapping[str, Any]) -> bool:

@@ -1,6 +1,5 @@
 """The stored parse: Parquet shards with a row for each sentence, and its words' annotations joined by tabs."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import repeat
@@ -15,6 +14,7 @@ from rearing.corpus.language import ENGLISH
 from rearing.corpus.store import BATCH, numbers
 from rearing.errors import RearingError
 from rearing.io.stored import read_metadata
+from rearing.migrate import parse_language
 
 FIELDS = ("text", "words", "tags", "pos", "lemmas", "morphs", "deps", "heads")
 SCHEMA = pa.schema({"origin": pa.int64(), **dict.fromkeys(FIELDS, pa.string())})
@@ -118,10 +118,7 @@ class Parsed:
 
 
 def _language_of(file: Path) -> str:
-    """Give a parse's language. An older parse names only its pipeline, whose name starts with the language."""
-    settings = read_metadata(file).get("settings", {})
-    named = re.match("([a-z]{2})_", Path(settings.get("pipeline", "")).name)
-    return settings.get("language") or (named[1] if named else ENGLISH)
+    return parse_language(read_metadata(file).get("settings", {})) or ENGLISH
 
 
 def read_parsed(shards: Sequence[Path], sentences: pa.Table, chosen: np.ndarray | None = None) -> Iterator[Parsed]:

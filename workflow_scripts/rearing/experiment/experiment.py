@@ -35,7 +35,7 @@ class Experiment:
         return SuiteFiles(self.studies, self.config.suites, self.scale.benchmarks, self.designs)
 
     def arm_roles(self, study: Study) -> list[str]:
-        """Those whose models are trained again on each edited corpus."""
+        """List the roles whose models are trained again on each edited corpus."""
         models = {
             role: self.config.models[study.models[role]]
             for role in study.arms_of or study.models
@@ -45,7 +45,7 @@ class Experiment:
 
     @cached_property
     def designs(self) -> dict[str, Design]:
-        """Those that this run's studies follow, with their rows."""
+        """Give the designs that this run's studies follow, with their rows."""
         doses, found = {name: edit.dose for name, edit in self.config.edits.items()}, {}
         for name, study in self.studies.items():
             require(f"The study {name}: design", study.design, self.config.designs, "design")
@@ -55,20 +55,20 @@ class Experiment:
 
     @property
     def studies_by_design(self) -> dict[str, list[str]]:
-        """Those that have contrasts."""
+        """List the studies that follow each design and have contrasts."""
         following = {
             one: [n for n, s in self.studies.items() if s.design == one and s.contrasts] for one in self.designs
         }
         return {design: studies for design, studies in following.items() if studies}
 
     def alignment(self, study: Study) -> str | None:
-        """The name under which the runs of the study's networks share a reserve."""
+        """Give the name under which the runs of the study's networks share a reserve."""
         name = next((name for name, other in self.studies.items() if other is study), None)
         return study.design or (f"{name}-arms" if study.aligned and study.arms and name else None)
 
     @cached_property
     def alignments(self) -> dict[str, list[list[str]]]:
-        """The factors of each. Aligned arms are the levels of one."""
+        """List the factors of each alignment. Aligned arms are the levels of one factor."""
         return {
             name: self.designs[study.design].edits if study.design else [study.arms]
             for study in self.studies.values()
@@ -76,7 +76,7 @@ class Experiment:
         }
 
     def aligned_models(self, study: Study) -> dict[str, NeuralModel]:
-        """By name."""
+        """Give, by name, the study's networks whose runs share a reserve."""
         names = (study.models[role] for role in self.arm_roles(study) if self.alignment(study))
         return {name: model for name in names if isinstance(model := self.config.models[name], NeuralModel)}
 
@@ -148,14 +148,14 @@ class Experiment:
         return found
 
     def runs_behind(self, study: Study) -> list[Run]:
-        """The study's own, and those that they rest on: trials of learning rates, and the models that are continued."""
+        """List the study's runs and those that they rest on: trials of learning rates, and continued models."""
         runs = [member.run for member in (*self.members(study), *self.references(study))]
         for run in runs:
             runs += [other for other in (*self.trials(run.model), *self.starts(run)) if other not in runs]
         return runs
 
     def starts(self, run: Run) -> list[Run]:
-        """What a run continues, if anything, and then the finished model of which that is a snapshot."""
+        """List the run that this one continues, if any, and then the finished model of which that is a snapshot."""
         model = self.config.models[run.model]
         if not isinstance(model, NeuralModel) or not model.start_from:
             return []
@@ -164,14 +164,14 @@ class Experiment:
         return list(dict.fromkeys([start, start.final]))
 
     def suites_read(self, run: Run) -> dict[str, bool]:
-        """Those that its studies read, and for each whether more than its plain surprisals may be needed."""
+        """Give the suites that a run's studies read, and for each whether more than plain surprisals may be needed."""
         read = dict.fromkeys(self._suites_reported(run), False) | self._suites_analysed(run)
         if isinstance(self.config.models[run.model], NgramModel):
             read |= {name: some or read.get(name, False) for name, some in self._suites_of_surface(run).items()}
         return read
 
     def _suites_reported(self, run: Run) -> Iterator[str]:
-        """Give those that competence reports add. A snapshot or a reference gets only samples."""
+        """Yield the suites that competence reports add. A snapshot or a reference gets only samples."""
         for name, samples in self.suites.samples.items():
             if run in (member.run for member in self.references(self.studies[name]) if not member.held_against):
                 yield from samples.values()
@@ -196,7 +196,7 @@ class Experiment:
         return {name: {member.run for member in self.members(study)} for name, study in self.studies.items()}
 
     def suites_scored(self, run: Run) -> list[str]:
-        """A design's many runs get only what is asked of them. Any other gets each suite that any such run needs."""
+        """List a run's suites. A design's runs get only those asked of them, and any other all that such runs need."""
         more = self.suites.of_designs[run.design] if run.design else self.suites.general * self._is_scored_in_full(run)
         return sorted({*self.suites_read(run), *more})
 
@@ -205,7 +205,7 @@ class Experiment:
         return not run.design and any(not study.brief_scores for study in own)
 
     def brief_suites(self, run: Run) -> dict[str, bool]:
-        """Name those on which it is scored only as it was trained, and coarsely. The values are `suites_read`'s."""
+        """Give the suites on which a run is scored coarsely and only as trained. The values are `suites_read`'s."""
         read = self.suites_read(run)
         if self._is_scored_in_full(run):
             return {name: read[name] for name in sorted(read.keys() - self._suites_analysed(run).keys())}
@@ -213,7 +213,7 @@ class Experiment:
 
     @cached_property
     def scored(self) -> dict[str, Member]:
-        """Each language model of any study."""
+        """Give each language model of any study."""
         studies = [study for study in self.studies.values() if study.scores_models]
         return {one.run.id: one for study in studies for one in (*self.members(study), *self.references(study))}
 
@@ -223,7 +223,7 @@ class Experiment:
         return {run.id: run for run in sorted(runs, key=lambda run: run.trial is not None)}
 
     def trials(self, name: str) -> list[Run]:
-        """The runs that choose a model's learning rate: one for each rate, at its first seed."""
+        """List the runs that choose a model's learning rate: one for each rate, at its first seed."""
         model = self.config.models[name]
         rates = model.learning_rates if isinstance(model, NeuralModel) else []
         return [Run(model=name, seed=self.network(name).seeds[0], trial=index) for index in range(len(rates))]
@@ -261,7 +261,7 @@ class Experiment:
         return tokenizer.vocabulary or PRETRAINED_VOCABULARY
 
     def data(self, run: Run) -> str:
-        """Name the text that a run learns from, by its corpus, its tokenizer and any edit."""
+        """Name the token stream that a run learns from: corpus, tokenizer and any edit."""
         model = self.config.models[run.model]
         assert isinstance(model, NeuralModel | NgramModel)
         edit = f"{run.aligned}+{'-'.join(map(str, run.levels))}" if run.aligned else self.edit_of(run)
@@ -291,13 +291,13 @@ class Experiment:
 
     @cached_property
     def edits(self) -> dict[str, Edit]:
-        """Those that this run makes."""
+        """Give the edits that this run makes."""
         names = [edit for one in self.studies.values() for run in self.edited_texts(one) for edit in self.edits_on(run)]
         names += [edit for factors in self.alignments.values() for factor in factors for edit in factor]
         return {name: self.config.edits[name] for name in names}
 
     def stored(self) -> dict[str, Any]:
-        """The config, with the run's studies in full, and without the keys that say how or where to work."""
+        """Give the config with the run's studies in full, and without the keys that say how or where to work."""
         config = self.config.but(studies=self.studies, run=list(self.studies), designs=self.designs)
         stored = config.model_dump(mode="json", exclude=OF_THE_WORK, exclude_defaults=True)
         state_design_snapshots(stored, scored=True)
@@ -307,7 +307,7 @@ class Experiment:
         return [other.snapshot for other in self.runs.values() if other.snapshot and other.final == run]
 
     def pretrained(self, name: str) -> PretrainedModel:
-        """By a run's id, or by the name of a model that only lends its tokenizer."""
+        """Find a pretrained model by a run's id, or by the name of a model that only lends its tokenizer."""
         run = self.runs.get(name) or Run(model=name)
         model = self.config.models[run.model]
         assert isinstance(model, PretrainedModel)
@@ -320,7 +320,7 @@ class Experiment:
         return model.but(imported=[file for file in model.imported if run.seed in (None, file.seed)])
 
     def lineage(self, corpus: str) -> list[str]:
-        """A corpus, the one that it is a sample of, and so on to the one that is built from text and parsed."""
+        """List a corpus, the one that it is a sample of, and so on to the one that is built from text and parsed."""
         parent = self.config.corpora[corpus].sample_of
         return [corpus, *(self.lineage(parent) if parent else [])]
 
@@ -328,13 +328,13 @@ class Experiment:
         return self.config.corpora[corpus].label or corpus
 
     def detectors(self, names: Iterable[str]) -> dict[str, Detector]:
-        """The declared detectors that these names rest on."""
+        """Give the declared detectors that these names rest on."""
         found = {name: self.config.detectors[name] for name in names if name in self.config.detectors}
         parts = [part for detector in found.values() for part in (*detector.union, *detector.difference)]
         return found | (self.detectors(parts) if parts else {})
 
     def corpora(self, study: Study) -> list[str]:
-        """Each that the study's models or treebank rest on."""
+        """List the corpora that the study's models or treebank rest on."""
         models = [
             *(self.config.models[run.model] for run in self.runs_behind(study)),
             *self.aligned_models(study).values(),

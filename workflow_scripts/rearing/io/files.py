@@ -23,12 +23,12 @@ def sha256(path: Path) -> str:
 
 
 def digest(*values: Any) -> str:
-    """A short, stable name for anything that JSON can hold."""
+    """Give a short, stable name to anything that JSON can hold."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def files_under(path: Path) -> list[Path]:
-    """The file itself, or a folder's files in a fixed order. Hidden ones, such as Snakemake's stamps, are left out."""
+    """List a file itself, or a folder's files in a fixed order, without hidden ones such as Snakemake's stamps."""
     if not path.is_dir():
         return [path]
     found, seen = list[Path](), {path.resolve()}
@@ -41,7 +41,7 @@ def files_under(path: Path) -> list[Path]:
 
 
 def checksum(path: Path) -> str:
-    """The SHA-256 of a file, or a digest of a folder's files."""
+    """Give the SHA-256 of a file, or a digest of a folder's files."""
     if not path.is_dir():
         return sha256(path)
     return digest({file.relative_to(path).as_posix(): sha256(file) for file in files_under(path)})
