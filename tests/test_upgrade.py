@@ -16,6 +16,7 @@ from small_project import DESIGNED, rules, snakemake, trained, write_files
 
 pytestmark = pytest.mark.long
 
+SNIFFER = "class Detector:\n    def detect(self, sample, delimiters):\n        return None\n"
 ADDED = {"add": "The {x} fell.", "words": {"x": ["table", "apple"]}, "count": 12, "during": [0.2, 0.9]}
 MORE = {
     "run": ["mine", "other"],
@@ -40,6 +41,8 @@ def stored(tmp_path_factory, pipeline):
         pytest.skip("the git history is not here")
     with tarfile.open(fileobj=io.BytesIO(release.stdout)) as files:
         files.extractall(code, filter="data")
+    # It asked a library that is no longer installed for a table's delimiter.
+    (code / "workflow_scripts/clevercsv.py").write_text(SNIFFER)
     as_then = {"PYTHONPATH": str(code / "workflow_scripts")}
     run(code, "rearing", "init", folder, **as_then)
     snakemake(write_files(folder, merged(DESIGNED, MORE) | {"parser": pipeline}), "archive", **as_then)
