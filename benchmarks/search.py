@@ -13,18 +13,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import torch
-from rearing.models.trainer import Trainer
-from torch.optim.swa_utils import AveragedModel
 from transformers import AutoTokenizer
 
+from benchmarks.stacks import one_run
 from rearing import Scorer
 from rearing.corpus.build import build_corpus
 from rearing.corpus.conventions import conventional
 from rearing.corpus.store import open_split
 from rearing.io.files import digest, read_json, write_json
-from rearing.models.device import choose_device
+from rearing.models.architectures import build_network
 from rearing.models.settings import Architecture, Tokenizer
 from rearing.models.tokenizer import tokenize_corpus, train_tokenizer
+from rearing.runs.stack import Stack
 from rearing.sources.download import fetch
 from rearing.sources.registry import find_sources
 from rearing.workflow.start import shipped_experiment
@@ -66,7 +66,7 @@ CHANGES: list[dict[str, Any]] = [
 ]
 
 
-def train(trial: Trial) -> tuple[Trainer, AveragedModel]:
+def train(trial: Trial) -> tuple[Stack, dict[str, np.ndarray]]:
     """The schedule is fitted to the time that is left, so each trial ends its decay after the same CPU seconds."""
     shape = Architecture(
         family="qwen3", layers=trial.layers, width=trial.width, heads=trial.width // 32, context=trial.context
@@ -81,19 +81,19 @@ def train(trial: Trial) -> tuple[Trainer, AveragedModel]:
         warmup_steps=20,
         evaluate_every=10**9,
     )
-    trainer = Trainer(FOLDER / f"tokens{trial.vocabulary}", shape, recipe, trial.seed, choose_device(0))
-    averaged, start = AveragedModel(trainer.network), time.process_time()
+    trainer = one_run(FOLDER / f"tokens{trial.vocabulary}", shape, recipe, trial.seed)
+    (order,), start, summed, count = trainer.orders, time.process_time(), {}, 0
     while (spent := (time.process_time() - start) / trial.seconds) < 1:
         if trainer.step >= recipe.warmup_steps:
             trainer.steps = int(trainer.step / spent) + 2
-        if trial.epochs > 1 and trainer.order is None and spent * trial.epochs >= 1:
-            read = np.random.default_rng([trial.seed, 0]).permutation(trainer.blocks)[: trainer.step * recipe.batch]
+        if trial.epochs > 1 and order.whole is None and spent * trial.epochs >= 1:
+            read = order.at(0, trainer.step * recipe.batch)
             again = np.random.default_rng(trial.seed).permuted(np.tile(read, (2 * trial.epochs, 1)), axis=1)
-            trainer.order = again.flatten()
-        trainer.take_step()
+            order.whole = again.flatten()
+        trainer.advance(1)
         if spent > 1 - AVERAGED_SHARE:
-            averaged.update_parameters(trainer.network)
-    return trainer, averaged
+            summed, count = {name: summed.get(name, 0) + one for name, one in trainer.weights(0).items()}, count + 1
+    return trainer, {name: one / count for name, one in summed.items()}
 
 
 def judge(trial: Trial) -> dict[str, float]:
@@ -106,16 +106,17 @@ def judge(trial: Trial) -> dict[str, float]:
     heldout = heldout.sample(HELDOUT_SENTENCES, random_state=0)
     zorro = [conventional(line) for one in find_sources("zorro/*") for line in fetch(one).read_text().splitlines()]
 
-    def bits(network: Any, texts: Any) -> np.ndarray:
-        network.set_attn_implementation("sdpa")
-        network.config.max_position_embeddings = 256  # Rotary positions go on, and each context reads the same texts.
+    def bits(weights: dict[str, np.ndarray], texts: Any) -> np.ndarray:
+        # Rotary positions go on, so each context reads the same texts.
+        network = build_network(trainer.shape.but(context=256), trainer.vocabulary, tokenizer.bos_token_id, 0)
+        network.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
         return Scorer(network, tokenizer).score(list(texts))["surprisal"].to_numpy()
 
-    bad, good = bits(trainer.network, zorro).reshape(-1, 2).T
+    bad, good = bits(trainer.weights(0), zorro).reshape(-1, 2).T
     found = {
         "tokens": trainer.tokens_seen,
-        "bits a word": bits(trainer.network, heldout.text).sum() / heldout.words.sum(),
-        "averaged": bits(averaged.module, heldout.text).sum() / heldout.words.sum(),
+        "bits a word": bits(trainer.weights(0), heldout.text).sum() / heldout.words.sum(),
+        "averaged": bits(averaged, heldout.text).sum() / heldout.words.sum(),
         "Zorro": 100 * np.mean(good < bad),
     }
     write_json(kept, found := {name: float(value) for name, value in found.items()})

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import torch
 import transformers
-from rearing.models.trainer import Trainer
 
+from benchmarks.stacks import one_run
 from benchmarks.timing import experiment, seconds
 from rearing.corpus.build import build_corpus
 from rearing.corpus.settings import Corpus, Text
 from rearing.io.stored import read_card
 from rearing.models.architectures import build_network
-from rearing.models.batches import training_batch
-from rearing.models.device import choose_device, training_precision
+from rearing.models.batches import take_blocks
+from rearing.models.device import training_precision
 from rearing.models.settings import Architecture
 from rearing.models.tokenizer import tokenize_corpus, train_tokenizer
+from rearing.runs.stack import Stack
 
 PEER_TOKENS = 2_000_000
 PEER_RATES = (0.001, 0.002, 0.004, 0.008)
@@ -29,25 +30,27 @@ CONFIG = experiment("laptop").config
 SHAPE, OUR_SHAPE = CONFIG.architectures["gpt2_4x128"], CONFIG.architectures["qwen3_2x128"]
 
 
-def our_trainer(tokens: Path, budget: int, seed: int, shape: Architecture = OUR_SHAPE) -> Trainer:
+def our_trainer(
+    tokens: Path, budget: int, seed: int, shape: Architecture = OUR_SHAPE, start: dict | None = None
+) -> Stack:
     changes = {"epochs": budget / read_card(tokens)["tokens"], "evaluate_every": 10**9}
-    return Trainer(tokens, shape, CONFIG.recipes["fast"].model_copy(update=changes), seed, choose_device(0))
+    return one_run(tokens, shape, CONFIG.recipes["fast"].model_copy(update=changes), seed, start)
 
 
 def run_ours(tokens: Path, budget: int, seed: int) -> tuple[float, float]:
     """Held-out loss, and seconds, which include that one evaluation."""
     start, trainer = time.perf_counter(), our_trainer(tokens, budget, seed)
-    while not trainer.finished:
-        trainer.take_step()
-    return trainer.curve[-1]["heldout_loss"], time.perf_counter() - start
+    trainer.advance(trainer.steps)
+    return trainer.curves[0][-1]["heldout_loss"], time.perf_counter() - start
 
 
 def run_peer(tokens: Path, rate: float, seed: int) -> tuple[float, float]:
     """With all that helps it on a CPU: bf16, no dropout, eager attention, fused AdamW and our memory settings."""
     judge = our_trainer(tokens, PEER_TOKENS, seed, SHAPE)
-    blocks = training_batch(judge.stream, judge.blocks, SHAPE.context, PEER_TOKENS // SHAPE.context, seed, 0)[:, :-1]
+    order = judge.orders[0].at(0, PEER_TOKENS // SHAPE.context)
+    blocks = take_blocks(judge.members[0].stream, order, SHAPE.context)[:, :-1]
     torch.manual_seed(seed)
-    network = build_network(SHAPE, judge.corpus["vocabulary"], judge.corpus["start_id"], dropout=0)
+    network = build_network(SHAPE, judge.vocabulary, read_card(tokens)["start_id"], dropout=0)
     network.set_attn_implementation("eager")
     arguments = transformers.TrainingArguments(
         output_dir=str(tokens.parent / "peer"),
@@ -67,8 +70,8 @@ def run_peer(tokens: Path, rate: float, seed: int) -> tuple[float, float]:
     peer = transformers.Trainer(network, arguments, train_dataset=[{"input_ids": b, "labels": b} for b in blocks])
     peer.remove_callback(transformers.PrinterCallback)
     taken = seconds(peer.train)
-    judge.network.load_state_dict(network.state_dict())
-    return judge.heldout_loss(), taken
+    weights = {name: weight.numpy() for name, weight in network.state_dict().items()}
+    return our_trainer(tokens, PEER_TOKENS, seed, SHAPE, weights).heldout_losses()[0], taken
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ import time
 
 import torch
 
+from rearing.models.batches import take_blocks
 from rearing.models.device import without_tf32
 from rearing.runs.stack import Stack
 
@@ -23,11 +24,15 @@ def measure_rate(stack: Stack, steps: int, seconds: float = math.inf) -> float:
     return len(stack.members) * (stack.tokens_seen - seen) / (time.perf_counter() - start)
 
 
-def operations_a_token(stack: Stack, output_rows: int) -> int:
-    """Count six for each weight that a token is multiplied by. Those of attention and Muon do not count."""
-    networks = stack.networks
+def operations_a_token(stack: Stack) -> int:
+    """Count six for each weight that a token needs. Attention, Muon and outputs outside the sample do not count."""
+    networks, recipe, rows = stack.networks, stack.recipe, stack.vocabulary
+    if recipe.output_sample < 1:
+        member, order = stack.members[0], stack.orders[0]
+        targets = take_blocks(member.stream, order.at(0, recipe.batch), stack.shape.context)[:, 1:].unique()
+        rows = round(len(targets) + recipe.output_sample * (rows - len(targets)))
     hidden = (one[0] for name, one in networks.weights.items() if one.ndim == 3 and name not in networks.embeddings)
-    return 6 * (sum(one.numel() for one in hidden) + output_rows * networks.weights[networks.output].shape[2])
+    return 6 * (sum(one.numel() for one in hidden) + rows * networks.weights[networks.output].shape[2])
 
 
 @without_tf32()

@@ -56,6 +56,7 @@ class Stack:
         start_id: int,
         token_budget: int,
         start: Any = None,
+        dtype: torch.dtype | None = None,
     ) -> None:
         """`start` is the weights of a network of ours, or a pretrained network. The optimizer starts anew."""
         if len(members) != 1 and not (members and start is None and can_be_stacked(shape, recipe)):
@@ -69,7 +70,7 @@ class Stack:
         self.orders = [BlockOrder(blocks, one.seed, one.timed, shape.context, places) for one in members]
         self.heldout = [heldout_blocks(one.heldout, shape.context, recipe.evaluate_tokens) for one in members]
 
-        self.dtype = training_precision(device)
+        self.dtype = dtype or training_precision(device)
         seeds, streams = [one.seed for one in members], [one.stream for one in members]
         self.networks = build_networks(shape, recipe, seeds, device, vocabulary, start_id, start)
         self._random = torch.get_rng_state()  # for dropout, whatever else draws between steps
@@ -94,6 +95,11 @@ class Stack:
     @property
     def tokens_seen(self) -> int:
         return self.step * self.recipe.batch * self.shape.context
+
+    @property
+    def parameters(self) -> int:
+        """Count those of one run."""
+        return sum(weight.numel() for weight in self._weights(0).values())
 
     @property
     def finished(self) -> bool:

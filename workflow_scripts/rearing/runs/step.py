@@ -75,6 +75,11 @@ class Step:
         ways = {"compiled": self.mode.compiled, "replayed as a CUDA graph": self.replay and self.replay.graph}
         return " and ".join(way for way, holds in ways.items() if holds) or "eager"
 
+    def make_eager(self) -> bool:
+        """Neither compile nor capture, for comparison. Tells whether that is a change."""
+        before, self.mode, self.replay = self.mode, self.mode._replace(compiled=False, captured=False), None
+        return self.mode != before
+
     def take(self, blocks: np.ndarray, drawn: np.ndarray | None, share: float) -> Later:
         """Start a step, and give each run's loss. `blocks` is (runs, batch), and `drawn` is from `draw_outputs`."""
         with without_tf32(), without_cudnn_attention():
