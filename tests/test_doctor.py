@@ -7,13 +7,15 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from rearing.models.trainer import Trainer
 
 from helpers import QUICK, SMALL, run, tiny_project
 from rearing.doctor import checks, examine
 from rearing.doctor.report import Trial
 from rearing.errors import RearingError
 from rearing.models import cuda
+from rearing.models.optimizers import Optimizer
+from rearing.runs.stack import Stack
+from rearing.runs.step import Step
 from rearing.scoring.head import Head
 
 TRIAL = Trial(architecture=SMALL, recipe=QUICK, recipe_name="quick", vocabulary=300)
@@ -58,7 +60,10 @@ def test_plan_uses_a_gpus_rates_and_no_others(report, tmp_path):
     printed, tokens, disk, checkpoints, _ = plan()
     assert "gpt2_small_512: assumed" in printed
     # Five networks of 124M parameters, each with three checkpoints of four copies in fp32.
-    assert disk > checkpoints == pytest.approx(5 * 0.124 * 3 * 4 * 4, rel=0.02)
+    assert checkpoints == pytest.approx(5 * 0.124 * 3 * 4 * 4, rel=0.02)
+    # Their weights; 100M words as tokens and as a parse; and n-gram models of the orders 2, 3 and 5 on 145M tokens.
+    assert disk - checkpoints == pytest.approx(5 * 0.124 * 4 + 0.1 * (15 + 8) + 0.145 * 6 * (2 + 3 + 5), abs=0.15)
+    assert tokens == 5 * 30 * 145e6
 
     tried = report["architectures"]["gpt2_small_512"]["tried"]
     shape = tried["architecture"] | {"layers": 12, "width": 768, "heads": 12, "context": 512}
@@ -75,15 +80,22 @@ def test_plan_uses_a_gpus_rates_and_no_others(report, tmp_path):
     assert hours == pytest.approx(tokens / 1e5 / 3600, abs=0.1)
 
 
+def test_it_passes_for_a_qwen3(tmp_path):
+    trial = TRIAL.but(architecture=SMALL.but(family="qwen3"))
+    examine.examine({"small": trial}, 0, tmp_path / "report.json")
+    found = json.loads((tmp_path / "report.json").read_text())["architectures"]["small"]
+    assert (found["step"], found["attention"], found["resumed_off_by"]) == ("eager", "plain matrix products", 0)
+
+
 def only_small_micro_batches_fit(patch):
-    real = Trainer._summed_loss
+    real = Step._summed_losses
 
-    def summed_loss(self, blocks, *rest):
-        if len(blocks) > 2:
+    def summed_losses(self, leaves, ids, samples):
+        if ids.shape[1] > 2:
             raise torch.OutOfMemoryError("CUDA out of memory.")
-        return real(self, blocks, *rest)
+        return real(self, leaves, ids, samples)
 
-    patch.setattr(Trainer, "_summed_loss", summed_loss)
+    patch.setattr(Step, "_summed_losses", summed_losses)
 
 
 def damaged_checkpoints(patch):
@@ -91,7 +103,7 @@ def damaged_checkpoints(patch):
 
     def save(folder, *arguments):
         real(folder, *arguments)
-        next(folder.glob("*.pt")).write_bytes(b"")
+        next(folder.glob("*.npz")).write_bytes(b"")
 
     patch.setattr(checks, "save_checkpoint", save)
 
@@ -99,6 +111,11 @@ def damaged_checkpoints(patch):
 def a_wrong_scorer(patch):
     real = Head.read_out
     patch.setattr(Head, "read_out", lambda *arguments: (found := real(*arguments))._replace(bits=found.bits * 1.01))
+
+
+def a_stack_that_scores_wrongly(patch):
+    real = Stack.token_bits
+    patch.setattr(Stack, "token_bits", lambda *arguments: real(*arguments) * 1.01)
 
 
 def an_old_driver(patch):
@@ -119,22 +136,23 @@ def a_v100(patch):
     [
         (only_small_micro_batches_fit, "memory", r"Set `recipes.quick.micro_batch` to 2"),
         (
-            lambda patch: patch.setattr("rearing.models.trainer.rate_share", lambda *_: 0),
+            lambda patch: patch.setattr("rearing.runs.stack.rate_share", lambda *_: 0),
             "training",
             "did not fall.*`learning_rate`",
         ),
         (
-            lambda patch: patch.setattr("rearing.models.trainer.rate_share", lambda *_: math.inf),
+            lambda patch: patch.setattr("rearing.runs.stack.rate_share", lambda *_: math.inf),
             "training",
             "Lower the recipe's",
         ),
         (damaged_checkpoints, "resuming", "another file system"),
         (
-            lambda patch: patch.setattr(torch.optim.Optimizer, "load_state_dict", lambda *_: None),
+            lambda patch: patch.setattr(Optimizer, "state", lambda *_: {}),
             "resuming",
             "Reinstall",
         ),
         (a_wrong_scorer, "scoring", "does not agree with a plain pass.*TF32"),
+        (a_stack_that_scores_wrongly, "scoring", "does not agree with a plain pass"),
         (
             lambda patch: patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1e9)),
             "disk",
@@ -143,7 +161,18 @@ def a_v100(patch):
         (an_old_driver, "device", "580.*CUDA 12"),
         (a_v100, "device", "no kernels for the V100.*CUDA 12"),
     ],
-    ids=["memory", "no learning", "divergence", "checkpoint", "optimizer", "scorer", "disk", "old driver", "V100"],
+    ids=[
+        "memory",
+        "no learning",
+        "divergence",
+        "checkpoint",
+        "optimizer",
+        "scorer",
+        "stack",
+        "disk",
+        "old driver",
+        "V100",
+    ],
 )
 def test_a_planted_fault_fails_with_its_advice(tmp_path, monkeypatch, plant, check, advice):
     plant(monkeypatch)

@@ -5,16 +5,17 @@ from contextlib import contextmanager
 
 import pytest
 import torch
-from rearing.models.trainer import Trainer
 
 from helpers import QUICK, SMALL, run, shipped_suite, train
 from rearing.doctor.checks import attention_kernel
 from rearing.errors import RearingError
 from rearing.io.stored import read_card
 from rearing.probe.encoder import Encoder
+from rearing.runs import gpu_check
 from rearing.scoring.loading import load_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
+from stacks import BRIEF, LSTM, MEMBERS, QWEN, SIZES, curve_losses, stack_of, trained
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")]
 
@@ -55,7 +56,7 @@ def test_pretrained_scores(hub):
 
 
 @pytest.mark.parametrize("compiled", ["0", "1"])
-@pytest.mark.parametrize("family", ["gpt2", "opt", "lstm"])
+@pytest.mark.parametrize("family", ["gpt2", "opt", "lstm", "qwen3"])
 def test_training(toy, tmp_path, monkeypatch, family, compiled):
     shape = SMALL.model_copy(update={"family": family, "context": 128})
     on_cpu = train(toy / "tokens", tmp_path / "cpu", shape)
@@ -65,37 +66,46 @@ def test_training(toy, tmp_path, monkeypatch, family, compiled):
     assert_scores_agree(on_gpu)
 
 
-def test_resuming(toy, tmp_path):
-    from rearing.models.checkpoints import load_checkpoint, save_checkpoint
-
-    def trainer():
-        return Trainer(toy / "tokens", SMALL, QUICK.model_copy(update={"dropout": 0.1}), 1, torch.device("cuda"))
-
-    first = trainer()
-    first.take_step()
-    save_checkpoint(tmp_path, 1, first.state_dict())
-    unbroken = [first.take_step() for _ in range(3)]
-    second = trainer()
-    second.load_state_dict(load_checkpoint(tmp_path))
-    assert [second.take_step() for _ in range(3)] == pytest.approx(unbroken, abs=1e-2)
+@pytest.mark.parametrize("compiled", ["0", ""])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, None], ids=str)
+def test_a_captured_stack_gives_each_run_what_the_cpu_gives_it_alone(monkeypatch, dtype, compiled):
+    monkeypatch.setenv("REARING_COMPILE", compiled)
+    recipe = BRIEF.but(output_sample=0.25, micro_batch=4)
+    stack = trained(QWEN, recipe, MEMBERS, "cuda", dtype)
+    assert stack.stepper.manner == "compiled and " * (not compiled) + "replayed as a CUDA graph"
+    for place, one in enumerate(MEMBERS):
+        alone = curve_losses(trained(QWEN, recipe, [one]))
+        assert curve_losses(stack, place) == pytest.approx(alone, abs=1e-4 if dtype == torch.float32 else 0.05)
 
 
-@pytest.mark.parametrize("family", ["gpt2", "opt"])
-def test_compiling_keeps_the_flash_kernel(toy, monkeypatch, family):
+def test_the_gpu_check_passes():
+    assert gpu_check.check(QWEN, BRIEF, MEMBERS, **SIZES)
+
+
+@pytest.mark.parametrize(("shape", "dropout"), [(SMALL, 0.1), (QWEN, 0)], ids=["with dropout", "captured"])
+def test_resuming(shape, dropout):
+    recipe = BRIEF.but(dropout=dropout, epochs=4)
+    (first := stack_of(shape, recipe, device="cuda")).advance(5)
+    state = first.state(0)
+    first.advance(100)
+    (second := stack_of(shape, recipe, device="cuda")).load_states([state])
+    second.advance(100)
+    assert curve_losses(second) == pytest.approx(curve_losses(first), abs=1e-3)
+
+
+@pytest.mark.parametrize("family", ["gpt2", "opt", "qwen3"])
+def test_compiling_keeps_the_flash_kernel(monkeypatch, family):
     if torch.cuda.get_device_capability() < (8, 0):
         pytest.skip("this GPU has no flash kernel")
     monkeypatch.setenv("REARING_COMPILE", "1")
-    torch.compiler.reset()
-    trainer = Trainer(toy / "tokens", SMALL.model_copy(update={"family": family}), QUICK, 1, torch.device("cuda"))
-    trainer.take_step()
-    assert "flash" in attention_kernel(trainer)
+    (stack := stack_of(SMALL.but(family=family), device="cuda", dtype=None)).advance(1)
+    assert (attention_kernel(stack), stack.stepper.manner) == ("flash", "compiled")
 
 
-def test_the_lstm_never_runs_in_fp16(toy):
-    trainer = Trainer(toy / "tokens", SMALL.model_copy(update={"family": "lstm"}), QUICK, 1, torch.device("cuda"))
-    seen = set()
-    trainer.network.lstm.register_forward_hook(lambda _, __, output: seen.add(output[0].dtype))
-    trainer.take_step()
+def test_the_lstm_never_runs_in_fp16():
+    stack, seen = stack_of(LSTM, device="cuda", dtype=None), set()
+    stack.networks.network.lstm.register_forward_hook(lambda _, __, output: seen.add(output[0].dtype))
+    stack.advance(1)
     assert seen == {torch.float32}
 
 

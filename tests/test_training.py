@@ -9,25 +9,26 @@ from contextlib import chdir
 import pytest
 import torch
 import transformers
-from rearing.models.trainer import Trainer
 
 import plain
 from helpers import BIN, QUICK, SMALL, build_tokens, experiment_of, suite_of, train
 from rearing.errors import RearingError
 from rearing.io.files import sha256, write_json, write_text
 from rearing.io.stored import read_card, read_measurement, write_card
-from rearing.models import trainer as trainer_module
 from rearing.models.architectures import build_network, final_states, use_training_attention
+from rearing.models.batches import heldout_blocks
 from rearing.models.checkpoints import load_checkpoint, save_checkpoint
-from rearing.models.device import choose_device
 from rearing.models.loss import summed_loss
-from rearing.models.optimizers import orthogonalise, rate_share
+from rearing.models.optimizers import orthogonalise, rate_share, weight_groups
 from rearing.models.settings import Tokenizer
+from rearing.models.token_stream import open_stream
+from rearing.runs.stack import Stack
 from rearing.scoring.loading import load_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
 from rearing.study.runs import Run
 from rearing.workflow.jobs import Job, Records, describe
+from stacks import stack_of
 from toy_corpus import toy_text
 
 CPU = torch.device("cpu")
@@ -53,11 +54,12 @@ def test_training_learns_and_is_seeded(toy, tmp_path, family):
 
 
 @pytest.mark.parametrize(("family", "tables"), [("gpt2", 1), ("opt", 1), ("lstm", 0)])
-def test_sinusoidal_positions_start_in_order_and_learn_slowly(toy, family, tables):
-    trainer = Trainer(toy / "tokens", changed(SMALL, family=family), changed(QUICK, positions="sinusoidal"), 1, CPU)
-    rates = [(w, group["peak"]) for o in trainer.optimizers for group in o.param_groups for w in group["params"]]
-    assert sorted(id(weight) for weight, _ in rates) == sorted(map(id, trainer.network.parameters()))
-    slow = [weight for weight, rate in rates if rate == pytest.approx(QUICK.learning_rate / 10)]
+def test_sinusoidal_positions_start_in_order_and_learn_slowly(family, tables):
+    stack = stack_of(changed(SMALL, family=family), changed(QUICK, positions="sinusoidal"))
+    of_adam, of_muon = weight_groups(stack.networks, stack.recipe)
+    rates, weights = [(name, group.peak_rate) for group in of_adam + of_muon for name in group.names], stack.weights(0)
+    assert sorted(name for name, _ in rates) == sorted(weights)
+    slow = [weights[name] for name, rate in rates if rate == pytest.approx(QUICK.learning_rate / 10)]
     assert len(slow) == tables
     for table in slow:
         likeness = (table[0] @ table[:5].T).tolist()
@@ -74,7 +76,7 @@ def test_a_finished_model_is_an_ordinary_folder(toy, tmp_path):
     assert list(table["surprisal"]) == pytest.approx(
         plain.region_surprisals(folder, regions, tokenizer.bos_token_id), abs=1e-3
     )
-    blocks = Trainer(toy / "tokens", SMALL, QUICK, 1, CPU).heldout
+    blocks = heldout_blocks(open_stream(toy / "tokens", "heldout"), SMALL.context, QUICK.evaluate_tokens)
     loss = torch.nn.functional.cross_entropy(network(blocks[:, :-1]).logits.flatten(0, 1), blocks[:, 1:].flatten())
     assert read_card(folder)["heldout_loss"] == pytest.approx(loss.item(), abs=1e-4)
     assert read_card(folder / "snapshots/1000")["tokens_seen"] == 1024
@@ -114,49 +116,20 @@ def test_schedules():
     assert shares == {"hold": [0.1, 1, 1], "linear": [0.1, 1, 0.5], "cosine": [0.1, 1, pytest.approx(0.5)]}
 
 
-def test_accumulation_keeps_the_effective_batch(toy, monkeypatch):
-    monkeypatch.setattr(trainer_module, "training_precision", lambda _: torch.float32)
-    losses = []
-    for micro_batch in (None, 3):
-        trainer = Trainer(toy / "tokens", SMALL, changed(QUICK, optimizer="adamw", micro_batch=micro_batch), 1, CPU)
-        losses.append([trainer.take_step() for _ in range(5)])
-    assert losses[0] == pytest.approx(losses[1], abs=1e-4)
-
-
-def test_fp16_with_loss_scaling_learns_as_fp32_does(toy, monkeypatch):
-    losses = []
-    for dtype in (torch.float32, torch.float16):
-        monkeypatch.setattr(trainer_module, "training_precision", lambda _, dtype=dtype: dtype)
-        trainer = Trainer(toy / "tokens", SMALL, QUICK, 1, CPU)
-        losses.append([trainer.take_step() for _ in range(10)])
-    assert trainer.scaler.is_enabled()
-    assert losses[0] == pytest.approx(losses[1], abs=0.02)
-
-
-def test_early_stopping_returns_to_the_best_weights(toy, monkeypatch):
-    trainer = Trainer(toy / "tokens", SMALL, changed(QUICK, evaluate_every=1, patience=2), 1, CPU)
-    monkeypatch.setattr(trainer, "heldout_loss", iter([5.0, 4.0, 4.5, 4.2, 1.0]).__next__)
-    seen = []
-    while not trainer.finished:
-        trainer.take_step()
-        seen.append(trainer.network.lm_head.weight.clone())
-    assert (trainer.step, trainer.restore_best()["step"]) == (4, 2)
-    assert torch.equal(trainer.network.lm_head.weight, seen[1])
+def test_early_stopping_returns_to_the_best_weights(monkeypatch):
+    stack, seen = stack_of(SMALL, changed(QUICK, epochs=4, evaluate_every=1, patience=2)), []
+    monkeypatch.setattr(stack, "heldout_losses", iter([[5.0], [4.0], [4.5], [4.2], [1.0]]).__next__)
+    while not stack.finished:
+        stack.advance(1)
+        seen.append(stack.weights(0)["transformer.wte.weight"])
+    assert (stack.step, stack.restore_best()[0]["step"]) == (4, 2)
+    assert [(stack.weights(0)["transformer.wte.weight"] == one).all() for one in seen] == [False, True, False, False]
 
 
 def test_a_loss_that_is_not_finite_stops_training(toy, tmp_path):
     with pytest.raises(RearingError, match=r"loss is nan at step.*learning_rate"):
         train(toy / "tokens", tmp_path / "m", recipe=changed(QUICK, learning_rate=1e30))
     assert not (tmp_path / "m").exists()
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
-def test_a_job_without_its_gpu_fails_unless_the_cpu_is_allowed(monkeypatch):
-    monkeypatch.setenv("REARING_ALLOW_CPU", "0")
-    with pytest.raises(RearingError, match=r"given a GPU.*allow_cpu"):
-        choose_device(1)
-    monkeypatch.setenv("REARING_ALLOW_CPU", "1")
-    assert choose_device(1) == CPU
 
 
 LONG = changed(QUICK, epochs=8, dropout=0.1, patience=100)
@@ -181,7 +154,7 @@ def start_training(toy, out, recipe=LONG):
 
 def stop_after_new_checkpoint(job, out, sign, delay):
     def checkpoints():
-        return set(out.with_suffix(".root").glob("checkpoints/*/*.pt"))
+        return set(out.with_suffix(".root").glob("checkpoints/*/*.npz"))
 
     before = checkpoints()
     while len(checkpoints() - before) < 2:
@@ -197,7 +170,7 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_weights(toy, tmp_path
     draw, out = random.Random(0), tmp_path / "broken"
     for sign in (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
         stop_after_new_checkpoint(start_training(toy, out), out, sign, draw.uniform(0, 0.25))
-    newest = max(out.with_suffix(".root").glob("checkpoints/*/*.pt"))
+    newest = max(out.with_suffix(".root").glob("checkpoints/*/*.npz"))
     newest.write_bytes(newest.read_bytes()[:-100])
     assert start_training(toy, out).wait() == 0
     assert start_training(toy, tmp_path / "whole").wait() == 0
@@ -213,10 +186,10 @@ def test_a_checkpoint_from_other_settings_or_data_is_never_resumed(toy, tmp_path
     def leave_checkpoints(out):
         with monkeypatch.context() as patch:
             patch.setenv("REARING_CHECKPOINT_MINUTES", "0")
-            patch.setattr(Trainer, "restore_best", lambda _: 1 / 0)
+            patch.setattr(Stack, "restore_best", lambda _: 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 train(toy / "tokens", out)
-        assert list(out.with_suffix(".root").glob("checkpoints/*/*.pt"))
+        assert list(out.with_suffix(".root").glob("checkpoints/*/*.npz"))
         return out
 
     other_data = build_tokens(tmp_path, toy_text(seed=1)) / "tokens"
@@ -230,11 +203,11 @@ def test_a_checkpoint_from_other_settings_or_data_is_never_resumed(toy, tmp_path
 
 def test_a_full_disk_gives_a_clear_error_and_destroys_nothing(toy, tmp_path):
     finished = weights(train(toy / "tokens", tmp_path / "m"))
-    save_checkpoint(tmp_path / "checkpoints", 1, {"step": 1})
+    save_checkpoint(tmp_path / "checkpoints", {"step": 1})
     write_json(tmp_path / "a.json", "before")
     writes = [
         lambda: train(toy / "tokens", tmp_path / "m", seed=2),
-        lambda: save_checkpoint(tmp_path / "checkpoints", 2, {"step": torch.zeros(10_000)}),
+        lambda: save_checkpoint(tmp_path / "checkpoints", {"step": 2, "weights": torch.zeros(10_000).numpy()}),
         lambda: write_text(tmp_path / "a.json", "x" * 10_000),
         lambda: build_tokens(tmp_path, toy_text(100)),
     ]

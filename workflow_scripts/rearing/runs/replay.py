@@ -1,5 +1,6 @@
 """Keep a GPU busy: replay a step as a CUDA graph, and pass its inputs and losses without a wait."""
 
+import gc
 from collections.abc import Callable
 
 import numpy as np
@@ -39,6 +40,7 @@ class Replay:
 
     def _capture(self, step: Callable[[], None]) -> None:
         """Capturing computes nothing, so a failure leaves the weights as they were."""
+        gc.collect()  # An earlier stack's graph must not be freed in the middle.
         graph = torch.cuda.CUDAGraph()
         try:
             # A failed capture does not put back the stream that it found, so the outer block does.

@@ -128,7 +128,7 @@ class Step:
             if totals:
                 torch._foreach_add_(totals, found)
             else:
-                totals = [one.contiguous() for one in found]
+                totals = _apart(found)
             losses += part.detach()
             del found
         sizes = (weight.shape[1:] for weight in self.networks.weights.values())
@@ -148,6 +148,15 @@ class Step:
                 for run, part in enumerate(parts)
             ]
         )
+
+
+def _apart(gradients: Sequence[Tensor]) -> list[Tensor]:
+    """Make each safe to change in place. An LSTM's two biases may be given one and the same."""
+    first = {gradient.data_ptr(): place for place, gradient in enumerate(gradients)}
+    return [
+        one.contiguous() if first[one.data_ptr()] == place else one.clone(memory_format=torch.contiguous_format)
+        for place, one in enumerate(gradients)
+    ]
 
 
 def _by_run(tensor: Tensor) -> Sequence[Tensor]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 TOKENS, FINAL_GAIN, OUTPUT = "model.embed_tokens.weight", "model.norm.weight", "lm_head.weight"
 INITIAL_SPREAD = 0.02
+ATTEND_BY_HAND = ("cpu",)  # where the fused kernel's backward pass is slow
 
 
 def layer_sizes(shape: "Architecture") -> dict[str, tuple[int, ...]]:
@@ -125,7 +126,7 @@ def _rotated(x: Tensor, turns: Tensor) -> Tensor:
 def _mixed(query: Tensor, key: Tensor, value: Tensor, visible: Tensor | None, dropped: float) -> Tensor:
     """Attend, with (blocks, heads, time, head) in and out. With no mask it is causal."""
     (blocks, heads, time, head), group = query.shape, query.shape[1] // key.shape[1]
-    if query.device.type == "cpu" and visible is None:  # The fused kernel's backward pass is slow there.
+    if query.device.type in ATTEND_BY_HAND and visible is None:
         future = torch.full((time, time), -torch.inf, dtype=query.dtype).triu(1).repeat(group, 1)
         # Heads that share their keys and values are rows of one product.
         scores = torch.baddbmm(future, query.view(-1, group * time, head), key.flatten(0, 1).mT, alpha=head**-0.5)
