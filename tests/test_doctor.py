@@ -61,8 +61,8 @@ def test_plan_uses_a_gpus_rates_and_no_others(report, tmp_path):
     assert "gpt2_small_512: assumed" in printed
     # Five networks of 124M parameters, each with three checkpoints of four copies in fp32.
     assert checkpoints == pytest.approx(5 * 0.124 * 3 * 4 * 4, rel=0.02)
-    # Their weights; 100M words as tokens and as a parse; and n-gram models of the orders 2, 3 and 5 on 145M tokens.
-    assert disk - checkpoints == pytest.approx(5 * 0.124 * 4 + 0.1 * (15 + 8) + 0.145 * 6 * (2 + 3 + 5), abs=0.15)
+    # Their weights; 100M words under two tokenizers and as a parse; and a bigram and a trigram on 145M tokens.
+    assert disk - checkpoints == pytest.approx(5 * 0.124 * 4 + 0.1 * (2 * 15 + 8) + 0.145 * 6 * (2 + 3), abs=0.15)
     assert tokens == 5 * 30 * 145e6
 
     tried = report["architectures"]["gpt2_small_512"]["tried"]

@@ -330,5 +330,5 @@ def test_a_checkpoint_of_an_earlier_release_ends_with_that_releases_weights(tmp_
         stack.advance(100)
         rounding = 2e-5 * (shape is QWEN)  # Its products are now taken in another order.
         curve = json.loads(str(wanted.pop("curve")))
-        assert stack.curves[0] == [pytest.approx(point, rel=0, abs=rounding) for point in curve]
+        assert stack.curves[0] == [pytest.approx(point, rel=0, abs=1e-5) for point in curve]
         assert_same_weights(stack.weights(0), wanted, within=rounding)

@@ -60,20 +60,22 @@ def initial_weights(shape: "Architecture", vocabulary: int, seed: int) -> dict[s
 
 
 class _UnitRms(torch.autograd.Function):
-    """An RMS norm with no gain, whose gradient needs only its output."""
+    """An RMS norm with no gain, whose gradient needs only its output. It makes its input contiguous on the way."""
 
     @staticmethod
     def forward(ctx: Any, x: Tensor) -> Tensor:
         squares = torch.linalg.vector_norm(x, dim=-1, keepdim=True).square_()
         scale = squares.div_(x.shape[-1]).add_(NORM_EPSILON).rsqrt_()
-        ctx.save_for_backward(unit := x * scale, scale)
+        ctx.save_for_backward(unit := torch.mul(x, scale, out=x.new_empty(x.shape)), scale)
+        ctx.strides = x.stride()
         return unit
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Tensor:
         unit, scale = ctx.saved_tensors
         along = (buffer := gradient * unit).mean(-1, keepdim=True)
-        return torch.addcmul(gradient, unit, along, value=-1, out=buffer).mul_(scale)
+        result = buffer if buffer.stride() == ctx.strides else unit.new_empty_strided(unit.shape, ctx.strides)
+        return torch.mul(torch.addcmul(gradient, unit, along, value=-1, out=buffer), scale, out=result)
 
 
 class _Gate(torch.autograd.Function):
@@ -150,13 +152,13 @@ def _layer(
 
     def heads(weight: Tensor) -> Tensor:  # (runs, blocks, heads, time, head)
         product = torch.bmm(unit, (weight * first_gain[:, None]).to(dtype).mT)
-        return product.view(runs, -1, time, weight.shape[1] // head, head).transpose(2, 3).contiguous()
+        return product.view(runs, -1, time, weight.shape[1] // head, head).transpose(2, 3)
 
     def placed(weight: Tensor, gain: Tensor) -> Tensor:
         normed = _unit(heads(_paired(weight, head))) * _paired(gain, head)[:, None, None, None]
         return _rotated(normed, turns).to(dtype).flatten(0, 1)
 
-    value = heads(of_value).flatten(0, 1)
+    value = heads(of_value).contiguous().flatten(0, 1)
     mixed = _mixed(placed(of_query, query_gain), placed(of_key, key_gain), value, visible, dropped)
     x = _added(x, mixed.transpose(1, 2).reshape(x.shape), of_mixed)
     both = (torch.cat([gate, up], 1) * second_gain[:, None]).to(dtype)
