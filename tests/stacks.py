@@ -5,9 +5,6 @@ import torch
 
 from helpers import QUICK, SMALL
 from rearing.doctor.sample_text import draw_ids
-from rearing.io.files import read_json
-from rearing.io.stored import read_card
-from rearing.models.token_stream import TIMED, open_stream
 from rearing.runs.stack import Member, Stack
 
 CPU = torch.device("cpu")
@@ -28,14 +25,6 @@ MEMBERS = [member(1), member(2, 600, np.uint16), member(3, 900, timed=[[10, 30, 
 
 def stack_of(shape=QWEN, recipe=BRIEF, members=MEMBERS[:1], device=CPU, dtype=torch.float32, **more):
     return Stack(shape, recipe, members, torch.device(device), dtype=dtype, **SIZES | more)
-
-
-def stack_on(tokens, shape, recipe, seed=1, start=None):
-    """A stack of one, on a folder of tokens."""
-    card = read_card(tokens)
-    timed = read_json(tokens / TIMED) if "timed" in card else ()
-    run = Member(seed, open_stream(tokens), open_stream(tokens, "heldout"), timed)
-    return stack_of(shape, recipe, [run], start=start, **{key: card[key] for key in SIZES})
 
 
 def trained(*arguments, **more):

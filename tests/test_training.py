@@ -11,6 +11,7 @@ import torch
 import transformers
 
 import plain
+from benchmarks.bare_runs import bare_order
 from helpers import BIN, QUICK, SMALL, build_tokens, experiment_of, suite_of, train
 from rearing.errors import RearingError
 from rearing.io.files import sha256, write_json, write_text
@@ -23,6 +24,7 @@ from rearing.models.optimizers import orthogonalise, rate_share, weight_groups
 from rearing.models.settings import Tokenizer
 from rearing.models.token_stream import open_stream
 from rearing.runs.stack import Stack
+from rearing.runs.text import TextFiles
 from rearing.scoring.loading import load_model
 from rearing.scoring.regions import Layout, score_table
 from rearing.sources.settings import PretrainedModel
@@ -135,18 +137,12 @@ def test_a_loss_that_is_not_finite_stops_training(toy, tmp_path):
 LONG = changed(QUICK, epochs=8, dropout=0.1, patience=100)
 
 
-def start_training(toy, out, recipe=LONG):
-    arguments = {
-        "tokens": str(toy / "tokens"),
-        "architecture": SMALL,
-        "recipe": recipe,
-        "seed": 1,
-        "snapshots": [20000],
-    }
-    arguments |= {"rates": None, "rate_rank": 0, "root": out.with_suffix(".root")}
+def start_training(toy, out):
+    order = bare_order(TextFiles(str(toy / "tokens")), SMALL, LONG, 1, [20000])
+    arguments = {"orders": [order], "root": out.with_suffix(".root")}
     with chdir(out.parent):
         job = describe(Job("train_model", out.name, params=arguments), Records("results/test"), set_date=False)
-    command = [BIN / "rearing", "step", job, out, out.with_suffix(".parquet"), "--log", out.with_suffix(".log")]
+    command = [BIN / "rearing", "step", job, out.with_suffix(".json"), "--log", out.with_suffix(".log")]
     return subprocess.Popen(
         command, cwd=out.parent, env=os.environ | {"REARING_CHECKPOINT_MINUTES": "0.0005"}, stderr=subprocess.DEVNULL
     )
@@ -173,7 +169,8 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_weights(toy, tmp_path
     newest = max(out.with_suffix(".root").glob("checkpoints/*/*.npz"))
     newest.write_bytes(newest.read_bytes()[:-100])
     assert start_training(toy, out).wait() == 0
-    assert start_training(toy, tmp_path / "whole").wait() == 0
+    for folder in (out, tmp_path / "whole"):  # The first is in its store by now.
+        train(toy / "tokens", folder, recipe=LONG, snapshots=[20000])
     log = out.with_suffix(".log").read_text()
     assert (log.count("resumed from"), log.count("Stopped by a signal"), log.count("is torn")) == (4, 1, 1)
     for part in ("", "snapshots/20000"):

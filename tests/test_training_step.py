@@ -9,6 +9,7 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from benchmarks.stacks import one_run
 from helpers import QUICK, SMALL
 from rearing.models import optimizers
 from rearing.models.architectures import build_network, final_states
@@ -16,7 +17,7 @@ from rearing.models.families import qwen3_stack
 from rearing.models.loss import summed_loss
 from rearing.models.output_sample import draw_outputs, sample_outputs
 from rearing.runs import replay, step
-from stacks import BRIEF, CPU, MEMBERS, QWEN, assert_same_weights, curve_losses, stack_of, stack_on, trained
+from stacks import BRIEF, CPU, MEMBERS, QWEN, assert_same_weights, curve_losses, stack_of, trained
 
 ONE_LAYER, SAMPLED = QWEN.but(layers=1), BRIEF.but(output_sample=0.25, micro_batch=4)
 
@@ -57,7 +58,7 @@ def test_a_sampled_training_ends_no_worse_than_a_whole_one(toy):
     """Early on, either may lead by a third of a nat."""
     losses = []
     for share in (1, 0.25):
-        stack = stack_on(toy / "tokens", SMALL, QUICK.but(optimizer="adamw", epochs=2, output_sample=share))
+        stack = one_run(toy / "tokens", SMALL, QUICK.but(optimizer="adamw", epochs=2, output_sample=share), 1)
         stack.advance(stack.steps)
         losses += stack.heldout_losses()
     whole, sampled = losses

@@ -96,7 +96,7 @@ class _Pass:
         self.texts = [read_text(task.text) for task in tasks]
         shape, recipe, members, sizes = members_of(tasks, self.texts)
         self.stack = Stack(shape, recipe, members, device, **sizes, start=keeper.start(tasks[0]))
-        self.parameters = sum(weight.size for weight in self.stack.weights(0).values())
+        self.parameters = self.stack.parameters
         clock.saving = len(tasks) * self.parameters / PARAMETERS_SAVED_A_SECOND
         self.step_tokens = tasks[0].recipe["batch"] * tasks[0].network["context"]
 
