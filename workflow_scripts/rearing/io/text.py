@@ -4,6 +4,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -34,6 +35,13 @@ def tidy_lines(text: str) -> str:
     return "\n".join(map(tidy, text.replace("\r\n", "\n").split("\n"))).strip("\n") if "\n" in text else tidy(text)
 
 
+def _reads_as_western(sample: bytes, encoding: str) -> bool:
+    """Tell whether Windows-1252 gives the same letters. A short list with "café" may be taken for Windows-1250."""
+    with suppress(LookupError, UnicodeError):
+        return not sample.isascii() and sample.decode(encoding) == sample.decode("windows-1252")
+    return False
+
+
 def stream_lines(file: IO[bytes], name: object, encoding: str | None = None) -> Iterator[str]:
     """Give a file's lines, each with a plain newline. Only Unicode and Windows-1252 need no `encoding`."""
     way_out = "Save it as UTF-8 text, or name its `encoding`, such as cp1252 (Western European), mac_roman or cp1251."
@@ -41,6 +49,8 @@ def stream_lines(file: IO[bytes], name: object, encoding: str | None = None) -> 
         sample = file.read(SAMPLE_BYTES).replace(b"\r", b"\n")  # Line ends are no evidence of a Mac's encoding.
         found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, encoding_era=ERAS, exclude_encodings=OTHER_MACS)
         encoding = known if (known := str(found["encoding"]).lower()) in UNNAMED_ENCODINGS else "utf-8"
+        if _reads_as_western(sample, known):
+            encoding = "windows-1252"
         file.seek(0)
     try:
         with io.TextIOWrapper(file, encoding) as text:
