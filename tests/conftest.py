@@ -1,3 +1,4 @@
+import gc
 import os
 
 # Two test processes share two cores.
@@ -5,6 +6,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
     os.environ.setdefault(variable, "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # A job's second thread must not spin while others want the core.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each job compiles the package again
+gc.disable()  # until the tests are collected
 
 from pathlib import Path  # noqa: E402
 
@@ -16,6 +18,11 @@ from rearing.errors import RearingError  # noqa: E402
 from rearing.sources.settings import PretrainedModel  # noqa: E402
 from toy_corpus import toy_text  # noqa: E402
 
+LONGEST = """
+    workflow install own_study accumulation freshness training reading_times planted_claims published_numbers tutorial
+    known_truth packs upgrade continuing fict competence scoring doctor config actions masked scorer edited_study
+"""
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -23,17 +30,15 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The longest file starts first, so that the other process has work beside it."""
-    items.sort(key=lambda item: item.path.name != "test_workflow.py")
+    """Start the longest files first, so that both processes end together."""
+    places = {f"test_{name}.py": place for place, name in enumerate(LONGEST.split())}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
 
 
-@pytest.fixture(scope="module", autouse=True)
-def cold_on_a_cluster(request):
-    """A fork of the warm server would be no child of its Slurm job."""
-    with pytest.MonkeyPatch.context() as patch:
-        if request.node.get_closest_marker("slurm"):
-            patch.setenv("COLD", "1")
-        yield
+def pytest_collection_finish():
+    """Keep the libraries' million objects out of each collection of garbage."""
+    gc.freeze()
+    gc.enable()
 
 
 def _folder(variable):

@@ -42,6 +42,11 @@ def missing(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+def long(*values):
+    """Mark these parameters of a test as long."""
+    return [pytest.param(value, marks=pytest.mark.long) for value in values]
+
+
 def project_config(**changes):
     config = yaml.safe_load((ROOT / "config.yaml").read_text())
     for key, value in changes.items():
@@ -110,8 +115,8 @@ def tiny_project(folder, *, laid_out=False):
 def run(folder, *command, bin_folder=BIN, succeeds=True, **environment):
     """Gives what the command printed. `rearing` and `snakemake` start warm, unless COLD is set."""
     environment = os.environ | environment
-    if command[0] in ("rearing", "snakemake") and bin_folder == BIN:
-        environment = warmed(environment)
+    if command[0] in ("rearing", "snakemake"):
+        environment = warmed(environment, bin_folder)
     done = subprocess.run(
         [bin_folder / command[0], *map(str, command[1:])],
         cwd=folder,

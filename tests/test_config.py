@@ -86,6 +86,7 @@ def test_a_mistake_stops_snakemake_before_any_job_with_no_traceback(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.long
 def test_the_paper_dag_and_its_plan_need_no_network(tmp_path):
     offline = {"REARING_MIRROR": "", "HF_HUB_OFFLINE": "1"}
     printed = run(tiny_project(tmp_path), "snakemake", "--profile", "slurm", "-n", "--config", "scale=paper", **offline)

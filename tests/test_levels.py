@@ -21,6 +21,7 @@ def test_3_to_7_percent_of_1000_nulls_are_rejected(name):
     assert keeps_its_level(name)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "runs"), SLOW.items())
 def test_the_p_values_of_a_few_nulls_are_uniform(name, runs):
     for test, p in p_values(NULLS[name](), runs).items():

@@ -48,6 +48,7 @@ def test_a_wrong_name_is_refused_with_the_right_ones():
         rearing.load(ROOT / "results")
 
 
+@pytest.mark.long
 def test_the_first_releases_archive_opens_whole(tmp_path):
     done = subprocess.run(["git", "-C", ROOT, "archive", "b59f5f5", "results/archive"], capture_output=True)
     if done.returncode:

@@ -23,8 +23,9 @@ OPPOSITES = {
 CANNOT_CONTRADICT = {("aann", 4, "robust"), ("aann", 7, "robust")}
 WORLDS = vars(planted) | vars(planted_designs)
 OTHER_WORLDS = dict.fromkeys([("fict", 6), ("fict", 7)], "small_fict")
+QUICK = ("aann", "passives", "wh_exposure")
 CLAIMS = [
-    (path.parent.name, number)
+    pytest.param(path.parent.name, number, marks=() if path.parent.name in QUICK else pytest.mark.long)
     for path in sorted(ROOT.glob("studies/*/claims.yaml"))
     for number, claim in load_claims(path).claims.items()
     if claim.checks

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from statsmodels.formula.api import mixedlm
 
-from helpers import ROOT, project_config, shipped_study, shipped_suite, with_scores
+from helpers import ROOT, long, project_config, shipped_study, shipped_suite, with_scores
 from rearing.errors import RearingError
 from rearing.io.stored import read_card, read_measurement
 from rearing.scoring.imported import ImportedScores, import_scores, read_token_scores
@@ -59,6 +59,7 @@ def chang(chang_scores, reference):
     return ours.merge(theirs.assign(item="chang_" + theirs["suite"] + "/" + theirs["item_id"]), validate="one_to_one")
 
 
+@pytest.mark.long
 def test_changs_sentences(chang, chang_scores):
     assert len(chang) == 1280
     assert (chang["text"] == chang["sentence"]).all()
@@ -102,6 +103,7 @@ def our_term(term):
     return term
 
 
+@pytest.mark.long
 def test_changs_37_fits(chang, chang_scores, reference):
     misaligned = (chang["region_surprisal"] == 0) & (chang["local"] > 0)
     assert misaligned.sum() == 40
@@ -132,6 +134,7 @@ def test_changs_37_fits(chang, chang_scores, reference):
     assert not fits
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["wh", "adjunct", "complex_np", "subject"])
 def test_wilcoxs_gpt2_surprisals(gpt2, mirror, name):
     listing = mirror / "wilcox2024/suites/test_sents.txt"
@@ -273,6 +276,7 @@ def their_forms(path, items, suffix="_score"):
     return table[["construction_score", *(foil + suffix for foil in FOILS)]].to_numpy()
 
 
+@pytest.mark.long
 def test_aann_in_gpt2(gpt2, mirror, aann_items):
     rows = scored(gpt2, Suite("aann", [s for s in aann_items if s.factors["prefix_state"] == "sound"]))
     forms = forms_by_state(measured("aann", {"aann": rows}))["sound"]["aann", "logprob"]
@@ -293,7 +297,9 @@ def test_slor_from_the_authors_stored_scores(mirror, aann_items, states, percent
     assert round(100 * Forms(slor[..., 0], slor[..., :1] - slor[..., 1:]).correct.mean(), 1) == percent
 
 
-@pytest.mark.parametrize("name", ["fgd_subject", "fgd_object", "fgd_pp", "fgd_hierarchy", "fgd-embed3", "fgd-embed4"])
+@pytest.mark.parametrize(
+    "name", ["fgd_object", *long("fgd_subject", "fgd_pp", "fgd_hierarchy", "fgd-embed3", "fgd-embed4")]
+)
 def test_syntaxgym(gpt2, mirror, reference, name):
     suite = read_suite(mirror / f"syntaxgym/{name}.json")
     formulas = suite.predictions[name][: 1 if name == "fgd_hierarchy" else None]

@@ -36,6 +36,7 @@ def test_the_slopes_are_those_of_least_squares_and_surprisal_gains_only_where_it
     assert abs(fits(planted(0, [0, 0, 0]))[GAIN].estimate) < 0.005
 
 
+@pytest.mark.long
 def test_the_interval_over_stories_covers_the_planted_slope():
     totals = [fits(planted(seed, [3, 2, 1]))[TOTAL] for seed in range(150)]
     assert 0.91 <= np.mean([one.low < 6 < one.high for one in totals]) <= 0.99

@@ -87,6 +87,7 @@ def assert_matches_plain(folder, start_id, shares_prefixes=True):
     return model
 
 
+@pytest.mark.long
 def test_smollm2(hub):
     assert_matches_plain(hub("HuggingFaceTB/SmolLM2-135M"), 0)
     plain.opened.cache_clear()

@@ -147,6 +147,7 @@ def test_it_is_small_enough_to_track():
     assert sum(path.stat().st_size for path in files_under(ARCHIVE)) < 40_000_000
 
 
+@pytest.mark.long
 def test_it_names_no_folder_of_the_machine_that_made_it(texts):
     assert not re.findall(r"[\"'\s=]/\w+/[\w./]+", texts)
 
@@ -161,6 +162,7 @@ def test_it_holds_no_released_scores():
     assert not (ARCHIVE / "measurements/outside").exists()
 
 
+@pytest.mark.long
 def test_it_holds_no_sentence_of_the_authors_suites(texts, mirror):
     def runs_of_words(text):
         words = re.findall(r"\w+", text.lower())

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from helpers import BIN
 from warm import warmed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or "COLD" in os.environ, reason="All commands start cold.")
@@ -17,7 +18,7 @@ def start(folder, program, **environment):
     (folder / "rearing").write_text(program)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     command = [sys.executable, folder / "rearing", "two words"]
-    return subprocess.Popen(command, cwd=folder, env=warmed(os.environ | environment), text=True, **pipes)
+    return subprocess.Popen(command, cwd=folder, env=warmed(os.environ | environment, BIN), text=True, **pipes)
 
 
 def test_a_fork_has_the_libraries_and_all_else_from_its_caller(tmp_path):
@@ -33,6 +34,11 @@ sys.exit("stopped")
     fork = start(tmp_path, program, PYTHONPATH=str(tmp_path / "code"), WORD="word", OMP_NUM_THREADS="2")
     assert fork.communicate("typed") == (f"True\na copy|['two words']|{tmp_path}|word|typed|2\n", "stopped\n")
     assert fork.returncode == 1
+
+
+def test_a_job_of_slurm_starts_cold(tmp_path):
+    program = "import sys; print('torch' in sys.modules)"
+    assert start(tmp_path, program, SLURM_JOB_ID="1").communicate()[0] == "False\n"
 
 
 def test_forks_draw_other_random_numbers(tmp_path):

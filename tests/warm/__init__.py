@@ -14,22 +14,22 @@ READ_AT_IMPORT = ("HF_", "TRANSFORMERS_", "CUDA_", "MPL", "XDG_", "HOME", "LANG"
 
 
 @cache
-def _server(settings):
+def _server(python, settings):
     folder = tempfile.TemporaryDirectory(prefix="warm-")
     address = f"{folder.name}/socket"
     rest = {name: value for name, value in os.environ.items() if not name.startswith(READ_AT_IMPORT)}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    server = subprocess.Popen([sys.executable, HERE / "server.py", address], env=rest | dict(settings), **pipes)
+    server = subprocess.Popen([python, HERE / "server.py", address], env=rest | dict(settings), **pipes)
     atexit.register(folder.cleanup)
     atexit.register(server.communicate)
     assert server.stdout.readline() == b"ready\n"
     return address
 
 
-def warmed(environment):
-    """The environment in which `rearing` and `snakemake` start warm. With COLD set, they start as a user's do."""
+def warmed(environment, bin_folder):
+    """Give the environment in which `rearing` and `snakemake` start warm. With COLD set, they start as a user's do."""
     if environment.get("COLD") or sys.platform != "linux":
         return environment
     settings = frozenset(item for item in environment.items() if item[0].startswith(READ_AT_IMPORT))
     path = os.pathsep.join(filter(None, [str(HERE), environment.get("PYTHONPATH")]))
-    return environment | {"WARM_SERVER": _server(settings), "PYTHONPATH": path}
+    return environment | {"WARM_SERVER": _server(bin_folder / "python", settings), "PYTHONPATH": path}

@@ -24,5 +24,7 @@ def hand_over(address):
 
 
 program = next((word for word in sys.orig_argv[1:3] if word != "-m"), "")
-if program.rpartition("/")[2] in ("rearing", "snakemake") and "WARM_SERVER" in os.environ:
-    hand_over(os.environ["WARM_SERVER"])
+address = os.environ.get("WARM_SERVER")
+# A fork of the server would be no part of the Slurm job that asked for it.
+if address and program.rpartition("/")[2] in ("rearing", "snakemake") and "SLURM_JOB_ID" not in os.environ:
+    hand_over(address)
