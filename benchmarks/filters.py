@@ -1,5 +1,6 @@
 """Each filter of studies/fict: the share of its own paradigms that it catches, and of the `laptop` corpus."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -14,6 +15,9 @@ from rearing.edits.finding.detectors import build_detector
 from rearing.edits.finding.match import Detect
 from rearing.suites.reader import read_suite
 from rearing.workflow.inputs import Inputs
+
+# docs/studies.md gives the cause for each that is below 95%.
+AT_LEAST = defaultdict(lambda: 0.95, {"fict-det-adj-noun": 0.92, "fict-binding-domain": 0.9})
 
 
 def filters() -> dict[str, Detect]:
@@ -42,9 +46,12 @@ def main() -> None:
     detectors, lengths = filters(), np.load(f"{tokens}/sentence_lengths.npy")
     sentences = read_parsed(list(map(Path, parse)), open_split(Path("results/laptop/corpora/children")))
     matched = np.array([[bool(detect(sentence)) for detect in detectors.values()] for sentence in sentences])
-    recalls: dict[str, list[str]] = {}
+    recalls: dict[str, list[float]] = {}
     for edit, _, missed, count in caught(Parser(laptop.config.parser)):
-        recalls.setdefault(edit, []).append(f"{100 - 100 * len(missed) / count:.1f}")
+        recalls.setdefault(edit, []).append(1 - len(missed) / count)
     for edit, hits in zip(detectors, matched.T, strict=True):
         share = lengths[hits].sum() / lengths.sum()
-        print(f"| `{edit}` | {', '.join(recalls[edit])} | {hits.sum():,} | {share:.3%} |", flush=True)
+        percents = ", ".join(f"{100 * recall:.1f}" for recall in recalls[edit])
+        print(f"| `{edit}` | {percents} | {hits.sum():,} | {share:.3%} |", flush=True)
+    if weak := [edit for edit, some in recalls.items() if np.mean(some) < AT_LEAST[edit]]:
+        raise SystemExit(f"These catch too little of their paradigms: {', '.join(weak)}")

@@ -1,11 +1,10 @@
 """The sixth study: its filters on BLiMP, and its reanalysis against the authors' own differences."""
 
-from collections import defaultdict
-
 import pandas as pd
 import pytest
+from scipy.stats import binom
 
-from benchmarks.filters import caught, filters
+from benchmarks.filters import AT_LEAST, caught, filters
 from helpers import ROOT, experiment_of
 from rearing.corpus.readers import read_sentences
 from rearing.corpus.settings import Text
@@ -16,9 +15,6 @@ from rearing.report.analyse import analyse
 from rearing.study.data import Measurements
 from rearing.study.released import prepare_released
 
-# docs/studies.md gives the cause for each that is below 95%.
-AT_LEAST = defaultdict(lambda: 0.95, {"fict-det-adj-noun": 0.92, "fict-binding-domain": 0.9})
-
 
 def test_it_has_no_python_and_is_off_by_default():
     assert not list((ROOT / "studies/fict").rglob("*.py"))
@@ -28,9 +24,11 @@ def test_it_has_no_python_and_is_off_by_default():
 
 @pytest.mark.long
 def test_each_filter_catches_its_paradigms(parser, mirror):
-    found = pd.DataFrame([(edit, 1 - len(missed) / count) for edit, _, missed, count in caught(parser)])
+    """On each fifth sentence. `benchmarks/run filters` holds all of them to the same shares."""
+    found = pd.DataFrame([(edit, len(missed), count) for edit, _, missed, count in caught(parser, every=5)])
     assert len(found) == 31
-    assert all(share >= AT_LEAST[edit] for edit, share in found.groupby(0)[1].mean().items())
+    for edit, missed, count in found.groupby(0).sum().itertuples():
+        assert missed <= binom.ppf(0.99, count, 1 - AT_LEAST[edit]), edit
 
 
 def test_each_filter_finds_something_in_a_rehearsal(parser, tmp_path):

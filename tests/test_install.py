@@ -1,5 +1,6 @@
 """The package, installed in a new environment outside the checkout."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -62,6 +63,7 @@ def test_an_installed_package_runs_the_workflow(tmp_path, monkeypatch, origin):
     small = "corpora={mine_text: {words: 10000, heldout_share: 0.1}}"
     run(folder, "rearing", "run", "--config", "run=mine", small, **installed)
     assert body_pages(folder / "results/demo/paper.pdf")[0].startswith("Does a model that has never seen")
+    shutil.rmtree(folder / "studies/mine")  # or the tiny run would train it again, at its own size
     tiny = ("--configfile", "tiny.yaml", "--config", "leave_out=[gpt2]")  # Half of the time, and no file of ours.
     run(tiny_project(folder, laid_out=True), "snakemake", *tiny, **installed)
     assert (folder / "results/tiny/paper.pdf").read_bytes().startswith(b"%PDF")
