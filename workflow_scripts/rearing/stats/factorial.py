@@ -55,7 +55,9 @@ class Factorial:
         variance, freedom = of_mean(weights @ values)
         if not freedom:
             return 0.0, 0
-        noise = (self._residuals(values - values.mean(1, keepdims=True)) ** 2).sum() / (self.freedom * freedom)
+        # The residuals' sum of squares, from the runs' products with each other, which is one pass over the items.
+        products = values @ values.T - values.shape[1] * np.outer(means := values.mean(1), means)
+        noise = max(np.trace(self._residuals(products)), 0) / (self.freedom * freedom)
         return max(variance - (weights**2).sum() * noise / values.shape[1], 0.0), freedom
 
 

@@ -97,8 +97,8 @@ class _Tables:
             for test, of_test in outcomes.items():
                 for subject, result in _tests(of_test):
                     self.effects.add("robust", contrast.suite, subject, test, contrast.unit, result, choice=choice)
-            for model, rows in self.selected(name, variant, self.data.designed):
-                for table, row in Designed(self.data, model).add(name, variant, choice, rows, self.effects):
+            for model in (one for one in self.data.designed if all(map(one.has, suites_of(variant, one)))):
+                for table, row in Designed(self.data, model).add(name, variant, choice, self.effects):
                     self.rows[table].append(row)
         for model, rows in self.selected(name, contrast, self.data.learning_curves()):
             found = outcome(name, contrast, model, rows)

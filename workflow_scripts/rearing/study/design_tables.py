@@ -1,17 +1,20 @@
 """What each edit of a design does to each of a study's contrasts. An effect is an average over the other edits."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
 from rearing.stats.estimates import Estimate
-from rearing.stats.factorial import Factorial, Part
+from rearing.stats.factorial import Part
 from rearing.stats.shares import of_two_shares
-from rearing.study.contrasts import values_by_level
+from rearing.study.contrasts import selected_rows, values_by_level
 from rearing.study.data import Measurements, Model
 from rearing.study.effects import Effects, Subject, subject_of
+from rearing.study.referee import family
+from rearing.study.referee.measured import Measured
 from rearing.study.settings import BEYOND, ELSEWHERE, ON_TARGETS, Contrast
 from rearing.study.targets import ALL_OTHERS, ALL_TARGETS, TARGETS_OF, aimed_at
 
@@ -24,7 +27,8 @@ class Designed:
     def __init__(self, data: Measurements, model: Model) -> None:
         assert data.setup.design
         self.data, self.model, self.design = data, model, data.setup.design
-        self.fit = Factorial(self.design.matrix(run.number or 0 for run in model.runs), self.design.looks)
+        self.runs = family.Designed(model, self.design)
+        self.fit = self.runs.fit
         self.who, self.labels = subject_of(model, ""), data.setup.edit_labels
 
     def _marked(self, result: Estimate) -> Estimate:
@@ -105,11 +109,20 @@ class Designed:
             )
             yield edit, list(names[aimed]), own, rest
 
-    def add(
-        self, name: str, contrast: Contrast, choice: str, scores: pd.DataFrame, effects: Effects
-    ) -> Iterator[tuple[str, tuple]]:
+    def _values(self, name: str, contrast: Contrast) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Measure all runs at once. The first also goes the plain way, which reports any mistake in the contrast."""
+        first = replace(self.model, folders=self.model.folders[:1])
+        plain = values_by_level(name, contrast, first, selected_rows(name, contrast, first))
+        if contrast.measure == "bits":
+            measured = Measured(name, contrast, self.runs)
+            whole = measured.uncentred(measured.everything)
+            if whole.shape[1] == plain[0].shape[1]:  # Otherwise a later run lacks a score.
+                return whole, {level: measured.uncentred(measured.levels[level]) for level in plain[1]}
+        return values_by_level(name, contrast, self.model, selected_rows(name, contrast, self.model))
+
+    def add(self, name: str, contrast: Contrast, choice: str, effects: Effects) -> Iterator[tuple[str, tuple]]:
         """Add the contrast's tests to `effects`, and give the rows of the other tables, each with its table's name."""
-        whole, levels = values_by_level(name, contrast, self.model, scores)
+        whole, levels = self._values(name, contrast)
         measures = {name: whole} | {f"{name} {level}": some for level, some in levels.items() if not contrast.targets}
         tests = [test for measure, values in measures.items() for test in self.tests(measure, values, contrast.unit)]
         tests += self.target_tests(name, contrast, levels) if contrast.targets else []
@@ -127,7 +140,7 @@ class Designed:
             for level, some in {ALL_TARGETS: own, ALL_OTHERS: rest, **levels}.items():
                 if some is not None:
                     place = (name, self.who.label, edit, self.labels[edit], level, level in (ALL_TARGETS, *aimed))
-                    change = self.difference([(self.design.effect(edit), some)], contrast.unit)
+                    change = self.difference([(self.runs.effect(edit), some)], contrast.unit)
                     yield "targets", (*place, contrast.unit, *self._off_and_on(edit, some), *change[:3])
 
     def point_in_training(self, name: str, contrast: Contrast, scores: pd.DataFrame) -> Iterator[tuple[str, tuple]]:
@@ -146,7 +159,7 @@ class Designed:
             yield "design_learning", (*place, *self._off_and_on(edit, values), *change)
 
     def _off_and_on(self, edit: str, values: np.ndarray) -> list[float]:
-        means = (self.design.mean(off=[edit]), self.design.mean([edit]))
+        means = (self.runs.without(edit), self.runs.level(edit))
         return [self.fit.weights(weights) @ values.mean(1) for weights in means]
 
     def _is_claimed(self, role: str, test: str) -> bool:

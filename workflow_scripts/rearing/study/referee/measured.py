@@ -93,6 +93,11 @@ class Measured:
         values, kept = self._aligned(mask, formula)
         return (some := values[:, kept])[:, ~np.isnan(some).any(0)]
 
+    def uncentred(self, mask: np.ndarray) -> np.ndarray:
+        """Give the same, with an accuracy as 1 or 0."""
+        values, kept = self._aligned(mask, "")
+        return (some := values[:, kept] + self.chance[kept])[:, ~np.isnan(some).any(0)]
+
     def by_item(self, mask: np.ndarray) -> pd.DataFrame:
         values, kept = self._aligned(mask, "")
         return pd.DataFrame(values[:, kept], columns=self.items[kept]).dropna(axis=1)

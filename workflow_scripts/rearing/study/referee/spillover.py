@@ -103,7 +103,7 @@ def _measures(family: Family, suite: str) -> Iterator[tuple[str, str, np.ndarray
         costs[f"{condition} less {others}"] = has_it, measured.weighted(weights)
     for paradigm, mask in paradigms.items():
         if stated.get(paradigm):
-            yield paradigm, "accuracy", measured.values(mask) + measured.chance[measured.item[mask][0]]
+            yield paradigm, "accuracy", measured.uncentred(mask)
         inside = np.bincount(measured.item, mask, len(measured.items)) > 0
         for name, (has_it, values) in costs.items():
             some = values[:, inside & has_it]
