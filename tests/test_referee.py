@@ -214,9 +214,21 @@ def test_a_leak_needs_a_bound(world, levels, survivors, status, words):
 
 @LAYOUTS
 def test_a_removal_that_costs_nothing_may_only_have_leaked(world):
-    unchanged = [claim("net vs net.no_x", expect="negligible")]
-    (row,) = world(["no_x"], unchanged, lambda edits, rows: 4, left=lambda edit: 200).itertuples()
-    assert (row.unchecked, row.verdict) == ("supported", "inconclusive")
+    claims, left = [claim("net vs net.no_x", expect="negligible"), claim("net vs net.wide")], {"no_x": 200, "wide": 0}
+    found = world(list(left), claims, lambda edits, rows: 4 - 3 * ("wide" in edits), left=left.get)
+    assert (list(found["unchecked"]), list(found["verdict"])) == (["supported"] * 2, ["inconclusive", "supported"])
+
+
+@pytest.mark.parametrize("layout", ["design"])
+def test_an_edit_that_is_a_control_for_this_measure_needs_no_bound(world):
+    claims = [claim("net vs net.no_x", "c p"), claim("net vs net.no_x", "*q", expect="negligible")]
+
+    def truth(edits, rows):
+        return 4 - 2 * ("no_x" in edits) * (rows["kind"] == "p")
+
+    found = world(["no_x"], claims, truth, PAIR | {"by": "kind"}, left=lambda edit: 200)
+    assert list(found["verdict"]) == ["supported"] * 2
+    assert found["checks"][1].startswith("learned: passed; parts: passed; margin: passed")
 
 
 @pytest.mark.parametrize("layout", ["design", "arms", "models"])

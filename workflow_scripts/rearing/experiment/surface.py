@@ -36,7 +36,7 @@ def edit_facts(config: Config, name: str) -> EditFacts:
         is_control=all(isinstance(action, RemoveRandom) for action in edit.actions),
         takes_away=not only_adds and "suites" not in edit.also,
         series=edit.dose.of if edit.dose else "",
-        amount=edit.dose.amount if edit.dose else 0,
+        strength=edit.dose.amount * (-1 if edit.dose.unit.endswith("kept") else 1) if edit.dose else 0,
     )
 
 

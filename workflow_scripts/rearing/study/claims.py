@@ -41,7 +41,8 @@ class Check(Settings):
 
     def may_read(self, contrast: str) -> bool:
         """Tell whether any of its tests could be one of this contrast's, whose names start with the contrast's."""
-        return any(fnmatchcase(contrast, pattern.partition(" ")[0]) for pattern in self.tests)
+        starts = (re.split(r"[*?[]", f"{pattern} ")[0] for pattern in self.tests)
+        return any(start.startswith(f"{contrast} ") or f"{contrast} ".startswith(start) for start in starts)
 
 
 class Value(Settings):

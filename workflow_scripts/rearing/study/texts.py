@@ -17,7 +17,7 @@ class EditFacts(Settings):
     is_control: bool = False
     takes_away: bool = False  # whether the model has less to go on, for the same stimuli
     series: str = ""  # of doses
-    amount: float = 0
+    strength: float = 0  # within it
 
     def covers(self, other: Self) -> bool:
         """Tell whether this edit is aimed at all that the other is."""
@@ -26,10 +26,9 @@ class EditFacts(Settings):
 
     def is_more_of(self, other: Self) -> bool:
         """Tell whether the other edit is a smaller dose of this one."""
-        if other.only_adds:
-            return bool(other.series) and self.series == other.series and self.amount > other.amount
-        is_alike = (self.series and self.series == other.series) or (self.removes and self.removes == other.removes)
-        return bool(is_alike) and other.keeps_some and not self.keeps_some
+        if self.series and self.series == other.series:
+            return self.strength > other.strength
+        return bool(self.removes) and self.removes == other.removes and other.keeps_some and not self.keeps_some
 
 
 class Text(Settings):

@@ -115,7 +115,8 @@ class Question:
 
     def holds(self, found: Estimate) -> bool:
         if not self.expects_nothing:
-            return found.low > 0
+            chance = self.measured.chance.mean() * self.is_level
+            return found.low > (self.check.above - chance if self.check.above else 0)
         return found.high < self.margin and (self.check.expect == "absent" or found.low > -self.margin)
 
     def within(self, selection: Selection, only: int | None = None, *, alone: bool = False) -> Self:

@@ -85,7 +85,12 @@ class Review:
         facts = question.facts(question.edit)
         is_whole = bool(facts.removes) and not facts.keeps_some and not question.test.endswith(ELSEWHERE)
         losses = [one for _, one in self.questions if not one.is_level and not one.expects_nothing]
-        is_aimed_elsewhere = any((one.edit == question.edit) != (one.measured is question.measured) for one in losses)
+        is_aimed_elsewhere = any(
+            one.test != question.test
+            if one.edit == question.edit
+            else one.test == question.test and not one.facts(one.edit).covers(facts)
+            for one in losses
+        )
         spares = question.expects_nothing and not question.is_level and question.holder == "" and not question.terms[1:]
         return spares and is_whole and not is_aimed_elsewhere
 

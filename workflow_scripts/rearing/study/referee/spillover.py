@@ -20,7 +20,7 @@ from rearing.suites.suite import PAIR, PARADIGM
 COLUMNS = ["model", "edit", "label", "suite", "test", "measure", "unedited", "edited", "estimate", "low", "high", "p"]
 LISTED = [*COLUMNS, "p_adjusted", "searched", "evidence"]
 ALWAYS_LISTED = 3
-MOST_CONDITIONS = 32
+MOST_CONDITIONS = 200
 
 
 def _for_another_suite(ours: Measured, suite: str) -> Contrast | None:

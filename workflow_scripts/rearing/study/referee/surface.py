@@ -15,7 +15,7 @@ from rearing.study.referee.question import Question
 
 # If an n-gram gives the right sentence this probability in a forced choice, a larger lead is only more confidence.
 SOLVED = 0.95
-NATS = {"bits": math.log(2), "slor": 1}
+NATS = {"bits": math.log(2), "slor": 1, "logprob": 1}
 REMEDY = "Stimuli with more words between the cue and the critical word than an n-gram spans would decide it."
 
 
