@@ -54,7 +54,7 @@ def parts(checks: pd.DataFrame) -> Markdown:
     lines = [
         (
             row["claim"],
-            readable(f"{row['test']}: " * several[index] + row["part"]),
+            readable(f"{row['test']}: {row['part']}" if several[index] else row["part"]),
             "–" if pd.isna(row["unedited"]) else amount(row["unedited"], row["measure"]),
             _found(row),
         )
