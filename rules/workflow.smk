@@ -66,7 +66,8 @@ onstart:
     hold_folder()
     if not {"review", "rearchive"}.intersection(workflow.dag_settings.targets):  # Their scale is the archive's.
         print(banner(started))
-    note_uses(orders)
+    if not {"plan", "write_pack", "merge_pack"}.intersection(workflow.dag_settings.targets):
+        note_uses(orders)
 
 
 wildcard_constraints:

@@ -12,9 +12,13 @@ import time
 import pytest
 import yaml
 
-from helpers import BIN, QUICK, SMALL, run, train
+from benchmarks.bare_runs import bare_order, run_bare
+from helpers import BIN, QUICK, SMALL, build_tokens, run, train
+from rearing.archive.store import collect_runs
+from rearing.errors import RearingError
 from rearing.io.stored import read_card
 from rearing.migrate import training_digest
+from rearing.runs.text import TextFiles
 from rearing.settings import written_out
 from rearing.workflow.project import lay_out
 from small_project import CONFIG, items, rules, snakemake, trained, write_files
@@ -158,6 +162,16 @@ def test_a_snapshot_that_is_added_later_is_the_one_that_training_would_have_kept
     later = train(toy / "tokens", tmp_path / "b", snapshots=[1000, 3000])
     for part in ("", "snapshots/1000", "snapshots/3000"):
         assert (later / part / "model.safetensors").read_bytes() == (at_once / part / "model.safetensors").read_bytes()
+
+
+def test_a_run_is_trained_again_when_its_corpus_comes_out_otherwise_under_the_same_key(tmp_path):
+    order = bare_order(TextFiles(str(build_tokens(tmp_path, toy_text(200)) / "tokens")), 2)
+    first = read_card(run_bare(order, tmp_path))["checksum"]
+    build_tokens(tmp_path, toy_text(200, seed=1))
+    with pytest.raises(RearingError, match="as its corpus is now"):
+        collect_runs([order], [], tmp_path, {}, tmp_path)
+    assert first != read_card(run_bare(order, tmp_path))["checksum"] == order.text.card["checksum"]
+    assert len(list(tmp_path.glob("store/*/model"))) == 2
 
 
 def test_a_training_has_the_digest_that_each_release_stored_it_under():

@@ -63,7 +63,8 @@ def test_the_tiny_configuration_and_a_design_give_a_local_runs_tables(tmp_path):
     jobs = [
         (rule_of[job], *rest) for job, *rest in (line.split("|") for line in accounts.splitlines()) if job in rule_of
     ]
-    assert len(jobs) == len(rule_of) > 50
+    assert len(jobs) == len(rule_of)
+    assert {"parse_corpus", "plan_alignment", "fit_ngram", "analyse_mine"} <= set(rule_of.values())
     for rule, partition, resources, state in jobs:
         expected = ("gpu", True) if rule in GPU_RULES else ("cpu", False)
         assert (partition, "gres/gpu=1" in resources, state) == (*expected, "COMPLETED"), rule

@@ -189,11 +189,6 @@ def stored_runs(root: Path) -> dict[str, str]:
     return {file.read_text(): file.with_name(".key").read_text() for file in root.glob("models/*/.run-key")}
 
 
-def keys_in_use(root: Path, uses: Mapping[str, Any]) -> list[str]:
-    """Read a file of store/used_by/ that names runs, and not their keys."""
-    return [file.read_text() for run in uses.get("runs", ()) if (file := root / "models" / run / ".key").exists()]
-
-
 def _first_digest(root: Path, card: dict[str, Any]) -> str:
     streams = (
         path.parent for path in sorted(root.glob("tokens/*/rearing.json")) if read_json(path).items() <= card.items()

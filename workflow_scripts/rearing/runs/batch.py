@@ -53,6 +53,7 @@ def _untrained(store: Store, orders: Sequence[Order]) -> Iterator[list[Order]]:
             if missing(order, store.holding(order.spec.key)).cause or store.is_of_another_build(order):
                 store.set_aside(order.spec.key)
             if missing(order, store.holding(order.spec.key)).stages:
+                store.begin(order)
                 take_from_twin(store, order)
         yield [order for order in orders if missing(order, store.holding(order.spec.key)).stages]
 

@@ -17,7 +17,7 @@ from typing import NamedTuple, Protocol
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from rearing.io.files import link_file, link_tree, read_json, write_json, writing
+from rearing.io.files import link_file, link_tree, remove, write_json, write_text, writing
 from rearing.io.stored import (
     CARD,
     Card,
@@ -32,6 +32,7 @@ from rearing.progress import log
 from rearing.runs.spec import END, Order, Scoring, Stage
 
 KEY_FILE = ".key"  # in a model's folder: its name in the store
+TOKENS = "tokens.sha256"
 
 
 class Holding(NamedTuple):
@@ -110,22 +111,26 @@ class Store:
             self.record(key).exists(),
             frozenset(weights | ({END} if self.weights(key).exists() else set())),
             frozenset(int(card.parent.name) for card in folder.glob(f"scores/*/{CARD}")),
-            frozenset((int(path.parent.name), path.stem.split(".")[0], path.stem.split(".")[1]) for path in tables),
+            frozenset((int(path.parent.name), path.with_suffix("").stem, path.suffixes[-2][1:]) for path in tables),
         )
 
+    def begin(self, order: Order) -> None:
+        """Note which build of its corpus a run is trained on."""
+        write_text(self.folder / order.spec.key / TOKENS, order.text.card["checksum"])
+
     def commit(self, order: Order) -> None:
-        """Say that the run is trained, and on which build of its corpus."""
-        tokens = read_card(Path(order.text.tokens))["checksum"]
-        write_json(self.record(order.spec.key), stamp({"name": order.name, "tokens": tokens, **asdict(order.spec)}))
+        self.begin(order)
+        write_json(self.record(order.spec.key), stamp({"name": order.name, **asdict(order.spec)}))
 
     def is_of_another_build(self, order: Order) -> bool:
         """Tell whether its corpus was built again since, and came out otherwise, as after a mend of a reader."""
-        record, card = self.record(order.spec.key), Path(order.text.tokens, CARD)
-        return record.exists() and card.exists() and read_json(record)["tokens"] != read_json(card)["checksum"]
+        noted, is_built = self.folder / order.spec.key / TOKENS, Path(order.text.tokens, CARD).exists()
+        return noted.exists() and is_built and noted.read_text() != order.text.card["checksum"]
 
     def set_aside(self, key: str) -> None:
         """Make room for another training of a run. `rearing unused` lists the earlier one."""
         (self.folder / key).rename(self.folder / f"{key}-{uuid.uuid4().hex[:6]}")
+        remove(self.checkpoints(key))
 
     def twin_note(self, fingerprint: str) -> Path:
         return self.folder / "twins" / fingerprint

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rearing.io.files import digest, link_tree, read_json, sha256, write_text, writing
-from rearing.io.stored import Card
+from rearing.io.stored import Card, read_card
 from rearing.migrate import adopt_checkpoints, training_digest
 from rearing.models.settings import Architecture, Recipe
 from rearing.progress import log
@@ -43,7 +43,7 @@ def take_from_twin(store: Store, order: Order) -> None:
         as_then = (_settings(order), sorted(order.stages.keys() - {END}), text.card | order.names)
         adopt_checkpoints(store.root, key, mark, order.name, *as_then)
     for at in missing(order, store.holding(key)).stages if twin != key else ():
-        if store.weights(twin, at).exists():
+        if store.weights(twin, at).exists() and read_card(store.weights(twin, at))["checksum"] == text.card["checksum"]:
             with writing(store.weights(key, at), folder=True) as draft:
                 link_tree(store.weights(twin, at), draft)
             if at == END:

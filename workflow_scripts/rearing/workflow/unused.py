@@ -24,10 +24,11 @@ class Unused(NamedTuple):
 def note_uses(orders: Orders) -> None:
     """Record each study's runs as of the last time that it ran. It may come from a --configfile that is gone later."""
     for name, study in orders.experiment.studies.items():
-        runs = (run for run in orders.experiment.runs_behind(study) if run in orders.by_run)
+        own = [orders.by_run[run] for run in orders.experiment.runs_behind(study) if run in orders.by_run]
         uses = {
             "folder": study.folder and str(study.folder),
-            "keys": sorted(orders.by_run[run].spec.key for run in runs),
+            "runs": sorted({order.name for order in own}),
+            "keys": sorted({order.spec.key for order in own}),
         }
         write_json(Path(orders.experiment.root, "store", "used_by", f"{name}.json"), uses)
 
@@ -48,10 +49,16 @@ def adopt_runs(orders: Orders) -> None:
             remove(store.folder / fingerprint)
 
 
+def _keys(root: Path, uses: dict) -> list[str]:
+    """A run's earlier model is in use until a later one has taken its name."""
+    linked = (root / "models" / run / KEY_FILE for run in uses["runs"])
+    return [*uses.get("keys", ()), *(file.read_text() for file in linked if file.exists())]
+
+
 def find_unused(results: Path) -> Iterator[Unused]:
     for root in sorted(store.parent for store in results.glob("*/store")):
         uses = (use for use in map(read_json, root.glob("store/used_by/*.json")) if Path(use["folder"] or ".").is_dir())
-        used = {key for use in uses for key in use.get("keys") or migrate.keys_in_use(root, use)}
+        used = {key for use in uses for key in _keys(root, use)}
         for folder in sorted(path for path in root.glob("store/*/") if path.name not in used):
             card = next((path for part in ("model", "scores/0") if (path := folder / part / CARD).exists()), None)
             if (
