@@ -177,6 +177,6 @@ def a_v100(patch):
 def test_a_planted_fault_fails_with_its_advice(tmp_path, monkeypatch, plant, check, advice):
     plant(monkeypatch)
     with pytest.raises(RearingError, match=f"(?s)not ready.*{advice}"):
-        examine.examine({"small": TRIAL}, None, tmp_path / "report.json")
+        examine.examine({} if check in ("disk", "device") else {"small": TRIAL}, None, tmp_path / "report.json")
     report = json.loads((tmp_path / "report.json").read_text())
     assert (report["passed"], [failure["check"] for failure in report["failures"]]) == (False, [check])

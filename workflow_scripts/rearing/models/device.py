@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache, reduce
 from pathlib import Path
+from typing import Any
 
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
@@ -86,7 +87,7 @@ def without_tf32() -> Iterator[None]:
     with suppress(RuntimeError):
         of_cudnn = torch.backends.cudnn.allow_tf32
     names = FP32_OPERATIONS if hasattr(torch.backends, "fp32_precision") else ()
-    switches = [reduce(getattr, name.split("."), torch.backends) for name in names]
+    switches: list[Any] = [reduce(getattr, name.split("."), torch.backends) for name in names]
 
     def choose(of_products: str, of_cudnn: bool, precisions: list[str]) -> None:
         torch.set_float32_matmul_precision(of_products)

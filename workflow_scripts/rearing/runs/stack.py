@@ -56,9 +56,12 @@ class Stack:
         start_id: int,
         token_budget: int,
         start: Any = None,
-        dtype: torch.dtype | None = None,
+        dtype: Any = None,
     ) -> None:
-        """`start` is the weights of a network of ours, or a pretrained network. The optimizer starts anew."""
+        """`start` is the weights of a network of ours, or a pretrained network. The optimizer starts anew.
+
+        `dtype` replaces the device's own precision of training.
+        """
         if len(members) != 1 and not (members and start is None and can_be_stacked(shape, recipe)):
             raise ValueError(f"These runs train one at a time, and the stack was given {len(members)}.")
         self.shape, self.recipe, self.members, self.device = shape, recipe, members, device
