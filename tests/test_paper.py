@@ -78,7 +78,7 @@ def test_the_prose_follows_the_planted_verdicts(paper):
         assert sentence not in opposite
     assert "against the claim that removing the embedded questions lowers it: −2.00 [" in opposite
     assert ("all are supported" in found, "contradicted" in found) == (True, False)
-    assert "Of 4 predictions, 1 is supported and 3 are contradicted. Of 1 control, 1 is contradicted." in opposite
+    assert "Of 4 predictions, 1 is supported and 3 are contradicted. The one control is contradicted." in opposite
 
 
 def test_it_gives_the_verdicts_before_and_after_the_checks(paper):

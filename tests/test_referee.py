@@ -284,7 +284,7 @@ def test_spillover_is_found_and_chance_is_not(tmp_path, layout):
     contrasts = {"c": MEAN} | {suite: PAIR | {"suite": suite} for suite in suites[1:]}
     planted = Planted(tmp_path, layout, ["no_x", "no_y"], [claim("net vs net.no_x")], contrasts, suites=suites)
     (row,) = planted.plant(truth).judged().itertuples()
-    assert (row.verdict, row.caveats) == ("supported", "It differs on the suite other with these conditions.")
+    assert (row.verdict, row.caveats) == ("supported", "The estimate differs on the suite other with these conditions.")
     shown = planted.tables["checks"].query("check == 'spillover' and part != ''").set_index("part")["estimate"]
     assert dict(shown) == pytest.approx({"alike": 1, "other": -3}, abs=0.1)
     listed = planted.tables["spillover"]
@@ -349,7 +349,7 @@ def test_a_count_takes_each_contrast_once_and_controls_apart():
     ways = [("supported", ""), ("not learned", ""), ("supported", "with claim 1"), ("supported", "as a control")]
     assert tally([Judged("1", "", False, [verdict], "", counted=how) for verdict, how in ways]) == (
         "Of 2 predictions, 1 is supported and 1 is not learned. 1 more rests on a contrast that is already counted. "
-        "Of 1 control, 1 is supported."
+        "The one control is supported."
     )
 
 

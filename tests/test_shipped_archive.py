@@ -200,3 +200,18 @@ def test_each_verdict_says_what_it_rests_on():
         assert "not run" not in set(reared["verdict"])
         assert reared[["estimate", "low", "high"]].notna().all(axis=None)
     assert list(claims["listed_under"].dropna().index) == [("passives", number) for number in "567"]
+
+
+def test_its_verdicts_have_been_through_each_check():
+    archive = rearing.load(ARCHIVE)
+    claims = archive.claims.set_index(["study", "claim"])
+    designed = claims.loc[["wh_exposure", "passive_exposure", "aann_exposure"]]
+    assert designed["checks"].str.contains("parts: ").all()
+    assert not designed["checks"].str.contains("not made").any()
+    assert (designed["would_decide"] != "").equals(designed["verdict"].isin(["inconclusive", "not learned"]))
+    assert set(claims.loc["aann_exposure", "verdict"]) == {"not learned"}
+    assert claims.loc[("hierarchy", "4"), "counted"] == "with claim 3"
+    moved = archive.table("wh_exposure_spillover").query("edit == 'embedded_wh-0pct' and measure == 'accuracy'")
+    assert moved.set_index("test").loc["wh_island", ["unedited", "edited"]].tolist() == pytest.approx(
+        [0.55, 0.87], abs=0.01
+    )

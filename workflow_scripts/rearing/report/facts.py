@@ -23,7 +23,7 @@ from rearing.report.prose import Judged, tally
 from rearing.settings import require
 from rearing.study.claims import load_claims
 from rearing.study.competence import CONTRASTS, LEARNED, WHOLE_SUITE
-from rearing.study.findings import NOT_RUN
+from rearing.study.findings import NOT_LEARNED, NOT_RUN
 from rearing.study.settings import UNITS
 from rearing.study.setup import OVERVIEW, Setup
 
@@ -184,7 +184,12 @@ class Facts:
                 last = both.iloc[-1]
                 size = _with_unit(last[["estimate", "low", "high"]], last.get("measure", ""))
                 about = (last["statement"], bool(last["published"]), list(both["verdict"]), size)
-                checks = (last["checks"], tuple(last["caveats"].splitlines()), last["would_decide"], last["counted"])
+                checks = (
+                    last["checks"],
+                    tuple(last["caveats"].splitlines()),
+                    last["would_decide"],
+                    min(both["counted"]),
+                )
                 found.append(Judged(f"{number}{part}", *about, *checks))
         return found
 
@@ -199,10 +204,10 @@ class Facts:
         return found.verdict if (found := self.claim(study, number)) else NOT_RUN
 
     def say(self, study: str, number: int | str, clause: str, otherwise: str = "", **options: bool) -> Markdown:
-        """A sentence that follows the verdict. See `Judged.sentence`. A study's caveat is said once."""
+        """A sentence that follows the verdict. See `Judged.sentence`. What is not learned is said once."""
         if not (found := self.claim(study, number)):
             return Markdown()
-        new = tuple(one for one in found.caveats if (study, one) not in self.said)
+        new = tuple(one for one in found.caveats if (study, one) not in self.said or found.outcome != NOT_LEARNED)
         self.said.update((study, one) for one in new if not options.get("brief"))
         return found._replace(caveats=new).sentence(clause, otherwise, **options)
 

@@ -265,4 +265,6 @@ def judge_claims(
                     "" if part else judges[judge](number, judgement),
                 ]
                 rows.append((*labels, *interval, judge.word(claim, verdict), note, rule, *about, *reviewed))
-    return pd.DataFrame(rows, columns=COLUMNS)
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    # A claim on which the analyses agree is one verdict, and is counted as the last of them says.
+    return table.assign(counted=table.groupby(["claim", "part", "verdict"])["counted"].transform("last"))

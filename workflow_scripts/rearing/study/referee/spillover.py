@@ -84,7 +84,7 @@ def check_spillover(question: Question, others: list[Measured]) -> Outcome:
     if not (odd := [one.measured.contrast.suite for one, does in zip(asked, differ, strict=True) if does]):
         return Outcome(SPILLOVER, PASSED, finding, "", details)
     which = f"{len(odd)} of the {len(asked)} other suites" if odd[1:] else f"the suite {odd[0]}"
-    caveat = f"It differs on {which} with these conditions."
+    caveat = f"The estimate differs on {which} with these conditions."
     return Outcome(SPILLOVER, NOTED, f"{finding} It differs on {some_of(odd)}.", "", details, caveat)
 
 
