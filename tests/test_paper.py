@@ -84,7 +84,7 @@ def test_the_prose_follows_the_planted_verdicts(paper):
 def test_it_gives_the_verdicts_before_and_after_the_checks(paper):
     page = page_of(paper("unlearned"))
     assert "The unedited model lacks the preference, so we cannot tell whether removing the embedded" in page
-    assert page.count("The unedited model lacks the preference: −") == 1 + 5  # the body, and each claim's note
+    assert page.count("The unedited model lacks the preference: −") == 2 + 5  # once a contrast, and in each note
     assert "had been analysed. Before the checks, claims 1, 2, 4 and 5 were supported, and are now not learned" in page
     assert "Failed: learned" in page
     assert "A model that has the preference would decide it" in page
