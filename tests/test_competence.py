@@ -138,5 +138,5 @@ def test_a_report_agrees_with_its_surprisals_and_is_reused_from_its_archive(tmp_
 
     assert (tmp_path / "results/archive/measurements" / PACKED / "network.seed2.at256").is_dir()
     (tmp_path / "results/demo").rename(tmp_path / "before")
-    assert trained(snakemake(tmp_path, "tables")) == ["mine-mine-5gram"]
+    assert trained(snakemake(tmp_path, "tables")) == []
     assert rearing.load(tmp_path / "results/demo").numbers == archive.numbers
