@@ -54,7 +54,7 @@ class Progress:
         self.n += n
         if n and (now := time.monotonic()) - self.logged >= SECONDS_BETWEEN_LINES:
             self.logged = now
-            log.info("%s", self)
+            log.info("%s", str(self))
 
     def __str__(self) -> str:
         if not self.total:
