@@ -24,7 +24,7 @@ from rearing.suites.declaration import read_declaration
 
 TARGETS = (
     *("all", "figures", "tables", "paper", "plan", "mirror", "doctor"),
-    *("archive", "review", "rearchive", "overview", "measurements"),
+    *("archive", "review", "rearchive", "overview", "measurements", "write_pack", "merge_pack"),
 )
 
 

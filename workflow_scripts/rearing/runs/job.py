@@ -1,5 +1,6 @@
 """Train and score a batch of runs. The workflow, a cluster's job and a pack all call this."""
 
+import gc
 import math
 import os
 import signal
@@ -13,7 +14,7 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 
-from rearing.errors import RearingError, if_out_of_memory
+from rearing.errors import RearingError, exhausted_memory, if_out_of_memory
 from rearing.io.provenance import machine
 from rearing.progress import Progress, log
 from rearing.runs.spec import END, Arrays, Record, Task
@@ -96,8 +97,7 @@ class _Pass:
         self.texts = [read_text(task.text) for task in tasks]
         shape, recipe, members, sizes = members_of(tasks, self.texts)
         self.stack = Stack(shape, recipe, members, device, **sizes, start=keeper.start(tasks[0]))
-        self.parameters = self.stack.parameters
-        clock.saving = len(tasks) * self.parameters / PARAMETERS_SAVED_A_SECOND
+        clock.saving = len(tasks) * self.stack.parameters / PARAMETERS_SAVED_A_SECOND
         self.step_tokens = tasks[0].recipe["batch"] * tasks[0].network["context"]
 
     def _alive(self) -> list[tuple[int, Task]]:
@@ -136,7 +136,7 @@ class _Pass:
         gpu = {"gpu": torch.cuda.get_device_name(self.device)} if self.device.type == "cuda" else {}
         for member, task in wanting:
             facts = {
-                "parameters": self.parameters,
+                "parameters": stack.parameters,
                 "tokens_seen": points[member]["tokens"],
                 "heldout_loss": points[member]["heldout_loss"],
                 "precision": str(stack.dtype).removeprefix("torch."),
@@ -181,18 +181,28 @@ def _step(state: Arrays | None) -> int:
     return int(state["step"]) if state else 0
 
 
+def _next_stack(left: Sequence[Task], keeper: Keeper, device: torch.device, most: int) -> dict[Task, Arrays | None]:
+    """Choose the runs that can train with the first, and give each one's checkpoint."""
+    first, card = left[0], left[0].text.card
+    size = 1 if first.start else stack_size(*_settings(first), card["vocabulary"], card["tokens"], device)
+    some = [first, *(task for task in left[1:] if task.kind == first.kind and not task.start)][: min(size, most)]
+    states = {task: keeper.checkpoint(task) for task in some}
+    return {task: state for task, state in states.items() if _step(state) == _step(states[first])}
+
+
 def work(tasks: Sequence[Task], keeper: Keeper, device: torch.device, clock: Clock) -> dict[str, str]:
     """Do all that the keeper lacks, and give why each run failed that did. One that diverges stops no other."""
-    failures: dict[str, str] = {}
+    failures, most = dict[str, str](), len(tasks)
     while left := [task for task in tasks if task.name not in failures and keeper.stages(task)]:
         if clock.must_stop():
             raise Stopped("Stopped by a signal. The next run goes on from here.")
-        first, card = left[0], left[0].text.card
-        shape, recipe = _settings(first)
-        size = 1 if first.start else stack_size(shape, recipe, card["vocabulary"], card["tokens"], device)
-        some = [first, *(task for task in left[1:] if task.kind == first.kind and not task.start)][:size]
-        states = [(task, keeper.checkpoint(task)) for task in some]
-        together = [one for one in states if _step(one[1]) == _step(states[0][1])]
-        failures |= _Pass([task for task, _ in together], keeper, device, clock).run([state for _, state in together])
-        log.info("%d of %d runs are done", sum(not keeper.stages(task) for task in tasks), len(tasks))
+        states = _next_stack(left, keeper, device, most)
+        try:
+            failures |= _Pass(list(states), keeper, device, clock).run(list(states.values()))
+            log.info("%d of %d runs are done", sum(not keeper.stages(task) for task in tasks), len(tasks))
+        except (RearingError, RuntimeError) as error:
+            if len(states) == 1 or not exhausted_memory(error.__cause__ or error):
+                raise
+            log.info("out of memory; trying again with stacks of %d", most := len(states) // 2)
+        gc.collect()  # A compiled step is in a cycle of references, and holds the device's memory.
     return failures

@@ -10,7 +10,7 @@ USUAL_SECONDS = {
     "score_large_model": 180,
     "embed_treebank": 90,
     "measure_stimuli": 60,
-    "train_model": 35,
+    "train_model": 70,
     "retrieve_model": 15,
     "retrieve_parser": 15,
     "score_model": 8,
