@@ -1,12 +1,16 @@
 """The claims that cannot be decided, as far as the settings and a pilot show before the edited runs are trained."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
 from rearing.experiment.setups import study_setups
 from rearing.io.stored import CARD
+from rearing.progress import log
+from rearing.study.contrasts import can_measure, selected_rows, suites_of, values_by_level
 from rearing.study.data import Measurements
 from rearing.study.referee.review import Review
 from rearing.study.referee.stored import forewarnings
@@ -31,13 +35,25 @@ def _unedited_at_hand(setup: Setup, root: Path) -> Setup:
     return setup.but(members=[one for one in plain if (root / one.run.scores / CARD).exists()])
 
 
+def _from_the_pilot(data: Measurements) -> dict[int, str]:
+    try:
+        for (name, contrast), model in product(data.study.contrasts.items(), data.models):
+            if model.corpus and all(map(model.has, suites_of(contrast, model))):
+                rows = selected_rows(name, contrast, model)
+                if not can_measure(contrast, rows):
+                    raise RearingError(f"The contrast {name} needs SLOR, which they lack.")
+                values_by_level(name, contrast, model, rows)
+    except RearingError as error:
+        log.warning("The stored scores do not fit the study %s. Run its pilot again. %s", data.setup.name, error)
+        return {}
+    return forewarnings(Review(data).checks())
+
+
 def undecidable_claims(experiment: Experiment) -> Iterator[dict[str, Any]]:
     root = Path(experiment.root, "measurements")
     for name, setup in study_setups(experiment).items():
         if "checks" in setup.review_tables:
             causes = dict(_with_one_seed(Measurements(root, setup)))
-            for number, cause in forewarnings(
-                Review(Measurements(root, _unedited_at_hand(setup, root))).checks()
-            ).items():
+            for number, cause in _from_the_pilot(Measurements(root, _unedited_at_hand(setup, root))).items():
                 causes[number] = f"{causes.get(number, '')} {cause}".strip()
             yield from ({"study": name, "claim": number, "cause": causes[number]} for number in sorted(causes))
