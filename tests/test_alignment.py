@@ -68,7 +68,7 @@ def align(tmp_path_factory, pipeline, parser):
 def sentences(folder):
     """By the place of each one's first token: its row in the unedited corpus, and its text."""
     train, lengths = open_split(folder / "corpus"), np.load(folder / "tokens/sentence_lengths.npy")
-    rows = zip(numbers(train, "origin").tolist(), train.data["text"].to_pylist(), strict=True)
+    rows = zip(numbers(train, "origin").tolist(), train["text"].to_pylist(), strict=True)
     return dict(zip((np.cumsum(lengths) - lengths).tolist(), rows, strict=True))
 
 
@@ -154,7 +154,7 @@ def test_a_sentence_shorter_than_all_that_are_free_takes_the_next_longer():
 
 def test_a_narrow_detector_is_reported_and_its_survivors_are_written_and_counted(align, caplog):
     assemble, counts = align(["too_few"], ["half_river"])
-    texts = open_split(assemble.unedited).data["text"].to_pylist()
+    texts = open_split(assemble.unedited)["text"].to_pylist()
     found = [text for text in texts if "wagon" in text or "river" in text]
     left = [text for text in found if "wagon" not in text]
     (warning,) = [message for message in caplog.messages if "detector" in message]
