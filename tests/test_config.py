@@ -72,11 +72,11 @@ def study(**contrast):
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
 )
-def test_a_mistake_is_reported_with_its_key_and_the_nearest_name(changes, message, capsys, tmp_path, monkeypatch):
+def test_a_mistake_is_reported_with_its_key_and_the_nearest_name(changes, message, caplog, tmp_path, monkeypatch):
     monkeypatch.chdir(tiny_project(tmp_path))
     with pytest.raises(SystemExit):
         start(project_config(**changes), {}, [], is_main=True)
-    assert message in capsys.readouterr().err
+    assert message in caplog.text
 
 
 def test_a_mistake_stops_snakemake_before_any_job_with_no_traceback(tmp_path):
