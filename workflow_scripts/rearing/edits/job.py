@@ -62,7 +62,8 @@ def edit_corpus(
     warn_of_misses(plan.hits, detectors, stored_texts(corpus))
     lengths = even_out(plan, parsed, np.random.default_rng([edit.seed, len(edit.actions)]))
     _require_room(plan, lengths, int(parsed.lengths.sum()))
-    for index in sorted(set().union(*plan.hits.values(), plan.texts) - plan.gone):
+    staying = set().union(*plan.hits.values(), plan.texts) - plan.gone
+    for index in sorted(staying.union(*(drawn.tolist() for drawn in plan.refill))):
         if matched := forbidden(plan, parsed, index):
             raise RearingError(f"After the edit {name}, {matched} still matches sentence {index + 1:,}.")
     left = {used: found for _, used, found in survivors({name: plan}, detectors, parsed, stored_texts(corpus))}
