@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -143,8 +145,10 @@ def test_its_paper_has_a_short_body_with_no_identifier():
     assert identifiers(ARCHIVE / "paper.pdf") == set()
 
 
-def test_it_is_small_enough_to_track():
-    assert sum(path.stat().st_size for path in files_under(ARCHIVE)) < 40_000_000
+def test_the_tracked_tree_is_under_45_mb():
+    listed = subprocess.run(["git", "ls-files", "-z"], cwd=ROOT, capture_output=True, text=True).stdout.split("\0")
+    files = {*filter(Path.is_file, (ROOT / name for name in listed)), *files_under(ARCHIVE)}
+    assert sum(path.stat().st_size for path in files) < 45_000_000
 
 
 @pytest.mark.long

@@ -18,18 +18,19 @@ PACKED, LAYOUTS = "packed_scores", "score_layouts"  # under measurements/
 
 def _write_small(table: pa.Table, target: Path, *, by_byte: bool = False) -> None:
     """A column is one page, since a table's second half repeats much of its first, and pages are compressed apart."""
-    with writing(target) as draft:
-        pq.write_table(
-            table,
-            draft,
-            compression="zstd",
-            compression_level=17,
-            data_page_size=2**26,
-            max_rows_per_page=2**20,
-            use_dictionary=False,
-            use_byte_stream_split=by_byte,
-            write_statistics=False,
-        )
+    options = {
+        "compression": "zstd",
+        "compression_level": 17,
+        "data_page_size": 2**26,
+        "max_rows_per_page": 2**20,
+        "use_dictionary": False,
+        "use_byte_stream_split": by_byte,
+        "write_statistics": False,
+        "store_schema": False,  # Arrow's own schema would repeat the metadata.
+    }
+    with writing(target) as draft, pq.ParquetWriter(draft, table.schema, **options) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata(table.schema.metadata)
 
 
 def compact(table: Path) -> None:
