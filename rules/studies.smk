@@ -96,6 +96,7 @@ rule tables:
         f"{ROOT}/claims.csv",
         f"{ROOT}/tables/published.csv",
         inputs.overlaps(*setups),
+        expand(f"{ROOT}/tables/design_{{name}}.csv", name=experiment.studies_by_design),
 
 
 rule figures:

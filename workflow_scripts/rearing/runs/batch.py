@@ -6,12 +6,17 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from rearing.errors import RearingError
 from rearing.io.files import digest, read_json, remove, write_json, writing
-from rearing.io.stored import CARD, write_card
+from rearing.io.stored import CARD, read_card, write_card
+from rearing.models.network_files import read_weights
 from rearing.models.ngram import save_ngram
+from rearing.models.settings import Architecture, Recipe
 from rearing.progress import log
 from rearing.runs.keeper import StoreKeeper, task_of
+from rearing.runs.prompts import Prompts
 from rearing.runs.spec import END, Order, Scoring, Stage
 from rearing.runs.store import Store, missing
 from rearing.runs.text import read_text
@@ -26,7 +31,7 @@ from rearing.sources.settings import PretrainedModel
 def _score(
     store: Store, key: str, at: int, stage: Stage, scorings: Iterable[Scoring], model: PretrainedModel, gpus: int
 ) -> None:
-    """Add tables from a model's weights."""
+    """Add tables from an n-gram model or a pretrained one."""
     load: Callable[[], TokenModel] = cache(lambda: load_model(model, gpus))
     if not (store.scores(key, at) / CARD).exists():
         write_card(store.scores(key, at), load().card)
@@ -36,13 +41,37 @@ def _score(
         write_scores(stage.name, key, load(), counts, Path(scoring.file), scoring.detail, out)
 
 
+def _score_as_trained(store: Store, order: Order, at: int, scorings: list[Scoring], gpus: int) -> None:
+    """Add tables by the way that a training job takes, so that they are the same whenever they are made."""
+    key, folder, prompts = order.spec.key, store.weights(order.spec.key, at), Prompts()
+    card = read_card(folder)
+    if not (store.scores(key, at) / CARD).exists():
+        write_card(store.scores(key, at), prompts.answered(order, {}).card | card)
+    if not scorings:
+        return
+    from rearing.models.device import choose_device
+    from rearing.models.networks import build_networks
+    from rearing.scoring.stacked import stack_bits
+
+    settings, sizes = (Architecture(**order.network), Recipe(**order.recipe)), (card["vocabulary"], card["start_id"])
+    networks = build_networks(*settings, [0], choose_device(gpus), *sizes, read_weights(folder))
+    for scoring in scorings:
+        log.info("%s: scoring %s", name := order.stages[at].name, scoring.suite)
+        asked = prompts.of(order, scoring)
+        answers = {one: stack_bits(networks, prompts.sequences[one])[0].astype(np.float32) for one in asked}
+        out, model = store.table(key, at, scoring.suite, scoring.keys[0]), prompts.answered(order, answers)
+        write_scores(name, key, model, unigram_counts(folder), Path(scoring.file), scoring.detail, out)
+
+
 def _score_the_rest(store: Store, order: Order, gpus: int) -> None:
     key = order.spec.key
     lacking = missing(order, held := store.holding(key)).scores
-    for at, stage in order.stages.items():
-        if stage.is_scored and at in held.weights:
-            scorings = [scoring for when, scoring in lacking if when == at]
-            _score(store, key, at, stage, scorings, PretrainedModel(folder=store.weights(key, at)), gpus)
+    for at in (at for at, stage in order.stages.items() if stage.is_scored and at in held.weights):
+        scorings, folder = [scoring for when, scoring in lacking if when == at], store.weights(key, at)
+        if order.spec.is_ngram or "pretrained" in read_card(folder):
+            _score(store, key, at, order.stages[at], scorings, PretrainedModel(folder=folder), gpus)
+        else:
+            _score_as_trained(store, order, at, scorings, gpus)
 
 
 @contextmanager
