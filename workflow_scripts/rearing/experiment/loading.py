@@ -14,6 +14,7 @@ from rearing.experiment.starts import with_starts
 from rearing.experiment.surface import with_surface
 from rearing.io.files import read_json
 from rearing.layout import is_shipped_study
+from rearing.migrate import FIRST_STUDIES
 from rearing.settings import merged, require, validate
 from rearing.study.design import Design
 from rearing.study.folder import DEFINITIONS, StudyFolder, find_studies, read_study
@@ -38,14 +39,14 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
     require("config.yaml: scale", config.scale, config.scales, "scale")
     for scale, entries in by_scale.items():
         for name in (name for name, entry in entries.items() if entry and not entry.get("contrasts")):
-            if scale == config.scale and not is_shipped_study(name):  # Its folder may have been deleted.
+            if scale == config.scale and not _may_be_deleted(name):  # Its folder may have been deleted.
                 require(f"config.yaml: scales.{scale}.studies", name, {*folders, *own}, "study")
     studies, doses = {}, {name: edit.dose for name, edit in config.edits.items()}
     designs = dict(config.designs)
     for name in dict.fromkeys([*own, *folders, *by_scale[config.scale]]):
         folder = folders.get(name)
         at_scales = {scale: _settings(name, folder, own, scale, entries) for scale, entries in by_scale.items()}
-        is_deleted = is_shipped_study(name) and not folder and name not in own
+        is_deleted = _may_be_deleted(name) and not folder and name not in own
         if (settings := at_scales[config.scale]) is None or (is_deleted and not settings.get("contrasts")):
             continue
         origin = describe_origin(name, folder.file.parent if folder else None)
@@ -66,6 +67,11 @@ def load_config(given: Mapping[str, Any], folders: Mapping[str, StudyFolder] | N
     refuse_old_names(config.run, studies)
     run = list(dict.fromkeys(config.run))
     return with_surface(with_baselines(with_starts(config.but(studies=in_order(studies), designs=designs, run=run))))
+
+
+def _may_be_deleted(name: str) -> bool:
+    """In a checkout, the folder that is deleted is the shipped one itself."""
+    return name in FIRST_STUDIES or is_shipped_study(name)
 
 
 def in_order(studies: Mapping[str, Study]) -> dict[str, Study]:
