@@ -1,4 +1,4 @@
-"""The workflow's jobs: add a batch of runs to the store, and set stored runs out as measurements."""
+"""The workflow's jobs: train and score a batch of runs into the store, or score a pretrained model."""
 
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence

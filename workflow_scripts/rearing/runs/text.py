@@ -10,7 +10,7 @@ import numpy as np
 from rearing.edits.patch import read_patches, splice
 from rearing.io.files import digest, read_json
 
-TOKEN_TYPE = np.uint32
+TOKEN_TYPE = np.uint32  # as in models/token_stream.py, which needs a library that a pack lacks
 SENTENCES_AT_ONCE = 2**18
 
 
