@@ -106,6 +106,44 @@ rule edit_suites:
         STEP
 
 
+rule audit_detectors:
+    """Hold a study's detectors against a treebank."""
+    input:
+        job(lambda w: detectors_job(w.study)),
+    output:
+        counts=f"{ROOT}/measurements/detectors/{{study}}.parquet",
+        audit=f"{ROOT}/audits/{{study}}.treebank.csv",
+    log:
+        f"{ROOT}/logs/audit_detectors/{{study}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/audit_detectors/{{study}}.tsv"
+    priority: 2
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=growing(sizes.parser_mb + 2000),
+        runtime=cluster.minutes("audit_detectors", 240 if sizes.parses_by_transformer else 30),
+    shell:
+        STEP
+
+
+rule illustrate_edits:
+    """Apply a study's edits to a few of its own sentences, for its paper."""
+    input:
+        job(lambda w: illustration_job(w.study)),
+    output:
+        examples=f"{ROOT}/measurements/illustrations/{{study}}.parquet",
+    log:
+        f"{ROOT}/logs/illustrate_edits/{{study}}.log",
+    benchmark:
+        f"{ROOT}/benchmarks/illustrate_edits/{{study}}.tsv"
+    localrule: True
+    conda:
+        "../envs/training.yaml"
+    shell:
+        STEP
+
+
 rule count_overlap:
     """Count a study's test sentences in its training text, before and after each edit."""
     input:

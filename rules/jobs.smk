@@ -65,6 +65,35 @@ def overlap_job(study):
     )
 
 
+def detectors_job(study):
+    treebank, names = experiment.studies[study].audit_treebank, experiment.audited_detectors(experiment.studies[study])
+    origins = [treebank.path or treebank.source]
+    params = dict(treebank=treebank.but(label=""), names=names, detectors=experiment.detectors(names))
+    params |= dict(pipeline=settings.parser, version=inputs.parser_version, content=inputs.content(origins))
+    after = [f"{ROOT}/patterns.json", *inputs.fetched(origins)]
+    return Job("audit_detectors", f"measurements/detectors/{study}.parquet", params=params, after=after)
+
+
+def illustration_job(study):
+    edits = {name: inputs.edit_params(name) for name in experiment.illustrated_edits(study)}
+    own, suites = experiment.studies[study], experiment.quotable_suites(study)
+    stimuli = [(one, suites[one.suite]) for one in own.contrasts.values() if one.suite in suites and not own.examples]
+    files = [file for _, path in stimuli for file in inputs.of_suite(path)]
+    return Job(
+        "illustrate_edits",
+        f"measurements/illustrations/{study}.parquet",
+        params=dict(
+            edits={name: one["edit"] for name, one in edits.items()},
+            detectors={key: value for one in edits.values() for key, value in one["detectors"].items()},
+            pipeline=settings.parser,
+            examples=own.examples,
+            stimuli=stimuli,
+            content=[inputs.content(files), *(one["content"] for one in edits.values())],
+        ),
+        after=[f"{ROOT}/patterns.json"],
+    )
+
+
 def released_job(study):
     released = experiment.studies[study].released
     origins = [released.path or released.source]

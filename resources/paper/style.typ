@@ -1,22 +1,31 @@
 #set document(date: none)
-#set page(paper: "a4", margin: (x: 2.2cm, y: 2cm), numbering: "1")
+#set page(paper: "a4", margin: (x: 1.9cm, y: 2cm), numbering: "1")
 #set text(size: 10pt, lang: "en")
 #set par(justify: true)
 #show heading: set block(above: 1.3em, below: 0.7em)
 #show link: underline
 
-// A figure floats, so that text fills the page, and a tall one shrinks to fit.
-#set figure(placement: auto)
+// A figure floats to the foot of a page, so that it follows its examples, and a tall one shrinks to fit.
+#set figure(placement: bottom)
 #show figure.caption: it => align(left, text(size: 8.5pt, it))
-#show image: it => layout(room => {
-  let factor = calc.min(1, 21cm / measure(it, width: room.width).height)
-  scale(factor * 100%, reflow: true, box(width: room.width, it))
-})
+#show figure: whole => {
+  show image: it => layout(room => {
+    let factor = calc.min(1, 23cm / measure(it, width: room.width).height)
+    scale(factor * 100%, reflow: true, box(width: room.width, it))
+  })
+  whole
+}
 
-// In the appendix, a study's figures come before the next study's heading.
-#show heading.where(level: 2): it => place.flush() + it
+// The main text's figures stay before the references. In the appendix, a study's come before the next study.
+#let in-appendix = state("appendix", false)
+#show heading: it => context {
+  let opens = it.body == [#"Appendix";]
+  if opens { in-appendix.update(true) + pagebreak(weak: true) }
+  if it.body == [#"References";] or (it.level == 2 and in-appendix.get()) { place.flush() }
+  it
+}
 
-#let verdict(name) = text(weight: if name in ("not run", "inconclusive") { "regular" } else { "bold" }, name)
+#let verdict(name) = text(weight: if name in ("not run", "not learned", "inconclusive") { "regular" } else { "bold" }, name)
 
 #let paper-table(columns, ..cells) = {
   set text(size: 8pt)

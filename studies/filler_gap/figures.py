@@ -11,7 +11,7 @@ MEASURES = {"local": ("local", "bits"), "global": ("global", "bits a unit"), "ro
 
 
 def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
-    yield "main", _main(*(style.with_enough_seeds(tables[name]) for name in ("means", "effects")))
+    yield from _main(*(style.with_enough_seeds(tables[name]) for name in ("means", "effects")))
     for name, (measure, unit) in MEASURES.items():
         rows = tables["means"].query(f"measure == '{measure}' and construction != 'double_gap'")
         yield name, interval_panels(rows, "level", ["stimuli", "construction"], f"Licensing ({unit})", CONSTRUCTIONS)
@@ -22,22 +22,23 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
         yield "learning", style.learning_curves(tables["learning"], "stimuli", STIMULI, "Licensing score (bits)")
 
 
-def _main(means: pd.DataFrame, effects: pd.DataFrame) -> Figure:
+def _main(means: pd.DataFrame, effects: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
     which = means["stimuli"].head(1)
     local = "analysis == 'published' and measure == 'local'"
     means, effects = (rows[rows["stimuli"].isin(which)].query(local) for rows in (means, effects))
     models = levels(means["model"])
-    figure, grid = panels(2, len(CONSTRUCTIONS), 1.35, sharey="row")
-    for (above, below), (construction, title) in zip(grid.T, CONSTRUCTIONS.items(), strict=True):
-        intervals(above, means[means["construction"] == construction], "level", "model", models)
-        above.set_title(title)
-        above.tick_params(axis="x", labelsize=7)
+    (main, above), (flips, below) = (panels(1, len(CONSTRUCTIONS), 0.8, sharey=True) for _ in range(2))
+    for licensing, halves, (construction, title) in zip(above.flat, below.flat, CONSTRUCTIONS.items(), strict=True):
+        intervals(licensing, means[means["construction"] == construction], "level", "model", models)
+        licensing.tick_params(axis="x", labelsize=7)
         cost, saving = (
             effects[effects["test"] == f"{construction} {half}_gap control"] for half in ("filled", "unlicensed")
         )
         turned = saving.assign(estimate=-saving["estimate"], low=-saving["high"], high=-saving["low"], test="gap")
-        intervals(below, pd.concat([cost.assign(test="no gap"), turned]), "test", "model", models)
-    grid[0, 0].set_ylabel("Licensing (bits)")
-    grid[1, 0].set_ylabel("Filler’s effect (bits)")
-    legend(figure, models)
-    return figure
+        intervals(halves, pd.concat([cost.assign(test="no gap"), turned]), "test", "model", models)
+        licensing.set_title(title)
+        halves.set_title(title)
+    for name, figure, unit in (("main", main, "Licensing (bits)"), ("flips", flips, "Filler’s effect (bits)")):
+        figure.axes[0].set_ylabel(unit)
+        legend(figure, models)
+        yield name, figure

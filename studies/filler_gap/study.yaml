@@ -42,12 +42,15 @@ tests:
 tables: [fits, effects, verdicts, means, learning]
 figures:
   main: >-
-    Above, licensing scores. Below, the flip test in the controls: a filler should raise surprisal where there is no gap,
-    and lower it where there is one. By the local measure, with 95% intervals over items{seeds}.
-  local: "Licensing scores by the local measure, with 95% intervals over items{seeds}, after the poster's Figure 1."
-  global: "Licensing scores by the global measure, with 95% intervals over items{seeds}, after the poster's Figure 2."
-  double_gaps: Global surprisal by the number of gaps that no filler licenses, after the poster's Figure 3.
-  robust: "Licensing scores in the fixed post-gap region, with 95% intervals over items{seeds}."
+    Licensing by the authors' local measure, with 95% intervals over items{seeds}. A model that has the dependency stays above zero
+    over distance (left), and falls to zero inside the islands (right).
+  flips: >-
+    The flip test in the controls, with 95% intervals over items{seeds}. A filler should raise surprisal where there is no gap, and
+    lower it where there is one.
+  local: "Licensing scores by the local measure, with 95% intervals over items{seeds}, after the poster's Figure 1. Licensing should last over distance, and fall in the islands."
+  global: "Licensing scores by the global measure, with 95% intervals over items{seeds}, after the poster's Figure 2. The pattern should be that of the local measure, on a smaller scale."
+  double_gaps: Global surprisal by the number of gaps that no filler licenses, after the poster's Figure 3. It should rise from left to right.
+  robust: "Licensing scores in the fixed post-gap region, with 95% intervals over items{seeds}. Here all four conditions are measured on the same words, so a pattern that stays does not come from comparing different ones."
   learning:
-    caption: Licensing of an object gap, in the post-gap region, against the words seen in training.
+    caption: Licensing of an object gap, in the post-gap region, against the words seen in training. It is learned where the interval leaves zero.
     needs_snapshots: true

@@ -40,10 +40,10 @@ tests:
   - link rate {below half,single over double}
 tables: [probes, conditions, verbs, layers, effects, choices, trees]
 figures:
-  uuas: UUAS of the probe at each layer, on the treebank's test set, with its baselines.
-  distances: Probed distance from the wh-word to its verb at matched linear distance, with 95% intervals over main verbs.
-  layers: Each contrast at each layer, beside the null models, with 95% intervals over matrix verbs.
+  uuas: UUAS of the probe at each layer, on the treebank's test set, with its baselines. The probe is worth reading where it lies far above them.
+  distances: Probed distance from the wh-word to its verb at matched linear distance, with 95% intervals over main verbs. The prediction is a rise from left to right. The single verbs show how much of any difference is theirs.
+  layers: Each contrast at each layer, beside the null models, with 95% intervals over matrix verbs. A contrast counts where it lies above both zero and those models.
   choices: >-
     Each test under each reasonable choice: the probe's layer and seed, and whether all questions count or only those
     whose tree links the two words. A verdict must hold under all of them. With 95% intervals.
-  trees: Gold trees (above) and the probe's spanning trees (below), for one question of each condition.
+  trees: Gold trees (above) and the probe's spanning trees (below), for one question of each condition. The dashed arcs are the probe's mistakes.

@@ -56,11 +56,11 @@ tests:
   - intervening licensing
 tables: [fits, effects, verdicts, means]
 figures:
-  main: "Licensing scores in each island and in its control, in the gap-dependent region, with 95% intervals over items{seeds}."
-  flexibility: "Subject, object and PP gaps: licensing scores by each measure, with 95% intervals over items{seeds}."
-  intervening: "Intervening material: licensing scores by each measure, with 95% intervals over items{seeds}."
-  double_gap: "One gap for one filler: licensing scores by each measure, with 95% intervals over items{seeds}."
-  wh_island: "Wh-islands: licensing scores by each measure, with 95% intervals over items{seeds}."
-  adjunct_island: "Adjunct islands: licensing scores by each measure, with 95% intervals over items{seeds}."
-  complex_np_island: "Complex NP islands: licensing scores by each measure, with 95% intervals over items{seeds}."
-  subject_island: "Subject islands: licensing scores by each measure, with 95% intervals over items{seeds}."
+  main: "Licensing scores in each island and in its control, in the gap-dependent region, with 95% intervals over items{seeds}. An island is learned where the point falls from the control to zero. The n-gram model cannot see the filler, and should stay at zero."
+  flexibility: "Subject, object and PP gaps: licensing scores by each measure, with 95% intervals over items{seeds}. A point above zero means that the filler licenses a gap there."
+  intervening: "Intervening material: licensing scores by each measure, with 95% intervals over items{seeds}. Points that stay above zero mean that the dependency survives the distance."
+  double_gap: "One gap for one filler: licensing scores by each measure, with 95% intervals over items{seeds}. Licensing should fall once a subject gap has used the filler."
+  wh_island: "Wh-islands: licensing scores by each measure, with 95% intervals over items{seeds}. Licensing should fall under “whether”, and not under “that”."
+  adjunct_island: "Adjunct islands: licensing scores by each measure, with 95% intervals over items{seeds}. Licensing should fall inside the adjunct, wherever that stands."
+  complex_np_island: "Complex NP islands: licensing scores by each measure, with 95% intervals over items{seeds}. Licensing should fall inside each relative clause."
+  subject_island: "Subject islands: licensing scores by each measure, with 95% intervals over items{seeds}. Licensing should fall inside the subject."

@@ -38,8 +38,8 @@ tests:
   - "{duration_over_agent_patient,blimp_above_chance}"
 tables: [verbs, classes, fits, effects, frequency, ratings]
 figures:
-  main: "Each verb's passive drop against people's, with 95% intervals over frames{seeds}."
-  classes: "Passive drop by verb class, with 95% intervals over verbs{seeds}."
-  people: Each verb's passive drop against people's, digitised from Leong & Linzen's figures.
-  correlations: "Correlations with people's digitised drops, with 95% intervals over verbs{seeds}."
-  frequency: Passive drop against the ratio of actives to passives in the model's training corpus.
+  main: "Each verb's passive drop against people's, with 95% intervals over frames{seeds}. A model that agrees with people rises from left to right. Cover the ringed verbs to see how much is left."
+  classes: "Passive drop by verb class, with 95% intervals over verbs{seeds}. People reject the upper classes most, so the points should move left on the way down."
+  people: Each verb's passive drop against people's, digitised from Leong & Linzen's figures. If an n-gram's panel rises as a network's does, neighbouring words are enough.
+  correlations: "Correlations with people's digitised drops, with 95% intervals over verbs{seeds}. A fall from left to right means that a few extreme verbs carry the correlation."
+  frequency: Passive drop against the ratio of actives to passives in the model's training corpus. If frequency explained the drops, the points would lie on a rising line.

@@ -1,6 +1,7 @@
 """The `rearing` command."""
 
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -144,6 +145,7 @@ def preview(
     edit: Annotated[str | None, typer.Argument(metavar="EDIT", help="Its name in the config or a study.")] = None,
     configfile: Annotated[list[Path] | None, typer.Option(help="More settings, such as detectors and edits.")] = None,
     text: Annotated[Path | None, typer.Option(help="A file, folder or zip. By default, its study's corpus.")] = None,
+    treebank: Annotated[Path | None, typer.Option(help="Give recall and precision on these Penn trees.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write each sentence that it touches.")] = None,
     parse: Annotated[list[str] | None, typer.Option(metavar="SENTENCE", help="Print its parse, and edit it.")] = None,
     sample: Annotated[
@@ -162,15 +164,21 @@ def preview(
 
     if not edit and not parse:
         raise RearingError("Name an edit, or give a sentence with --parse.")
-    if out and (out.suffix.lower() != ".csv" or out.is_dir() or (text and out.resolve() == text.resolve())):
+    if treebank and (text or parse or sample):
+        raise RearingError("--treebank brings its own sentences, so it takes no --text, --parse or --sample.")
+    read = text or treebank
+    if out and (out.suffix.lower() != ".csv" or out.is_dir() or (read and out.resolve() == read.resolve())):
         raise RearingError(f"--out is {out}, but it must be a file of its own whose name ends in .csv.")
     reading = {"path": text, "format": format, "encoding": encoding, "language": language}
     given = validate(Text, reading, text) if text else None
     with previews.naming(configfile or []):
         config = previews.preview_config(configfile or [], scale)
-        for line in previews.show_parses(config, parse) if parse else ():
-            print(line)
-        for line in previews.preview(config, edit, given, parse or [], sample, examples, out) if edit else ():
+        lines = previews.show_parses(config, parse) if parse else iter(())
+        if edit and treebank:
+            lines = previews.preview_on_trees(config, edit, treebank, examples, out)
+        elif edit:
+            lines = chain(lines, previews.preview(config, edit, given, parse or [], sample, examples, out))
+        for line in lines:
             print(line)
 
 

@@ -227,3 +227,10 @@ def adopt_checkpoints(root: Path, key: str, stored_as: str, name: str, *describe
             earlier.rename(target)
             if (target / "snapshots").exists():
                 link_tree(target / "snapshots", root / "store" / key / "snapshots")
+
+
+def unpacked_the_older_way(stored: Any, layout: Any, facts: dict[str, Any]) -> Any:
+    """Give the surprisals of a packed table that has each run's own steps, or plain differences from the layout's."""
+    if per_bit := facts.pop("differences_per_bit", None):
+        return (layout[list(stored)] + (stored + 1) // 2 * (1 - 2 * (stored % 2))) / per_bit
+    return stored / facts.pop("steps_per_bit")

@@ -9,7 +9,7 @@ from rearing.archive.compare import outside_rows, read_results
 from rearing.archive.losses import losses, permit_losses
 from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
 from rearing.archive.merge import with_earlier_studies
-from rearing.archive.packing import PACKED, compact, is_brief, pack, score_folder
+from rearing.archive.packing import PACKED, can_pack, compact, is_brief, pack, score_folder
 from rearing.archive.recompute import DERIVED, outside_files, recompute, stored_experiment
 from rearing.archive.store import run_entries
 from rearing.errors import RearingError
@@ -52,6 +52,23 @@ def _with_earlier_suites(entries: dict[str, Card], earlier: dict[str, Card], mea
     return earlier | entries
 
 
+def _pack_arms_and_snapshots(experiment: Experiment, measurements: Path, as_in: Path | None) -> None:
+    """They are many, and much alike. With `as_in`, pack only those that were packed there."""
+    runs = (run for run in experiment.runs.values() if run.edit or run.snapshot)
+    # A network goes first, since an n-gram model gives one surprisal to rows that are no twins.
+    for folder in (measurements / run.scores for run in sorted(runs, key=lambda run: run.seed is None)):
+        tables = sorted(folder.glob("*.parquet"))
+        if tables and all(map(can_pack, tables)) and (not as_in or (as_in / PACKED / folder.name).is_dir()):
+            _pack_run(folder, measurements)
+            shutil.rmtree(folder)
+
+
+def _pack_run(folder: Path, measurements: Path) -> None:
+    _copy(folder, [CARD], measurements / PACKED / folder.name)
+    for table in sorted(folder.glob("*.parquet")):
+        pack(table, measurements)
+
+
 def _freeze(
     run: Path,
     archive: Path,
@@ -76,13 +93,12 @@ def _freeze(
     with writing(archive, folder=True) as draft, tempfile.TemporaryDirectory() as scratch:
         (measurements := draft / "measurements").mkdir()
         _copy(run, [*parts, "config.json", *DERIVED], draft)
+        _pack_arms_and_snapshots(experiment, measurements, None if keys is not None else archive / "measurements")
         if keys is not None:  # A rearchive has none, and keeps these tables' checksums.
             for table in measurements.glob("scores/*/*.parquet"):
                 compact(table)
-        for folder in (run / "measurements" / path for path in packed):
-            _copy(folder, [CARD], measurements / PACKED / folder.name)
-            for table in sorted(folder.glob("*.parquet")):
-                pack(table, measurements)
+        for path in packed:
+            _pack_run(run / "measurements" / path, measurements)
         earlier = {name: entry for name, entry in facts.get("runs", {}).items() if name in experiment.runs}
         facts = facts | {"runs": _with_earlier_suites(run_entries(measurements, keys or {}), earlier, measurements)}
         if keys is not None and (archive / MANIFEST).exists():

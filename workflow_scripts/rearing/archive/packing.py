@@ -3,15 +3,18 @@
 import hashlib
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rearing.io.files import writing
 from rearing.io.stored import CARD, Card, read_measurement, read_metadata, with_metadata, write_measurement
-from rearing.scoring.job import BRIEF_STEPS_PER_BIT
+from rearing.migrate import unpacked_the_older_way
+from rearing.scoring.job import BRIEF_STEPS_PER_BIT, STEPS_PER_BIT
 
 PACKED, LAYOUTS = "packed_scores", "score_layouts"  # under measurements/
 
@@ -44,24 +47,68 @@ def is_brief(folder: Path) -> bool:
     return bool(marks) and all(marks)
 
 
+def _steps_per_bit(facts: Card) -> int:
+    return BRIEF_STEPS_PER_BIT if facts["settings"].get("brief") else STEPS_PER_BIT
+
+
+def _steps(scores: pd.DataFrame, facts: Card) -> pd.DataFrame:
+    return scores.filter(like="surprisal").select_dtypes(float) * _steps_per_bit(facts)
+
+
+def can_pack(table: Path) -> bool:
+    """Tell whether each surprisal is a whole number of steps, as it is unless an early release wrote it."""
+    steps = _steps(read_measurement(table), facts := read_metadata(table))
+    return "predictions" in facts and bool(((steps == steps.round()) & (steps.abs() < 2**29)).all(axis=None))
+
+
+@lru_cache(maxsize=16)
+def _read_layout(path: Path, _changed: int) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    """Give the layout, and for each of its columns of surprisals each row's twin: the first row that is like it.
+
+    Sentences that start alike have the same surprisals there in every run, so a twin predicts a row exactly.
+    """
+    layout = read_measurement(path)
+    alike = [name for name in ("region_number", "n_tokens", "n_characters") if name in layout]
+    rows = layout.assign(row=np.arange(len(layout)))
+    measures = layout.filter(like="surprisal").select_dtypes("integer")
+    return layout, {name: rows.groupby([name, *alike])["row"].transform("first").to_numpy() for name in measures}
+
+
+def _layout(path: Path) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    return _read_layout(path, path.stat().st_mtime_ns)
+
+
+def _to_residuals(differences: np.ndarray, twins: np.ndarray) -> np.ndarray:
+    """Put the rows that have an earlier twin last, as differences from it, which are mostly a run of zeros."""
+    is_repeat = twins != np.arange(len(twins))
+    residuals = np.concatenate([differences[~is_repeat], (differences - differences[twins])[is_repeat]])
+    # The sign goes into the lowest bit, so that a small residual has empty upper bytes.
+    return 2 * np.abs(residuals) - (residuals < 0)
+
+
+def _from_residuals(residuals: np.ndarray, twins: np.ndarray) -> np.ndarray:
+    is_repeat, differences = twins != np.arange(len(twins)), np.empty_like(residuals)
+    differences[np.argsort(is_repeat, kind="stable")] = (residuals + 1) // 2 * (1 - 2 * (residuals % 2))
+    return differences + differences[twins] * is_repeat
+
+
 def pack(table: Path, measurements: Path) -> None:
     """Store scores/RUN/SUITE.parquet as its differences from the first run with the same layout. Nothing is lost."""
     scores, facts = read_measurement(table), read_metadata(table)
-    steps = scores.filter(like="surprisal").select_dtypes(float) * BRIEF_STEPS_PER_BIT
+    steps, per_bit = _steps(scores, facts), _steps_per_bit(facts)
     assert (steps == steps.round()).all(axis=None)
     layout, predictions = scores.drop(columns=["model", *steps]), facts.pop("predictions")
-    content = hashlib.sha256(
-        pd.util.hash_pandas_object(layout).to_numpy().tobytes() + f"{facts['inputs']['suite']}{list(steps)}".encode()
-    )
+    about = f"{facts['inputs']['suite']}{list(steps)}{per_bit}"
+    content = hashlib.sha256(pd.util.hash_pandas_object(layout).to_numpy().tobytes() + about.encode())
     if not (shared := measurements / LAYOUTS / f"{table.stem}.{content.hexdigest()[:16]}.parquet").exists():
         write_measurement(
             shared, layout.assign(**steps.astype("int32")), settings={}, inputs={}, predictions=predictions
         )
         compact(shared)
-    facts |= {"layout": shared.name, "columns": list(scores), "differences_per_bit": BRIEF_STEPS_PER_BIT}
-    differences = (steps - pd.read_parquet(shared, columns=list(steps))).astype("int32")
-    # The sign goes into the lowest bit, so that a small difference has empty upper bytes.
-    arrow = pa.Table.from_pandas(2 * differences.abs() - (differences < 0), preserve_index=False)
+    facts |= {"layout": shared.name, "columns": list(scores), "residuals_per_bit": per_bit}
+    first, twins = _layout(shared)
+    differences = (steps - first[list(steps)]).astype("int64")
+    arrow = pa.table({name: _to_residuals(differences[name].to_numpy(), twins[name]) for name in steps})
     target = measurements / PACKED / table.parent.name / table.name
     _write_small(arrow.cast(with_metadata(arrow.schema, facts)), target, by_byte=True)
 
@@ -76,11 +123,12 @@ def read_scores(table: Path, name: str | None = None) -> tuple[pd.DataFrame, Car
     if "layout" not in facts:
         return scores.assign(model=name) if name else scores, facts
     shared = table.parents[2] / LAYOUTS / facts.pop("layout")
-    layout = read_measurement(shared)
-    if per_bit := facts.pop("differences_per_bit", None):
-        scores = (layout[list(scores)] + (scores + 1) // 2 * (1 - 2 * (scores % 2))) / per_bit
-    else:  # Release 468e827 stored each run's own steps.
-        scores = scores / facts.pop("steps_per_bit")
+    layout, twins = _layout(shared)
+    if per_bit := facts.pop("residuals_per_bit", None):
+        scores = scores.apply(lambda column: _from_residuals(column.to_numpy(), twins[column.name]))
+        scores = (layout[list(scores)] + scores) / per_bit
+    else:
+        scores = unpacked_the_older_way(scores, layout, facts)
     scores = layout.assign(model=name or table.parent.name, **scores)
     return scores[facts.pop("columns")], facts | {"predictions": read_metadata(shared)["predictions"]}
 

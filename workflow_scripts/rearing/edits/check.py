@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rearing.corpus.brackets import tree_search
 from rearing.edits.changing.english import refuse_english_forms
 from rearing.edits.finding.detectors import build_detector
 from rearing.edits.settings import Detector, Edit
@@ -69,6 +70,8 @@ def check_edits(edits: Mapping[str, Edit], detectors: Mapping[str, Detector], pi
         for key in (key for key, _ in _attributes(detector) if key == "_" or key.startswith("ENT_")):
             raise RearingError(f"detectors.{name}: the stored parse has no entities or extensions, and so no {key}.")
         build_detector(name, detectors)
+        if detector.trees:
+            tree_search(f"detectors.{name}.trees", detector.trees)
         for key, wanted in _attributes(detector):
             _check_labels(f"detectors.{name}", key, wanted, pipeline)
     for name, edit in edits.items():

@@ -10,7 +10,7 @@ from rearing.edits.changing.change import Change
 from rearing.edits.changing.plan import Action
 from rearing.edits.doses import Dose
 from rearing.edits.finding.word_lists import Words
-from rearing.settings import Name, Settings
+from rearing.settings import Name, OlderRunsHad, Settings
 
 
 class TokenSlot(Settings):
@@ -26,6 +26,7 @@ class Detector(Settings):
     where: dict[str, Words] = {}
     without: dict[str, dict[str, Any]] = {}  # for a slot, what none of its dependents may be
     search: str | None = None
+    trees: Annotated[str | None, OlderRunsHad(None)] = None  # a TGrep2 pattern for the same thing in a treebank
 
     @model_validator(mode="after")
     def _one_definition(self) -> Self:
@@ -37,6 +38,19 @@ class Detector(Settings):
     def has_a_pattern(self) -> bool:
         """Without one, it is a wide filter, which matches all that its `search` finds."""
         return bool(self.tokens or self.dependency or self.union or self.difference)
+
+
+class Treebank(Settings):
+    """Trees in Penn brackets, against which the detectors that have `trees` are held."""
+
+    label: str = ""
+    path: Path | None = None  # a file or a folder
+    source: str | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        self.exactly_one("path", "source")
+        return self
 
 
 class Edit(Settings):

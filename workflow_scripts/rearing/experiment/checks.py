@@ -70,6 +70,8 @@ def _check_models(experiment: Experiment, where: str, study: Study) -> None:
     for name, contrast in study.contrasts.items():
         for edit in contrast.targets:
             require(f"{where}contrasts.{name}.targets", edit, config.edits, "edit")
+    for edit in study.matrix.edits if study.matrix else ():
+        require(f"{where}matrix.edits", edit, experiment.edits_of_study(study), "edit of the study called")
     armed = [config.models[study.models[role]] for role in experiment.arm_roles(study)]
     if study.edits and not armed:
         raise RearingError(f"{where}arms: they need a model that the workflow trains.")
@@ -127,6 +129,8 @@ def check_files(experiment: Experiment, yet_to_write: Collection[str] = ()) -> N
             ]
         if study.released:
             needed.append((f"{where}released", study.released.path or study.released.source))
+        if study.audit_treebank:
+            needed.append((f"{where}audit_treebank", study.audit_treebank.path or study.audit_treebank.source))
         if probe := study.probe:
             origins: tuple[Path | str, ...] = (
                 *probe.treebank.paths,

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from rearing.edits.actions.remove_random import RemoveRandom
 from rearing.edits.settings import Detector, Edit
 from rearing.experiment.config import Config
 from rearing.experiment.suites import SuiteFiles
@@ -17,6 +19,7 @@ from rearing.study.design import Design
 from rearing.study.runs import Run, design_runs, runs_of
 from rearing.study.settings import Study
 from rearing.study.setup import PILOT, Member
+from rearing.suites.declaration import read_declaration
 
 PRETRAINED_VOCABULARY = 50_257
 OF_THE_WORK = {"compute", "archive", "bundle", "reuse", "drop_runs", "design_runs", "effect"}
@@ -332,6 +335,30 @@ class Experiment:
         found = {name: self.config.detectors[name] for name in names if name in self.config.detectors}
         parts = [part for detector in found.values() for part in (*detector.union, *detector.difference)]
         return found | (self.detectors(parts) if parts else {})
+
+    def edits_of_study(self, study: Study) -> list[str]:
+        """List the edits of its arms, of its design and of its models."""
+        models = (self.config.models[name] for name in study.models_by_role.values())
+        own = [model.edit for model in models if isinstance(model, CorpusModel) and model.edit]
+        return list(dict.fromkeys([*study.edits, *(self.designs[study.design].names if study.design else ()), *own]))
+
+    def quotable_suites(self, study: str) -> dict[str, Path]:
+        """Give the study's suites whose sentences are its own, and so may be printed."""
+        suites = self.suites.of_study(study).items()
+        return {name: path for name, path in suites if path.exists() and not read_declaration(path)[0].source}
+
+    def illustrated_edits(self, name: str) -> list[str]:
+        """List the edits whose work the paper shows, if the study has sentences to show it on."""
+        study = self.studies[name]
+        if not (study.examples or (study.contrasts and not study.file("analysis.py"))):
+            return []
+        edits = ((edit, self.config.edits[edit]) for edit in self.edits_of_study(study))
+        return [name for name, edit in edits if not any(isinstance(one, RemoveRandom) for one in edit.actions)]
+
+    def audited_detectors(self, study: Study) -> list[str]:
+        """List the detectors of its edits that say what they should find in a treebank."""
+        used = (name for edit in self.edits_of_study(study) for name in self.config.edits[edit].detectors)
+        return [name for name, detector in self.detectors(used).items() if detector.trees]
 
     def corpora(self, study: Study) -> list[str]:
         """List the corpora that the study's models or treebank rest on."""

@@ -7,10 +7,10 @@ from rearing.migrate import probe_place
 from rearing.models.settings import CorpusModel
 from rearing.study.settings import Figure, Study
 from rearing.study.setup import OVERVIEW, Contents, Setup
-from rearing.suites.declaration import read_declaration
 
 TRAINING = Figure(
-    caption="Held-out loss in training. Losses are comparable only between models that share a tokenizer."
+    caption="Held-out loss in training. Each run should fall smoothly, and edited corpora should end near the rest. "
+    "Losses are comparable only between models that share a tokenizer."
 )
 
 
@@ -19,15 +19,7 @@ def study_setups(experiment: Experiment) -> dict[str, Setup]:
 
 
 def paper_contents(experiment: Experiment, setups: dict[str, Setup]) -> Contents:
-    suites = {
-        study: {
-            name: path
-            for name, path in experiment.suites.of_study(study).items()
-            if path.exists() and not read_declaration(path)[0].source
-        }
-        for study, settings in experiment.studies.items()
-        if settings.contrasts
-    }
+    suites = {name: experiment.quotable_suites(name) for name, study in experiment.studies.items() if study.contrasts}
     config = experiment.config
     return Contents(
         paper=config.paper, scale_label=experiment.scale.label, rehearsal=config.rehearse, setups=setups, suites=suites
@@ -54,6 +46,10 @@ def _setup(experiment: Experiment, name: str) -> Setup:
         }
     if study.released:
         files["released"] = {name: f"outside/released/{name}.parquet"}
+    if experiment.illustrated_edits(name):
+        files["illustrations"] = {name: f"illustrations/{name}.parquet"}
+    if study.audit_treebank:
+        files["detectors"] = {name: f"detectors/{name}.parquet"}
     if study.probe:
         files["probes"] = {probe: f"probes{probe_place(name)}/{probe}.parquet" for probe in study.probe.probes}
         files["stimuli"] = {name: f"probed_stimuli{probe_place(name)}"}

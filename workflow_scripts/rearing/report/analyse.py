@@ -10,6 +10,7 @@ from rearing.io.files import checksum, writing
 from rearing.io.python import load_function
 from rearing.io.stored import write_card, write_measurement
 from rearing.report.tables import write_table_csv, write_table_latex
+from rearing.stats.detection import ALL_FILES, recall_and_precision
 from rearing.study import competence, contrast_tables, overview
 from rearing.study.claims import load_claims, require_tests
 from rearing.study.data import Measurements, Results
@@ -17,8 +18,15 @@ from rearing.study.findings import NOT_RUN
 from rearing.study.referee import review
 from rearing.study.setup import OVERVIEW, Setup
 from rearing.study.verdicts import NO_CHECKS, judge_claims
+from rearing.study.wording import Wording
 
 OWN_CODE = "none made, since its tests are the study’s own code"
+
+
+def _of_detectors(data: Measurements, counts: pd.DataFrame) -> Results:
+    found = recall_and_precision(counts)
+    numbers = {f"{row.detector}.{row.measure}": row.estimate for row in found.itertuples() if row.file == ALL_FILES}
+    return Results({data.setup.contrast_output("detectors"): found}, numbers)
 
 
 def analyse(data: Measurements) -> Results:
@@ -28,6 +36,8 @@ def analyse(data: Measurements) -> Results:
     parts = [contrast_tables.analyse(data)] if data.study.is_declared else []
     parts += [review.analyse(data)] if data.setup.review_tables else []
     parts += [competence.analyse(data)] if data.study.competence else []
+    if (counts := data.table("detectors")) is not None:
+        parts.insert(0, _of_detectors(data, counts))
     if code := data.study.file("analysis.py"):
         parts.append(own := Results(*load_function(f"{code}:analyse")(data)))
         if odd := set(own.tables) ^ set(data.study.tables):
@@ -49,7 +59,8 @@ def judge(setup: Setup, path: Path, tables: dict[str, pd.DataFrame]) -> pd.DataF
     stimuli = list(study.suites_by_stimuli)
     checks = tables[setup.contrast_output("checks")] if setup.review_tables else None
     definitions = {name: one.definition for name, one in study.contrasts.items() if not one.targets}
-    more = (tables.get("choices"), checks, definitions)
+    wording = Wording(setup, dict(zip(tables["effects"]["role"], tables["effects"]["model"], strict=True)))
+    more = (tables.get("choices"), checks, definitions, wording)
     judged = judge_claims(setup.name, claims, tables["effects"], study.analyses, stimuli, *more)
     if study.file("analysis.py") and (study.edits or study.design):
         judged.loc[(judged["evidence"] == "reared") & (judged["checks"] == NO_CHECKS), "checks"] = OWN_CODE

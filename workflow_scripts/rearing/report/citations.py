@@ -48,7 +48,8 @@ class Bibliography:
         surnames = [_plain(" ".join(person.prelast_names + person.last_names)) for person in people]
         given = [_plain(" ".join(person.first_names + person.middle_names)) for person in people]
         year, title = _plain(entry.fields.get("year", "n.d.")), _plain(entry.fields.get("title", entry.key))
-        short = f"{surnames[0]} et al." if len(surnames) > 2 else " & ".join(surnames) or title
+        is_shortened = len(surnames) > 2 or surnames[1:] == ["others"]  # BibTeX's way to leave authors out
+        short = f"{surnames[0]} et al." if is_shortened else " & ".join(surnames) or title
         names = listed([f"{first} {last}".strip() for first, last in zip(given, surnames, strict=True)])
         more = (entry.fields.get(key) for key in ("journal", "booktitle", "publisher", "note"))
         rest = "".join(f" {escape(_plain(text).rstrip('.'))}." for text in more if text)

@@ -1,8 +1,10 @@
-"""The paper's table of what each edit did to the text."""
+"""The paper's tables of what each edit does to the text."""
+
+from collections.abc import Mapping
 
 import pandas as pd
 
-from rearing.report.markup import Markdown, listed, readable, table
+from rearing.report.markup import Markdown, escape, listed, readable, table
 
 COLUMNS = {
     "Matched": ("matched",),
@@ -32,3 +34,12 @@ def edit_table(counts: pd.DataFrame) -> Markdown:
     if "Survivors" in kinds:
         caption += " *Survivors* are those in which a plain search for the construction still finds a candidate."
     return Markdown(f"{caption}\n\n{table(['Edit', *kinds], rows)}")
+
+
+def before_and_after(examples: pd.DataFrame, labels: Mapping[str, str]) -> Markdown:
+    """Give a row for each edit, with a sentence as it was and as the edit leaves it."""
+    rows = (
+        (readable(labels.get(edit, edit)), before or "–", after or Markdown(f"~~{escape(before)}~~"))
+        for edit, before, after in examples.itertuples(index=False)
+    )
+    return table(["Edit", "Before", "After"], rows)

@@ -2,8 +2,6 @@
 
 from functools import cache
 from pathlib import Path
-from string import ascii_lowercase
-from typing import Any
 
 import pandas as pd
 
@@ -11,48 +9,26 @@ from rearing.errors import RearingError
 from rearing.io.files import read_json
 from rearing.io.spreadsheet import read_written_csv
 from rearing.io.stored import read_card, read_measurement
-from rearing.report import reviewed
+from rearing.report import ledger_tables, reviewed
 from rearing.report.competence_figures import suite_title
-from rearing.report.cross_table import CAPTION
-from rearing.report.edit_counts import edit_table
+from rearing.report.edit_counts import before_and_after, edit_table
 from rearing.report.examples import example_of
-from rearing.report.ledger import TITLES
 from rearing.report.looks import ENOUGH_SEEDS
 from rearing.report.markup import Markdown, escape, listed, readable, table
+from rearing.report.numbers import interval, shown, with_unit
 from rearing.report.prose import Judged, tally
+from rearing.report.style import short
 from rearing.settings import require
+from rearing.study.captions import EFFECTS
 from rearing.study.claims import load_claims
 from rearing.study.competence import CONTRASTS, LEARNED, WHOLE_SUITE
-from rearing.study.findings import NOT_LEARNED, NOT_RUN
-from rearing.study.settings import UNITS
+from rearing.study.findings import NOT_LEARNED, NOT_RUN, REPLICATED
 from rearing.study.setup import OVERVIEW, Setup
+from rearing.study.verdicts import SUPPORTED
 
 MOST_EXAMPLES = 2
-
-
-def shown(value: Any, digits: int = 2) -> str:
-    if value is None or value == "" or pd.isna(value):
-        return "–"
-    if isinstance(value, str):
-        return value
-    text = f"{value:,.0f}" if abs(value) >= 1000 or isinstance(value, int) else f"{value:.{digits}f}"
-    return text.replace("-", "−") if float(text.replace(",", "")) else text.lstrip("-")
-
-
-def interval(estimate: Any, low: Any, high: Any) -> str:
-    if estimate == "" or pd.isna(estimate):
-        return "–"
-    digits = 3 if abs(float(estimate)) < 0.1 else 2
-    estimate, low, high = (
-        shown(float(value or "nan") if isinstance(value, str) else value, digits) for value in (estimate, low, high)
-    )
-    return f"{estimate} [{low}, {high}]"
-
-
-def _with_unit(found: Any, measure: str) -> str:
-    """An accuracy is in percentage points."""
-    estimate, low, high = (value * (100 if measure == "accuracy" else 1) for value in found)
-    return "" if pd.isna(estimate) else f"{interval(estimate, low, high)} {readable(UNITS.get(measure, measure))}"
+FAMILY_NAMES = {"gpt2": "a GPT-2", "qwen3": "a Qwen3 transformer", "opt": "an OPT transformer", "lstm": "an LSTM"}
+OPTIMIZER_NAMES = {"adamw": "AdamW", "muon": "Muon"}
 
 
 class Facts:
@@ -95,7 +71,7 @@ class Facts:
         rows = self.rows(study, "effects").query("analysis == 'robust' and deciding").dropna(subset="estimate")
         for row in rows[(rows["role"] == role) & (rows["test"] == test)].itertuples():
             found = (-row.estimate, -row.high, -row.low) if turned else (row.estimate, row.low, row.high)
-            return _with_unit(found, row.measure)
+            return with_unit(found, row.measure)
         return ""
 
     def contrasts(self, study: str) -> Markdown:
@@ -106,7 +82,7 @@ class Facts:
         rows = rows[rows["model"].isin(described["model"])] if setup.design else rows
         columns = {"test": "Contrast", "model": "Model", "measure": "Unit", "interval": "Estimate", "p_adjusted": "p"}
         columns |= {"flag": "Caveat"} if rows["flag"].any() else {}
-        return self.table(rows.assign(test=rows["test"].map(setup.title_of)), **columns) if len(rows) else Markdown()
+        return self.table(rows.assign(test=rows["test"].map(setup.title_of)), **columns)
 
     def competence(self, study: str) -> Markdown:
         """A table of each model's mean accuracy on each suite, and of how many tests it has above chance."""
@@ -141,6 +117,35 @@ class Facts:
         self.drawn.add(name)
         return edit_table(self.rows(study, setup.contrast_output("edits")))
 
+    def edits_at_work(self, study: str) -> Markdown:
+        """Show a sentence before and after each edit, if the study has one that the edit touches."""
+        setup = self.setups[study]
+        files = [self.root / "measurements" / path for path in setup.files.get("illustrations", {}).values()]
+        labels = setup.edit_labels | {edit: facts.label for edit, facts in setup.edits.items()}
+        return before_and_after(read_measurement(files[0]), labels) if files and files[0].exists() else Markdown()
+
+    def _own_runs(self, study: str) -> pd.DataFrame:
+        """Give the finished networks that the study trained. A pilot counts only while there are no others."""
+        models, members = self.rows(OVERVIEW, "models").dropna(subset="optimizer"), self.setups[study].members
+        runs = [one.run.final.id for one in members if not one.run.pilot] or [one.run.final.id for one in members]
+        return models[models["run"].isin(runs)]
+
+    def networks(self, study: str) -> str:
+        """Describe each of its networks closely enough to be built again, with the config."""
+        sentences = []
+        for label, own in self._own_runs(study).groupby("model", sort=False):
+            run, family = own.iloc[0], FAMILY_NAMES.get(own["family"].iloc[0], own["family"].iloc[0])
+            passes = "once" if run["epochs"] == 1 else f"{run['epochs']:g} times"
+            sentences.append(
+                f"“{readable(label)}” is {family} of {short(run['parameters'])} parameters. It reads its text "
+                f"{passes}, with {OPTIMIZER_NAMES[run['optimizer']]} at a learning rate of {run['learning_rate']:g}."
+            )
+        return " ".join(sentences)
+
+    def hours(self, study: str) -> float:
+        """Give the hours that its networks took to train, each on one core or GPU. It is NaN if any is unknown."""
+        return self._own_runs(study)["seconds"].astype(float).sum(skipna=False) / 3600
+
     def mixed_precisions(self, study: str) -> str:
         """Of its design's runs, as in "16 in float32 and 8 in bfloat16". It is empty if they all had the same."""
         models = self.rows(OVERVIEW, "models")
@@ -162,11 +167,12 @@ class Facts:
         wanted = (known[name] for name in names if known[name].suite in files)
         return Markdown("\n".join(example_of(contrast, files[contrast.suite]) for contrast in wanted))
 
-    def figure(self, study: str, name: str) -> Markdown:
+    def figure(self, study: str, name: str, see: str = "") -> Markdown:
+        """`see` is a sentence that opens its caption, and says what this run's figure shows."""
         if not (caption := self.setups[study].figures.get(name)):
             raise RearingError(f"The study {study} has no figure {name} in this run.")
         self.drawn.add(f"{study}_{name}")
-        return Markdown(f"![{escape(caption)}]({study}_{name})\n")
+        return Markdown(f"![{escape(see)} {escape(caption)}]({study}_{name})\n")
 
     def other_figures(self, study: str) -> Markdown:
         """Those that are not yet in the paper."""
@@ -174,7 +180,7 @@ class Facts:
         return Markdown("\n".join(self.figure(study, name) for name in names))
 
     def cross_figure(self, design: str) -> Markdown:
-        return Markdown(f"![{escape(CAPTION)}](design_{design})\n")
+        return Markdown(f"![{escape(EFFECTS)}](design_{design})\n")
 
     def _judged(self, *studies: str) -> list[Judged]:
         """Each claim, and each of its lettered parts."""
@@ -182,7 +188,7 @@ class Facts:
         for study in (study for study in studies if (self.root / "analyses" / study / "claims.parquet").exists()):
             for (number, part), both in self.rows(study, "claims").groupby(["claim", "part"]):
                 last = both.iloc[-1]
-                size = _with_unit(last[["estimate", "low", "high"]], last.get("measure", ""))
+                size = with_unit(last[["estimate", "low", "high"]], last.get("measure", ""))
                 about = (last["statement"], bool(last["published"]), list(both["verdict"]), size)
                 checks = (
                     last["checks"],
@@ -190,7 +196,7 @@ class Facts:
                     last["would_decide"],
                     min(both["counted"]),
                 )
-                found.append(Judged(f"{number}{part}", *about, *checks))
+                found.append(Judged(f"{number}{part}", *about, *checks, last["finding"]))
         return found
 
     def claim(self, study: str, number: int | str) -> Judged | None:
@@ -205,11 +211,25 @@ class Facts:
 
     def say(self, study: str, number: int | str, clause: str, otherwise: str = "", **options: bool) -> Markdown:
         """A sentence that follows the verdict. See `Judged.sentence`. What is not learned is said once."""
+        found = self._with_new_caveats(study, number, brief=options.get("brief", False))
+        return found.sentence(clause, otherwise, **options) if found else Markdown()
+
+    def state(self, study: str, number: int | str, *, brief: bool = False) -> Markdown:
+        """Give the estimate that decides a claim as one plain sentence, and then its verdict."""
+        return (
+            found.stated(brief=brief) if (found := self._with_new_caveats(study, number, brief=brief)) else Markdown()
+        )
+
+    def holds(self, study: str, *numbers: int | str) -> bool:
+        """Tell whether each of these claims has passed, with all its checks."""
+        return all(self.verdict(study, number) in (REPLICATED, SUPPORTED) for number in numbers)
+
+    def _with_new_caveats(self, study: str, number: int | str, *, brief: bool) -> Judged | None:
         if not (found := self.claim(study, number)):
-            return Markdown()
+            return None
         new = tuple(one for one in found.caveats if (study, one) not in self.said or found.outcome != NOT_LEARNED)
-        self.said.update((study, one) for one in new if not options.get("brief"))
-        return found._replace(caveats=new).sentence(clause, otherwise, **options)
+        self.said.update((study, one) for one in new if not brief)
+        return found._replace(caveats=new)
 
     def changes(self, study: str) -> str:
         """Say which verdicts the checks changed."""
@@ -244,49 +264,19 @@ class Facts:
         tested = (one for one in self.judged(study) if one.number.isdigit() and one.was_tested)
         return Markdown("".join(f"- {one.in_full}\n" for one in tested))
 
-    def _tested(self, study: str) -> list[dict[str, str]]:
-        """The ledger's rows for the claims of which any part was tested."""
-        own = [(row, row["claim"].split()[0].rstrip(ascii_lowercase)) for row in self.claims if row["study"] == study]
-        tested = {number for row, number in own if row["verdict"] != NOT_RUN}
-        return [
-            row for row, number in own if number in tested and (row["claim"] == number or row["verdict"] != NOT_RUN)
-        ]
+    def predictions(self, study: str) -> Markdown:
+        """Give a numbered list of the study's claims, as they were stated."""
+        whole = (one for one in self.judged(study) if one.number.isdigit())
+        return Markdown("".join(f"- Claim {one.number}: {escape(one.statement)}\n" for one in whole))
 
     def untested(self, study: str) -> str:
-        tested = {row["claim"].split()[0] for row in self._tested(study)}
+        tested = {row["claim"].split()[0] for row in ledger_tables.tested_rows(self.claims, study)}
         numbers = [one.number for one in self.judged(study) if one.number.isdigit() and one.number not in tested]
         return f"Claim{'s' * (len(numbers) > 1)} {listed(numbers)} cannot be tested in this run." if numbers else ""
 
     def ledger(self, study: str) -> Markdown:
-        lists: dict[str, list[tuple[str, ...]]] = {}
-        for row in self._tested(study):
-            lists.setdefault(row["listed_under"], []).append(
-                (
-                    row["claim"].replace("as published", "p").replace("robust", "r"),
-                    row["statement"],
-                    (row["published"] or "–") if row["claim"].split()[0].isdigit() else "",
-                    interval(row["estimate"], row["low"], row["high"]),
-                    row["verdict"],
-                    "–" if row["verdict"] == NOT_RUN else row["evidence"],
-                )
-            )
-        titles = ["No.", "Finding", "Published", "Found", "Verdict", "Evidence"]
-        return Markdown(
-            "\n".join(
-                f"**{escape(heading)}**\n\n" * bool(heading) + table(titles, lists[heading])
-                for heading in sorted(lists)
-            )
-        )
+        is_declared = study in self.setups and self.setups[study].study.is_declared
+        return ledger_tables.ledger(ledger_tables.tested_rows(self.claims, study), in_words=is_declared)
 
     def side_by_side(self, study: str) -> Markdown:
-        rows, analyses = [], self.setups[study].study.analyses
-        for (number, part), both in self.rows(study, "claims").groupby(["claim", "part"]):
-            if set(both["verdict"]) == {NOT_RUN}:
-                continue
-            cells = {
-                row.analysis: Markdown(f"**{row.verdict.capitalize()}.** {escape(row.note)}")
-                for row in both.itertuples()
-            }
-            rows.append((f"{number}{part}", *(cells.get(analysis, "Not tested.") for analysis in analyses)))
-        titles = [TITLES[analysis].capitalize() for analysis in analyses] if analyses[1:] else ["Evidence"]
-        return table(["No.", *titles], rows) if rows else Markdown()
+        return ledger_tables.side_by_side(self.rows(study, "claims"), self.setups[study].study.analyses)

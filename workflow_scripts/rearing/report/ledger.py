@@ -13,7 +13,7 @@ from rearing.study.verdicts import CONTROL, SUPPORTED
 
 COLUMNS = [
     *("study", "claim", "statement", "published", "estimate", "low", "high", "verdict", "note"),
-    *("evidence", "listed_under", "checks", "would_decide", "unchecked", "counted"),
+    *("evidence", "listed_under", "checks", "would_decide", "unchecked", "counted", "finding"),
 ]
 TITLES = {"published": "as published", "robust": "robust"}
 

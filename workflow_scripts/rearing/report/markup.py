@@ -11,7 +11,9 @@ from markdown_it.token import Token
 from rearing.errors import RearingError
 from rearing.settings import require
 
-EXAMPLE = "example"  # a fenced block of this kind has a sentence on each line, and may have a label
+# A fenced block of either kind is numbered, and may have a label. Each line is a sentence, or a tree in brackets.
+EXAMPLE, TREE = "example", "tree"
+NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 class Markdown(str):
@@ -34,12 +36,15 @@ def listed(parts: Iterable[object]) -> str:
     return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markdown:
-    lines = [
-        [escape(cell) for cell in header],
-        ["---"] * len(header),
-        *([escape(cell) for cell in row] for row in rows),
-    ]
+def in_words(count: int) -> str:
+    return NUMBER_WORDS[count] if count < len(NUMBER_WORDS) else f"{count:,}"
+
+
+def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Markdown:
+    """A table with no rows is left out."""
+    if not (body := [[escape(cell) for cell in row] for row in rows]):
+        return Markdown()
+    lines = [[escape(cell) for cell in header], ["---"] * len(header), *body]
     return Markdown("\n".join(f"| {' | '.join(line)} |" for line in lines) + "\n")
 
 
@@ -57,10 +62,10 @@ def parse(markdown: str) -> list[Token]:
         names.setdefault(unquote(str(image.attrs["src"])), f"Figure {number}")
     for token in tokens:
         kind, _, label = unescapeAll(token.info).strip().partition(" ")
-        if token.type == "fence" and kind == EXAMPLE:
+        if token.type == "fence" and kind in (EXAMPLE, TREE):
             if label and label in names:
                 raise RearingError(f"The paper has two examples or figures called {label!r}.")
-            token.type, examples = EXAMPLE, examples + 1
+            token.type, examples = kind, examples + 1
             token.meta = {"number": f"({examples})", "lines": list(filter(str.strip, token.content.splitlines()))}
             names[label] = token.meta["number"]
     for token in (token for token in tokens if token.children):

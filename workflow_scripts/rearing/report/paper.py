@@ -13,7 +13,7 @@ from rearing.layout import FINDINGS, resource
 from rearing.report.citations import Bibliography
 from rearing.report.comparison import compared_claims
 from rearing.report.facts import Facts
-from rearing.report.markup import Markdown, escape, listed, readable
+from rearing.report.markup import Markdown, escape, in_words, listed, readable
 from rearing.report.typeset import to_html, to_text, to_typst, typst_string
 from rearing.study.setup import OVERVIEW, Contents
 
@@ -25,9 +25,13 @@ class Section(NamedTuple):
 
     body: Markdown
     summary: Markdown
+    finding: Markdown
     introduction: Markdown
+    related: Markdown
     discussion: Markdown
+    limits: Markdown
     appendix: Markdown
+    in_appendix: Markdown  # If it is set, the whole section stands there, unless all others do too.
 
 
 class _Writer:
@@ -37,7 +41,7 @@ class _Writer:
         self.facts = Facts(root, contents.setups, contents.suites)
         loader = jinja2.FileSystemLoader(self.folder)
         self.templates = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, finalize=escape)
-        self.templates.filters.update(listed=listed, readable=readable, markdown=Markdown)
+        self.templates.filters.update(listed=listed, readable=readable, markdown=Markdown, in_words=in_words)
 
     def fill(self, path: Path, bibtex: Path | None, /, **values: Any) -> Section:
         try:
@@ -45,7 +49,7 @@ class _Writer:
         except (jinja2.TemplateError, RearingError, KeyError) as error:
             line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
             raise RearingError(f"{path}{line} cannot be filled in: {error}") from error
-        parts = [str(filled), *(str(getattr(filled, name, "")).strip() for name in Section._fields[1:])]
+        parts = [str(filled), *(str(getattr(filled, name, "") or "").strip() for name in Section._fields[1:])]
         return Section(*(Markdown(self.bibliography.cite(part, bibtex, path)) for part in parts))
 
 
@@ -62,7 +66,12 @@ def paper_markdown(contents: Contents, root: Path) -> tuple[str, str, dict[str, 
         parts[name] = writer.fill(path, study.file("references.bib"), **values)
     alone = next(iter(studies.values())) if len(studies) == 1 else None
     title = contents.paper.title or (alone.title or alone.label or readable(*studies) if alone else OF_SEVERAL_STUDIES)
+    main = [name for name, part in parts.items() if not part.in_appendix] or list(parts)
+    replications = [name for name in main if "published" in studies[name].analyses]
     values = {
+        "grouped": (grouped := replications if replications[1:] else []),
+        "main": [name for name in main if name not in grouped],
+        "further": [name for name in parts if name not in main],
         "title": title,
         "authors": contents.paper.authors or list(dict.fromkeys(one for s in studies.values() for one in s.authors)),
         "scale": contents.setups[OVERVIEW].scale,

@@ -12,6 +12,7 @@ from rearing.io.python import load_function
 from rearing.io.stored import Card, read_card, read_measurement
 from rearing.report import competence_figures, contrast_figures, overview_figures
 from rearing.report.choice_figure import draw_choices
+from rearing.report.grids import draw_matrix, draw_matrix_over_training
 from rearing.report.looks import MODEL_STYLES
 from rearing.report.markup import readable
 from rearing.report.style import GREY, Tables, nothing_to_draw, save, wrap
@@ -31,6 +32,13 @@ def _draw(setup: Setup, tables: Tables) -> Iterator[tuple[str, Figure]]:
         own["effects"] = effects[
             effects["test"].isin(described["contrast"]) & effects["model"].isin(described["model"])
         ]
+        if (matrix := own.pop("matrix", None)) is not None and not matrix["published"].all():
+            yield setup.contrast_output("matrix"), draw_matrix(matrix)
+            if len(own.get("design_learning", ())):
+                yield (
+                    setup.contrast_output("matrix_learning"),
+                    draw_matrix_over_training(matrix, own["design_learning"]),
+                )
         own = {name: _titled(setup, table) for name, table in own.items()}
         yield from ((setup.contrast_output(name), figure) for name, figure in contrast_figures.draw(own))
     if setup.study.competence:
@@ -51,7 +59,7 @@ def _footer(figure: Figure, card: Card) -> str:
     for label in named or card["trained_on"]:
         by_origin.setdefault(card["trained_on"][label], []).append(label)
     origins = [f"{'; '.join(labels)}: {origin}." for origin, labels in by_origin.items() if origin != "pretrained"]
-    return wrap(" ".join([f"Scale: {card['scale']}.", *origins]), 150)
+    return wrap(" ".join([f"Scale: {card['scale']}.", *origins]), 140)
 
 
 def plot_study(setup: Setup, analysis: Path) -> None:
@@ -62,5 +70,5 @@ def plot_study(setup: Setup, analysis: Path) -> None:
     drawn = dict(_draw(setup, tables))
     for name in setup.figures:
         figure = drawn.get(name) or nothing_to_draw("This run gives this figure nothing to show.")
-        figure.supxlabel(_footer(figure, card), x=0.005, ha="left", fontsize=6, color=GREY)
+        figure.supxlabel(_footer(figure, card), x=0.005, ha="left", fontsize=6.5, color=GREY)
         save(figure, *(analysis.parents[1] / "figures" / f"{card['study']}_{name}.{kind}" for kind in ("pdf", "png")))

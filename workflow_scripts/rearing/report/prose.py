@@ -4,7 +4,6 @@ from collections import Counter
 from typing import NamedTuple
 
 from rearing.report.markup import Markdown, escape, listed, readable
-from rearing.report.reviewed import by_status
 from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_LEARNED, NOT_RUN, REPLICATED
 from rearing.study.referee.outcome import LEAK, NOTED, PARTS
 from rearing.study.verdicts import CONTROL, SUPPORTED
@@ -24,6 +23,7 @@ class Judged(NamedTuple):
     caveats: tuple[str, ...] = ()
     would_decide: str = ""
     counted: str = ""
+    finding: str = ""  # the deciding estimate, as a sentence
 
     @property
     def verdict(self) -> str:
@@ -42,9 +42,19 @@ class Judged(NamedTuple):
 
     @property
     def in_full(self) -> str:
-        size = f": {escape(self.size)}" if self.size else ""
-        reviewed = escape(readable(" ".join([*self.caveats, self.would_decide, by_status(self.checks)])))
-        return f"{escape(self.statement)} Claim {self.number} is **{self.verdict}**{size}. {reviewed}".strip()
+        reviewed = escape(readable(" ".join([*self.caveats, self.would_decide])))
+        return f"{escape(self.finding)} Claim {self.number} is **{self.verdict}**. {reviewed}".strip()
+
+    def stated(self, *, brief: bool = False) -> Markdown:
+        """Give the deciding estimate as a sentence. `brief` leaves out the verdict, and the caveats."""
+        if not self.finding:
+            return Markdown()
+        return Markdown(escape(self.finding.removesuffix(".")) + (". " if brief else self._ending))
+
+    @property
+    def _ending(self) -> str:
+        caveats = "".join(f"{escape(readable(one))} " for one in self.caveats)
+        return f" (claim {self.number}, {self.verdict}). {caveats}"
 
     def sentence(self, clause: str, otherwise: str = "", *, size: bool = False, brief: bool = False) -> Markdown:
         """`clause` says that the claim holds, and `otherwise` that it fails. Each is Markdown with no stop.
@@ -62,9 +72,7 @@ class Judged(NamedTuple):
         text += f": {escape(self.size)}" if size and self.size else ""
         if brief and self.outcome in (SUPPORTED, REPLICATED):
             text += "".join(words for check, words in IN_BRIEF.items() if f"{check}: {NOTED}" in self.checks)
-        caveats = "".join(f"{escape(readable(one))} " for one in self.caveats)
-        ending = ". " if brief else f" (claim {self.number}, {self.verdict}). {caveats}"
-        return Markdown(text[0].upper() + text[1:] + ending)
+        return Markdown(text[0].upper() + text[1:] + (". " if brief else self._ending))
 
 
 def tally(claims: list[Judged]) -> str:

@@ -39,7 +39,7 @@ def before_and_after(claims: pd.DataFrame) -> Markdown:
         (row.claim, row.unchecked, row.verdict, by_status(row.checks), row.would_decide or "–")
         for row in checked(claims).itertuples()
     ]
-    return table(["No.", "Before", "After", "Checks", "What would decide it"], rows) if rows else Markdown()
+    return table(["No.", "Before", "After", "Checks", "What would decide it"], rows)
 
 
 def _found(row: pd.Series) -> str:
@@ -104,4 +104,4 @@ def spillover(found: pd.DataFrame) -> Markdown:
         )
         for _, row in sure.iterrows()
     ]
-    return Markdown(f"{caption}\n\n{table(['Edit', 'Measure', 'Change'], lines) if lines else ''}")
+    return Markdown(f"{caption}\n\n{table(['Edit', 'Measure', 'Change'], lines)}")

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -70,7 +71,7 @@ def with_enough_seeds(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[~rows["model"].isin(MODEL_STYLES.few_seeds)]
 
 
-def legend(figure: Figure, names: Sequence[str], *extra: Line2D, hollow: Sequence[str] = ()) -> None:
+def legend(figure: Figure, names: Sequence[str], *extra: Artist, hollow: Sequence[str] = ()) -> None:
     marks = (
         Line2D([], [], linestyle="", fillstyle="none" if name in hollow else "full", **look(index, name))
         for index, name in enumerate(names)

@@ -67,7 +67,9 @@ def write_macros(numbers: Mapping[str, float], claims: Iterable[Mapping[str, Any
     for claim in claims:
         number = str(claim["claim"]).replace(" (as published)", ".published").replace(" (robust)", ".robust")
         values |= {
-            f"{claim['study']}.claim{number}.{key}": claim[key] for key in ("verdict", "estimate", "low", "high")
+            f"{claim['study']}.claim{number}.{key}": claim[key]
+            for key in ("verdict", "estimate", "low", "high", "finding")
+            if key in claim
         }
     lines = (
         rf"\rearingdefine{{{UNSAFE_IN_A_NAME.sub('-', name)}}}{{{_macro_value(value)}}}"
@@ -79,6 +81,6 @@ def write_macros(numbers: Mapping[str, float], claims: Iterable[Mapping[str, Any
 
 def _macro_value(value: Any) -> str:
     if isinstance(value, str):
-        return value
+        return value.translate(LATEX_ESCAPES)
     digits = 0 if float(value).is_integer() or abs(value) >= 1000 else 1 if abs(value) >= 10 else 2 + (abs(value) < 0.1)
     return rf"\ensuremath{{{value:,.{digits}f}}}".replace(",", "{,}")

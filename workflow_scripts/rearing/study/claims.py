@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from rearing.errors import RearingError
 from rearing.settings import Settings, read_yaml, require, validate
@@ -34,6 +34,7 @@ class Check(Settings):
     tests: list[str] = Field(min_length=1)  # or shell patterns
     expect: Literal["present", "reversed", "absent", "negligible"] = "present"
     above: float = 0  # how large a present effect must be
+    margin: PositiveFloat | None = None  # in place of its measure's
     at_least: int | None = Field(None, ge=1)  # of the tests; by default, all
     supports_only: bool = False  # It asks more than the authors claimed, so failing it contradicts nothing.
     measure: str | None = None  # as published; the robust analysis has one deciding measure for each test
@@ -83,6 +84,14 @@ class Claims(Settings):
 
     def name(self, role: str) -> str:
         return " less ".join(self.role(part).name for part in role.split(" vs "))
+
+    def margin(self, check: Check, measure: str) -> float:
+        return check.margin or self.margins[measure]
+
+    def margin_of(self, contrast: str, measure: str) -> float | None:
+        """Give the smallest margin that any claim holds this contrast to, or else its measure's."""
+        own = (self.margin(check, measure) for _, check in self.checks if check.may_read(contrast))
+        return min(own, default=self.margins[measure]) if measure in self.margins else None
 
     def players(self, role: str) -> list[str]:
         return self.role(role).played_by or [role]

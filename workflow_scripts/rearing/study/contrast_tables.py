@@ -17,6 +17,7 @@ from rearing.study.data import Measurements, Model, Results
 from rearing.study.design_tables import Designed
 from rearing.study.effects import Effects, Subject, compare_models, subject_of
 from rearing.study.human import regress, with_surprisal
+from rearing.study.matrix import matrix_table
 from rearing.study.reading_times import by_region, reading_time_fits
 from rearing.study.released import released_families
 from rearing.study.responses import attentive
@@ -115,8 +116,10 @@ class _Tables:
     def describe(self, test: str, model: Model, found: Outcome) -> None:
         values, result = found.values.to_numpy(), _test(found)
         self.numbers[f"{model.role}.{test}"] = result.estimate
-        ties = (abs(values) <= ROUNDING).sum(1).mean() if found.measure != "accuracy" else np.nan
-        self.rows["accuracy"].append((test, model.label, values.shape[1], ties, *share_test(values > ROUNDING)[:3]))
+        is_share = found.measure == "accuracy"
+        ties = np.nan if is_share else (abs(values) <= ROUNDING).sum(1).mean()
+        right = result if is_share else share_test(values > ROUNDING)
+        self.rows["accuracy"].append((test, model.label, values.shape[1], ties, *right[:3]))
         doses, role = self.data.setup.doses, model.role.partition(".")[0]
         if model.run.edit:
             points = [(dose, dose.amount) for edit, dose in doses.items() if edit == model.run.edit]
@@ -221,4 +224,7 @@ def analyse(data: Measurements) -> Results:
     tables = {
         data.setup.contrast_output(name): pd.DataFrame(some, columns=COLUMNS[name]) for name, some in made.rows.items()
     }
-    return Results(tables | {"effects": made.effects.table(), "choices": made.effects.choices()}, made.numbers)
+    tables |= {"effects": made.effects.table(), "choices": made.effects.choices()}
+    if study.matrix:
+        tables[data.setup.contrast_output("matrix")] = matrix_table(data.setup, tables["effects"])
+    return Results(tables, made.numbers)

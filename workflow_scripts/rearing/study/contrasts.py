@@ -137,7 +137,16 @@ def _cells(sentences: pd.DataFrame, units: Sequence[str], factors: Sequence[str]
     return means.unstack(list(means.index.names[len(units) :]))
 
 
-def _difference(name: str, cells: pd.DataFrame, factors: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
+def share_right(signed: np.ndarray) -> np.ndarray:
+    """Give the share of the first factor's simple effects that have the predicted sign. A tie counts half.
+
+    The last axis has the cells, each with its sign in the contrast, and its halves are that factor's two levels.
+    """
+    effects = np.add(*np.split(signed, 2, axis=-1))
+    return (np.sign(effects.round(9)).mean(-1) + 1) / 2
+
+
+def _difference(name: str, cells: pd.DataFrame, factors: Mapping[str, tuple[str, str]], measure: str) -> pd.DataFrame:
     """Give each unit's second level less its first, or the difference of such differences, for each seed."""
     columns, missing = dict(zip(cells.columns, cells.to_numpy().T, strict=True)), np.full(len(cells), np.nan)
     for index, factor in enumerate(factors):
@@ -145,7 +154,8 @@ def _difference(name: str, cells: pd.DataFrame, factors: Mapping[str, tuple[str,
             require(f"The contrast {name}", level, {key[index] for key in columns}, f"level of {factor} called")
     seeds, signs = sorted({key[-1] for key in columns}), np.prod(list(product([-1, 1], repeat=len(factors))), axis=1)
     values = [[columns.get((*cell, seed), missing) for cell in product(*factors.values())] for seed in seeds]
-    return pd.DataFrame((signs @ np.array(values)).T, cells.index, seeds)
+    signed = np.array(values).transpose(2, 0, 1) * signs  # (units, seeds, cells)
+    return pd.DataFrame(share_right(signed) if measure == "accuracy" else signed.sum(-1), cells.index, seeds)
 
 
 def outcome(name: str, contrast: Contrast, model: Model, rows: pd.DataFrame) -> Outcome:
@@ -153,11 +163,11 @@ def outcome(name: str, contrast: Contrast, model: Model, rows: pd.DataFrame) -> 
     rows = _regions(name, contrast, _numbered(rows), model.bos("robust"))
     if factors := contrast.factors:
         sentences = _narrowed(name, _sentences(rows), factors)
-        values = _difference(name, cells := _cells(sentences, ["item"], list(factors)), factors)
+        values = _difference(name, cells := _cells(sentences, ["item"], list(factors)), factors, contrast.measure)
         for item in values.index[values.isna().any(axis=1)]:
             cause = f"needs each cell of {' by '.join(factors)}, and item {item} lacks one"
             raise RearingError(f"The contrast {name} {cause}.")
-        return Outcome(contrast.unit, values.T, cells, factors)
+        return Outcome(contrast.unit, values.T, None if contrast.unit == "accuracy" else cells, factors)
     if contrast.formula:
         check_formula(contrast.formula, set(rows["condition"]), rows["region_number"].max(), f"The contrast {name}")
     predictions = {k: v for suite in suites_of(contrast, model) for k, v in model.predictions(suite).items()}
@@ -211,4 +221,5 @@ class ItemValues:
 
     def values(self, name: str, measure: str = "") -> pd.DataFrame:
         """Give the contrast for each row of its `cells` and each seed. It is NaN where an item lacks a score."""
-        return _difference(name, self.cells(name, measure), self.contrasts[name].factors)
+        contrast = self.contrasts[name]
+        return _difference(name, self.cells(name, measure), contrast.factors, measure or contrast.measure)

@@ -15,7 +15,7 @@ from rearing.study.data import Measurements, Model
 from rearing.study.effects import Effects, Subject, subject_of
 from rearing.study.referee import family
 from rearing.study.referee.measured import Measured
-from rearing.study.settings import BEYOND, ELSEWHERE, ON_TARGETS, Contrast
+from rearing.study.settings import BEYOND, BY_TOKEN, ELSEWHERE, ON_TARGETS, Contrast
 from rearing.study.targets import ALL_OTHERS, ALL_TARGETS, TARGETS_OF, aimed_at
 
 Test = tuple[Subject, str, Estimate]
@@ -73,6 +73,8 @@ class Designed:
                 present, absent = design.effect(edit, on=[other]), design.effect(edit, off=[other])
                 effects |= {f"{test} with {other}": present, f"{test} without {other}": absent}
                 effects[f"{test} by {other}"] = present - absent
+            if design.partners(edit)[1:]:  # With one partner, `without` says the same.
+                effects[f"{test} alone"] = design.arm(edit) - design.arm()
             for name, weights in effects.items():
                 yield self._pair(edit, ""), name, self.difference([(weights, values)], unit)
         for one, other in self._compared_edits():
@@ -113,7 +115,7 @@ class Designed:
         """Measure all runs at once. The first also goes the plain way, which reports any mistake in the contrast."""
         first = replace(self.model, folders=self.model.folders[:1])
         plain = values_by_level(name, contrast, first, selected_rows(name, contrast, first))
-        if contrast.measure == "bits":
+        if contrast.measure not in BY_TOKEN:
             measured = Measured(name, contrast, self.runs)
             whole = measured.uncentred(measured.everything)
             if whole.shape[1] == plain[0].shape[1]:  # Otherwise a later run lacks a score.

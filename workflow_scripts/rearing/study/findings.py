@@ -28,6 +28,7 @@ class Finding(NamedTuple):
     too_small: bool = False
     outcomes: Sequence[Outcome] = ()  # of the engine's own checks
     rests_on: Sequence[Any] = ()  # each row that the verdict needs
+    margin: float = 0
 
 
 def judge_effect(row: Any, check: Check, margin: float) -> str:
@@ -112,16 +113,18 @@ def findings(
                     raise RearingError(
                         f"The claims' `margins` need an entry for {row.measure}, the unit of {row.test}."
                     )
-                verdict = judge_effect(row, check, claims.margins[row.measure]) if large_enough else NOT_RUN
+                margin = claims.margin(check, row.measure)
+                verdict = judge_effect(row, check, margin) if large_enough else NOT_RUN
                 outcomes = reviews.get((row.role, row.test, check.expect), ()) if large_enough else ()
                 what = f"{row.model}, {row.test} ({row.measure})"
-                found.append(Finding(after_the_checks(verdict, outcomes), what, row, not large_enough, outcomes, [row]))
+                verdict = after_the_checks(verdict, outcomes)
+                found.append(Finding(verdict, what, row, not large_enough, outcomes, [row], margin))
             if not rows:
                 found.append(Finding(NOT_RUN, f"{claims.name(role)}, {pattern}"))
         yield decisive(found, check.at_least)
 
 
-def describe(finding: Finding, margins: dict[str, float]) -> str:
+def describe(finding: Finding) -> str:
     row = finding.row
     if row is None:
         return f"No scores for {finding.what}."
@@ -135,4 +138,4 @@ def describe(finding: Finding, margins: dict[str, float]) -> str:
             return f"The claim is about a model of a certain size, and this one's `words` are not given. Here: {found}."
         size = f", on {row.words:,.0f} words" if pd.notna(row.words) else ""
         return f"The claim is about a model trained on more text. Here{size}: {found}."
-    return f"{found}; {row.flag}." if row.flag else f"{found}, margin {margins[row.measure]:g}."
+    return f"{found}; {row.flag}." if row.flag else f"{found}, margin {finding.margin:g}."

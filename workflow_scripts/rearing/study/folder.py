@@ -15,7 +15,7 @@ PATHS = (
     *("corpora.*.texts.*.path", "corpora.*.heldout_texts.*.path", "models.*.folder", "models.*.imported.*.path"),
     *("suites.*", "human.path", "human.read", "probe.stimuli", "probe.treebank.paths.*"),
     *("detectors.*.where.*", "edits.*.actions.*.add", "edits.*.actions.*.words.*", "edits.*.actions.*.call"),
-    "released.path",
+    *("released.path", "audit_treebank.path"),
 )
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
+from rearing.edits.settings import Treebank
 from rearing.errors import suggest
 from rearing.io.files import digest
 from rearing.io.tables import column_key
@@ -17,7 +18,7 @@ ANALYSES: tuple[Analysis, ...] = ("published", "robust")
 ON_TARGETS, ELSEWHERE, BEYOND = "loss on targets", "loss elsewhere", "loss beyond the rest"
 # The measures of a sentence beside plain bits: in nats a token, and over the regions that have certain roles.
 BY_TOKEN, BY_ROLE = ("slor", "logprob"), ("postgap", "local", "first_word", "to_end", "clause", "global")
-MEASURES = ("bits", *BY_TOKEN, *BY_ROLE)
+MEASURES = ("bits", "accuracy", *BY_TOKEN, *BY_ROLE)
 UNITS = {"bits": "bits", "accuracy": "points", **dict.fromkeys(BY_TOKEN, "nats a token")}
 
 
@@ -67,6 +68,8 @@ class Contrast(Settings):
                 raise ValueError("a formula names its own regions")
             if variant.measure in BY_ROLE and (variant.regions or not variant.factors):
                 raise ValueError(f"the measure {variant.measure} has its own regions, for a `pair` or an `interaction`")
+            if variant.measure == "accuracy" and not variant.factors:
+                raise ValueError("the measure accuracy is for a `pair` or an `interaction`. A formula is one already")
             if bool(variant.formula) != bool(self.formula):
                 raise ValueError("a choice can have a `formula` only where its contrast has one")
         return self
@@ -187,6 +190,30 @@ class Competence(Settings):
         return [*self.suites, *(contrast.suite for contrast in self.contrasts.values())]
 
 
+class PublishedMatrix(Settings):
+    measure: Annotated[str, registered(UNITS)]
+    runs: PositiveInt
+    changes: list[list[tuple[float, float]]]  # for each edit and column: the change, and half of its 95% interval
+
+
+class Matrix(Settings):
+    """Edits by contrasts, for one figure. Each entry of `ours` and of `published` is a panel with that title."""
+
+    edits: list[Name] = Field(min_length=1)
+    columns: list[str] = Field(min_length=1)
+    ours: dict[str, list[str]] = Field(min_length=1)  # a test for each column
+    published: dict[str, PublishedMatrix] = {}
+
+    @model_validator(mode="after")
+    def _fills_each_cell(self) -> Self:
+        for title in (title for title, tests in self.ours.items() if len(tests) != len(self.columns)):
+            raise ValueError(f"ours: {title} needs a test for each of the {len(self.columns)} `columns`")
+        for title, theirs in self.published.items():
+            if list(map(len, theirs.changes)) != [len(self.columns)] * len(self.edits):
+                raise ValueError(f"published: {title} needs a row for each edit, with a change for each column")
+        return self
+
+
 def _switch(given: Any) -> Any:
     return ({} if given else None) if isinstance(given, bool) else given
 
@@ -239,6 +266,9 @@ class Study(Settings):
     stimulus_contrasts: dict[Name, Contrast] = {}  # those of `contrasts` that name no suite, for its analysis.py
     human: HumanData | None = None
     released: Released | None = None
+    matrix: Matrix | None = None
+    examples: list[str] = []  # sentences on which the paper shows its edits; by default, its own stimuli
+    audit_treebank: Treebank | None = None  # for its edits' detectors
     count_voices: str | None = None  # in the corpus of this role's model
     probe: Probing | None = None
     competence: Annotated[Competence | None, BeforeValidator(_switch)] = None
@@ -282,6 +312,9 @@ class Study(Settings):
         for name, contrast in self.stimulus_contrasts.items():
             if contrast.label or contrast.targets or contrast.choices or not contrast.factors:
                 raise ValueError(f"contrasts.{name}: only a plain `pair` or `interaction` may lack a `suite`")
+        for test in (test for tests in (self.matrix.ours.values() if self.matrix else ()) for test in tests):
+            if (name := test.partition(" ")[0]) not in self.contrasts:
+                raise ValueError(f"matrix: there is no contrast {name!r}. {suggest(name, self.contrasts)}")
         if self.second_rate and (self.design or self.aligned):
             raise ValueError("second_rate: it goes with neither `design` nor `aligned`")
         for edit in set(self.second_rate) - set(self.arms):

@@ -6,9 +6,10 @@ from pathlib import Path
 from rearing.edits.doses import Dose
 from rearing.settings import Settings
 from rearing.stats.arrays import ALPHA_AT_A_LOOK
+from rearing.study.captions import COMPETENCE_FIGURES, CONTRAST_FIGURES
 from rearing.study.design import Design
 from rearing.study.runs import Run
-from rearing.study.settings import Figure, Paper, Study
+from rearing.study.settings import Paper, Study
 from rearing.study.texts import EditFacts, Text
 
 PILOT = "{}_pilot"  # the role of a design's unedited runs
@@ -16,39 +17,6 @@ DESIGN_TABLES = ("design", "runs", "aliases")
 OVERVIEW = "overview"  # the corpora and models of all studies together
 MOST_SUITES_DRAWN = 8  # in the figure of regions, whose one legend has the conditions of them all
 CONTRAST_TABLES = ("effects", "fits", "means", "accuracy", "learning", "human")
-CONTRAST_FIGURES = {
-    "contrasts": Figure(caption="Each contrast in each model, with 95% intervals over items{seeds}."),
-    "regions": Figure(caption="Mean surprisal of each region in each condition."),
-    "learning": Figure(caption="Each contrast against the words seen in training.", needs_snapshots=True),
-    "choices": Figure(caption="Each contrast under each reasonable choice of analysis, with 95% intervals."),
-    "doses": Figure(caption="Each contrast against the dose of an edit, with {level} intervals over items{seeds}."),
-    "reading_times": Figure(
-        caption="What a bit of surprisal costs a reader, and how much it improves the prediction of held-out items, "
-        "beside length, frequency and position. With 95% intervals over items."
-    ),
-    "design": Figure(
-        caption="What each edit changes in each measure, on average over the other edits, with intervals over runs "
-        "and items. Filled marks are the cells that a claim is about."
-    ),
-    "design_learning": Figure(
-        caption="What each edit has changed in each contrast after so many words of training, on average over the "
-        "other edits, with {level} intervals over runs and items."
-    ),
-    "targets": Figure(
-        caption="What each edit changes on its own targets and on the rest, with {level} intervals over runs."
-    ),
-}
-COMPETENCE_FIGURES = {
-    "competence": Figure(
-        caption="Accuracy on each paradigm and contrast, with 95% intervals over items{seeds}. Open marks are the "
-        "models for comparison. At the right are the words seen at the first snapshot from which it stays above chance."
-    ),
-    "competence_curves": Figure(
-        caption="Mean accuracy on each suite against the words seen in training. Dashed lines are the models for "
-        "comparison.",
-        needs_snapshots=True,
-    ),
-}
 
 
 class Member(Settings):
@@ -90,7 +58,8 @@ class Setup(Settings):
     def tables(self) -> list[str]:
         of_contrasts = map(self.contrast_output, (*self.contrast_tables, *self.review_tables))
         of_report = list(COMPETENCE_FIGURES) if self.study.competence else []
-        return list(dict.fromkeys([*of_contrasts, *["choices"] * self.has_choices, *of_report, *self.study.tables]))
+        own = [*[self.contrast_output("detectors")] * ("detectors" in self.files), *self.study.tables]
+        return list(dict.fromkeys([*of_contrasts, *["choices"] * self.has_choices, *of_report, *own]))
 
     @property
     def contrast_tables(self) -> list[str]:
@@ -99,6 +68,7 @@ class Setup(Settings):
         wanted = {
             "doses": bool(self.doses.keys() & trained) and not all(contrast.targets for contrast in contrasts),
             "targets": any(contrast.targets for contrast in contrasts),
+            "matrix": bool(self.study.matrix),
             "edits": "edits" in self.files or "alignments" in self.files,
             **dict.fromkeys(DESIGN_TABLES, bool(self.design)),
             "design_learning": bool(contrasts) and any(one.run.number and one.run.snapshot for one in self.members),
@@ -152,6 +122,7 @@ class Setup(Settings):
         plain = bool(self.study.contrasts) and any(not member.run.number for member in self.members)
         few_suites = len({contrast.suite for contrast in self.study.contrasts.values()}) <= MOST_SUITES_DRAWN
         drawn = {"choices": self.has_choices, "learning": bool(self.study.contrasts), "contrasts": plain}
+        drawn["matrix_learning"] = bool(self.study.matrix) and "design_learning" in self.contrast_tables
         drawn["regions"] = plain and few_suites
         of_contrasts = {
             self.contrast_output(name): one

@@ -1,7 +1,7 @@
 """Judge a study's claims by its table of effects: for each model, and under each choice of analysis."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from string import ascii_lowercase
 from typing import Any, NamedTuple
@@ -35,6 +35,7 @@ WANTED = {
 COLUMNS = [
     *("study", "claim", "analysis", "statement", "published", "estimate", "low", "high", "verdict", "note", "rule"),
     *("evidence", "part", "listed_under", "measure", "checks", "caveats", "would_decide", "unchecked", "counted"),
+    "finding",
 ]
 NO_CHECKS, CONTROL = "none apply", "as a control"
 MORE_DATA = "More runs or items would decide it."
@@ -83,10 +84,10 @@ class Judge:
             if scored := [one for one in found if one.row is not None]:
                 finding, rest = decisive(found), decisive(scored)
                 whose = f"{'Authors’' if name == 'authors' else name.capitalize()} stimuli. " if name else ""
-                note = (whose if rest.row.stimuli == name else "") + describe(finding, self.claims.margins)
+                note = (whose if rest.row.stimuli == name else "") + describe(finding)
                 if finding.row is None:
                     note += "" if rest.too_small else f" The rest is {self.word(claim, rest.verdict)}."
-                    note += f" {describe(rest, self.claims.margins)}"
+                    note += f" {describe(rest)}"
                 judgement = Judgement(
                     finding.verdict, note, rest.row.evidence, finding.row, True, finding.outcomes, finding.rests_on
                 )
@@ -118,9 +119,7 @@ class Judge:
         odd = next((choice for choice, finding in by_choice.items() if finding.verdict != usual.verdict), None)
         if odd is None or usual.verdict == INCONCLUSIVE:
             return usual._replace(note=note)
-        return usual._replace(
-            verdict=INCONCLUSIVE, note=f"{note} With {odd}: {describe(by_choice[odd], self.claims.margins)}"
-        )
+        return usual._replace(verdict=INCONCLUSIVE, note=f"{note} With {odd}: {describe(by_choice[odd])}")
 
     def rows(self, claim: Claim) -> Iterator[tuple[str, str, Judgement, str]]:
         """Part, statement, judgement and rule: of the whole claim, of each of its models, and of those beside them."""
@@ -183,7 +182,7 @@ def _both_ways(effects: pd.DataFrame) -> pd.DataFrame:
         return effects
     turned = pairs.assign(
         role=[" vs ".join(role.split(" vs ")[::-1]) for role in pairs["role"]],
-        model=[f"the reverse of {model}" for model in pairs["model"]],
+        model=[" less ".join(model.split(" less ", 1)[::-1]) for model in pairs["model"]],
         estimate=-pairs["estimate"],
         low=-pairs["high"],
         high=-pairs["low"],
@@ -240,6 +239,7 @@ def judge_claims(
     choices: pd.DataFrame | None = None,
     checks: pd.DataFrame | None = None,
     definitions: Mapping[str, str] | None = None,
+    in_words: Callable[[Any], str] = lambda row: "",
 ) -> pd.DataFrame:
     """Rows for each claim under each analysis that tests it. The row of the whole claim has no `part`."""
     choices, reviews, warnings = effects[:0] if choices is None else choices, reviews_in(checks), forewarnings(checks)
@@ -263,6 +263,7 @@ def judge_claims(
                 reviewed += [
                     judge.word(claim, unchecked.get(part, verdict)),
                     "" if part else judges[judge](number, judgement),
+                    in_words(row) if verdict != NOT_RUN else "",
                 ]
                 rows.append((*labels, *interval, judge.word(claim, verdict), note, rule, *about, *reviewed))
     table = pd.DataFrame(rows, columns=COLUMNS)

@@ -218,6 +218,7 @@ class Inputs:
             suites += (experiment.suites.of_study(name) | experiment.suites.of_report(name)).values()
             origins += [study.human_data.source] if study.human_data else []
             origins += [study.released.source] if study.released else []
+            origins += [study.audit_treebank.source] if study.audit_treebank else []
             origins += study.probe.treebank.sources if study.probe else []
             parses |= bool(
                 study.design or study.edits or study.count_voices or (study.probe and study.probe.treebank.silver_of)

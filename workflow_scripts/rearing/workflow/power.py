@@ -67,10 +67,10 @@ def power_rows(experiment: Experiment) -> Iterator[dict[str, Any]]:
         design, groups = experiment.designs[str(study.design)], dict[float, list[str]]()
         for edit in design.names:
             groups.setdefault(round(error_in_run_sds(design, edit)[0], 6), []).append(edit)
-        margins = load_claims(path).margins if (path := study.file("claims.yaml")) else {}
+        claims = load_claims(path) if (path := study.file("claims.yaml")) else None
         own = known[known["model_name"].isin(experiment.aligned_models(study))]
         for contrast_name, contrast in study.contrasts.items():
-            effect = experiment.config.effect or margins.get(contrast.unit)
+            effect = experiment.config.effect or (claims.margin_of(contrast_name, contrast.unit) if claims else None)
             for row in (row for row in own.itertuples() if row.definition.startswith(contrast.definition)):
                 part = row.definition.removeprefix(contrast.definition)
                 aimed = [edit for edit in contrast.targets if part.endswith(f" of {edit}")]

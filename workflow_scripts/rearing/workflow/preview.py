@@ -17,10 +17,12 @@ from rearing.corpus.settings import Text
 from rearing.corpus.store import Row
 from rearing.edits.auditing.preview import outcomes, parse_table, report
 from rearing.edits.auditing.survivors import warn_of_misses
+from rearing.edits.auditing.treebank import compare_with_trees, treebank_files
 from rearing.edits.changing.plan import ParsedCorpus, plan_actions
 from rearing.edits.check import check_edits
 from rearing.edits.doses import dosed_names
 from rearing.edits.finding.detectors import build_detector
+from rearing.edits.settings import Edit, Treebank
 from rearing.errors import RearingError
 from rearing.experiment.clashes import refuse_clashes
 from rearing.experiment.config import Config
@@ -33,6 +35,7 @@ from rearing.layout import shipped
 from rearing.models.settings import CorpusModel
 from rearing.progress import log
 from rearing.settings import merged, read_yaml, require
+from rearing.stats.detection import ALL_FILES, recall_and_precision
 from rearing.study.folder import STUDIES, StudyFolder, find_studies
 from rearing.study.settings import Study
 from rearing.workflow.inputs import Inputs
@@ -139,6 +142,35 @@ def show_parses(config: Config, sentences: Sequence[str]) -> Iterator[str]:
         yield "\n".join([*parse_table(parsed), ""])
 
 
+def _edits(config: Config, name: str) -> dict[str, Edit]:
+    """Give the edit, or each of its doses, once their detectors are known to be sound."""
+    names = dosed_names([name], {one: edit.dose for one, edit in config.edits.items()})
+    require("rearing preview", names[0], {*config.edits, *(e.dose.of for e in config.edits.values() if e.dose)}, "edit")
+    edits = {one: config.edits[one] for one in names}
+    check_edit_references(config)
+    check_edits(edits, Experiment(config).detectors(edits[names[0]].detectors), config.parser)
+    return edits
+
+
+def preview_on_trees(config: Config, name: str, path: Path, examples: int, out: Path | None) -> Iterator[str]:
+    """Give lines for the terminal on how the edit's detectors agree with a treebank."""
+    declared = Experiment(config).detectors(next(iter(_edits(config, name).values())).detectors)
+    if not (names := [one for one, detector in declared.items() if detector.trees]):
+        raise RearingError(f"No detector of {name} has `trees`, a pattern for what it should find in a treebank.")
+    counts, disagreements = compare_with_trees(treebank_files(Treebank(path=path)), names, declared, config.parser)
+    shares = recall_and_precision(counts).loc[lambda rows: rows["file"] == ALL_FILES]
+    for detector in names:
+        yield f"{detector}, on {counts.loc[counts['detector'] == detector, 'trees'].sum():,} trees of {path}:"
+        for row in shares[shares["detector"] == detector].itertuples():
+            share = f"{row.estimate:.1%} [{row.low:.1%}, {row.high:.1%}]" if row.of else "unknown"
+            yield f"  {row.measure} {share}, {row.right:,} of {row.of:,}"
+        for fault, some in disagreements[disagreements["detector"] == detector].groupby("fault"):
+            yield from (f"  {fault}: {text}" for text in some["sentence"].sample(frac=1, random_state=0)[:examples])
+    if out:
+        write_csv(out, list(disagreements), disagreements.itertuples(index=False))
+        yield f"Wrote {len(disagreements):,} disagreements to {out}."
+
+
 def preview(
     config: Config,
     name: str,
@@ -149,12 +181,8 @@ def preview(
     out: Path | None,
 ) -> Iterator[str]:
     """Lines for the terminal. With neither `text` nor `sentences`, it takes a sample of its study's corpus."""
-    names = dosed_names([name], {one: edit.dose for one, edit in config.edits.items()})
-    require("rearing preview", names[0], {*config.edits, *(e.dose.of for e in config.edits.values() if e.dose)}, "edit")
-    experiment, edits = Experiment(config), {one: config.edits[one] for one in names}
-    check_edit_references(config)
+    experiment, names = Experiment(config), list(edits := _edits(config, name))
     declared = experiment.detectors(edits[names[0]].detectors)
-    check_edits(edits, declared, config.parser)
     parser = cache(lambda: Parser(config.parser))
     if text:
         origin, parsed = str(text.path), _parsed(experiment, [text], sample, text.path)

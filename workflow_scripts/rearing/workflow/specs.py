@@ -25,10 +25,11 @@ class Specs:
         self.of, self._corpus, self._edit = cache(self._spec), cache(self._corpus_facts), cache(self._edit_digest)
 
     def _found_by(self, detectors: dict[str, Detector]) -> Record:
-        """Describe detectors and their parser. Beside a pattern, a `search` only audits."""
+        """Describe detectors and their parser. `trees`, and a `search` beside a pattern, only audit."""
         name = "" if Path(self.config.parser).is_dir() else self.config.parser
         patterns = {
-            key: written_out(one.but(search=None) if one.has_a_pattern else one) for key, one in detectors.items()
+            key: written_out(one.but(trees=None, search=None if one.has_a_pattern else one.search))
+            for key, one in detectors.items()
         }
         return {"parser": [name, self.inputs.parser_version or FETCHED_PARSER], "detectors": patterns}
 

@@ -22,6 +22,8 @@ STEPS = {
     "check_patterns": "edits.check",
     "edit_suites": "edits.changing.stimuli",
     "count_overlap": "edits.auditing.overlap",
+    "audit_detectors": "edits.auditing.treebank",
+    "illustrate_edits": "workflow.illustrate",
     "count_voices": "corpus.voice",
     "edit_corpus": "edits.job",
     "plan_alignment": "edits.alignment",

@@ -22,9 +22,12 @@ def search_pattern(name: str, declared: Mapping[str, Detector]) -> str | None:
 
 
 def has_own_search(name: str, declared: Mapping[str, Detector]) -> bool:
-    """Say whether the config states a search for a detector or its parts. Built-in searches are known to be wide."""
+    """Say whether the config states a search for a detector or its parts. Built-in searches are known to be wide.
+
+    A difference is meant to match less than its first part, whose search it borrows.
+    """
     detector = declared.get(name)
-    parts = (*detector.union, *detector.difference[:1]) if detector else ()
+    parts = detector.union if detector else ()
     return bool(detector and detector.search) or any(has_own_search(part, declared) for part in parts)
 
 

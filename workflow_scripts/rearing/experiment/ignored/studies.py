@@ -105,6 +105,10 @@ def _at_any_scale(experiment: Experiment, study: Study) -> Iterator[Ignored]:
             yield Ignored(f"models.{role}.edit", cause)
     if study.design and set(study.models_by_role.values()) == set(experiment.aligned_models(study)):
         yield from if_given(study, ["brief_scores"], "a design's runs are always scored so")
+    if not experiment.edits_of_study(study):
+        yield from if_given(study, ["examples"], "they show what edits do, and the study has none")
+    if study.audit_treebank and not experiment.audited_detectors(study):
+        yield Ignored("audit_treebank", "no detector of its edits has `trees`, to say what it should find there.")
     if study.file("claims.yml"):
         yield Ignored("claims.yml", "claims are read from claims.yaml. Rename it.")
 

@@ -9,9 +9,9 @@ import pandas as pd
 from rearing.io.tables import column_key
 from rearing.stats.accuracy import judge_items
 from rearing.study.competence import chance_of
-from rearing.study.contrasts import outcome, selected_rows, suites_of
+from rearing.study.contrasts import outcome, selected_rows, share_right, suites_of
 from rearing.study.referee.family import Family
-from rearing.study.settings import Contrast
+from rearing.study.settings import BY_TOKEN, Contrast
 from rearing.suites.suite import PARADIGM
 
 SENTENCE = ["item", "condition"]
@@ -118,11 +118,16 @@ class Measured:
             -1, cells
         )
         mask = mask & (is_whole := counts.min(1) > 0)[self.item]
-        if self.contrast.measure != "bits":
+        if self.contrast.measure in BY_TOKEN:
             return self._as_in_the_effects(self.contrast, mask)
         signs = (-1.0) ** (len(self.compared) - np.array([cell.bit_count() for cell in range(cells)]))
         weights = np.where(mask, signs[self.cell] / np.maximum(counts[self.item, self.cell], 1), 0)
-        return np.where(is_whole, self.weighted(weights), np.nan)
+        if self.unit != "accuracy":
+            return np.where(is_whole, self.weighted(weights), np.nan)
+        self.chance = np.full(len(self.items), 0.5)
+        in_halves = [*range(0, cells, 2), *range(1, cells, 2)]  # The first factor is a cell's lowest bit.
+        signed = np.stack([self.weighted(weights * (self.cell == cell)) for cell in in_halves], axis=-1)
+        return np.where(is_whole, share_right(signed) - self.chance, np.nan)
 
     @cached_property
     def _tables(self) -> list[pd.DataFrame]:

@@ -62,7 +62,7 @@ class Review:
                     terms, given = read_terms(measured, edits, rest, check)
                     if terms and measured.unit in claims.margins:
                         sign = -1 if check.expect == "reversed" and terms[0].low is None else 1
-                        about = (claims.margins[measured.unit], measured, self.splits(measured), self.setup.edits)
+                        about = (claims.margin(check, measured.unit), measured, self.splits(measured), self.setup.edits)
                         yield Question(role, test, check, *about, terms, sign, given)
 
     def _tests(self, measured: Measured, edits: list[str]) -> Iterator[str]:
