@@ -20,7 +20,7 @@ scales:
   demo: {label: a first run}
   laptop:
     label: small models, with no GPU
-    also_run: [competence, wh_exposure, passive_exposure, aann_exposure, fict]
+    also_run: [competence, transfer, wh_exposure, passive_exposure, aann_exposure, fict]
   lean:
     label: the published corpora, with a factorial design, smaller networks and the fast recipe
     caveat: The model comes from another recipe and architecture than the authors'.
