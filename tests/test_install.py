@@ -1,6 +1,5 @@
 """The package, installed in a new environment outside the checkout."""
 
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,8 +8,8 @@ from importlib.metadata import PathDistribution, distribution
 import pytest
 from packaging.requirements import Requirement
 
-from helpers import BIN, ROOT, run, tiny_project
-from reading import body_pages
+import tutorial
+from helpers import BIN, ROOT, run
 
 pytestmark = pytest.mark.install
 
@@ -43,7 +42,7 @@ def lend_requirements(wheel, environment):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_package_runs_the_workflow(tmp_path, monkeypatch, origin):
+def test_an_installed_package_runs_the_tutorial(tmp_path, monkeypatch, origin):
     """From git, pip fetches all anew. For the wheel, it checks that what is lent meets each requirement."""
     monkeypatch.delenv("PYTHONPATH", raising=False)
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
@@ -54,16 +53,11 @@ def test_an_installed_package_runs_the_workflow(tmp_path, monkeypatch, origin):
     package = ("--no-index", wheel) if origin == "wheel" else (f"git+{ROOT.as_uri()}",)
     run(tmp_path, "pip", "install", "--constraint", ROOT / "envs/requirements.txt", *package, **installed)
     assert "No module named 'pytest'" in run(tmp_path, "python", "-c", "import pytest", succeeds=False, **installed)
-    run(tmp_path, "rearing", "init", "my study", COLD="1", **installed)
-    folder = tmp_path / "my study"
-    assert str(tmp_path / "env") in run(folder, "python", "-c", "import rearing; print(rearing.__file__)", **installed)
-
-    run(folder, "rearing", "new", "mine", COLD="1", **installed)
-    # test_own_study.py runs it at its own size.
-    small = "corpora={mine_text: {words: 10000, heldout_share: 0.1}}"
-    run(folder, "rearing", "run", "--config", "run=mine", small, **installed)
-    assert body_pages(folder / "results/demo/paper.pdf")[0].startswith("Does a model that has never seen")
-    shutil.rmtree(folder / "studies/mine")  # or the tiny run would train it again, at its own size
-    tiny = ("--configfile", "tiny.yaml", "--config", "leave_out=[gpt2]")  # Half of the time, and no file of ours.
-    run(tiny_project(folder, laid_out=True), "snakemake", *tiny, **installed)
-    assert (folder / "results/tiny/paper.pdf").read_bytes().startswith(b"%PDF")
+    assert str(tmp_path / "env") in run(
+        tmp_path, "python", "-c", "import rearing; print(rearing.__file__)", **installed
+    )
+    run(tmp_path, "rearing", "init", "tiny study", COLD="1", **installed)
+    run(tmp_path / "tiny study", "rearing", "new", "mine", COLD="1", **installed)
+    assert (tmp_path / "tiny study/studies/mine/suites/demonstratives.csv").exists()
+    (home := tmp_path / "my home").mkdir()
+    tutorial.check(*tutorial.follow(home, **installed))

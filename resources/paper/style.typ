@@ -5,8 +5,7 @@
 #show heading: set block(above: 1.3em, below: 0.7em)
 #show link: underline
 
-// A figure floats to the foot of a page, so that it follows its examples, and a tall one shrinks to fit.
-#set figure(placement: bottom)
+// A figure stands where the text puts it, after its examples and its prediction. A tall one shrinks to fit.
 #show figure.caption: it => align(left, text(size: 8.5pt, it))
 #show figure: whole => {
   show image: it => layout(room => {
@@ -14,15 +13,6 @@
     scale(factor * 100%, reflow: true, box(width: room.width, it))
   })
   whole
-}
-
-// The main text's figures stay before the references. In the appendix, a study's come before the next study.
-#let in-appendix = state("appendix", false)
-#show heading: it => context {
-  let opens = it.body == [#"Appendix";]
-  if opens { in-appendix.update(true) + pagebreak(weak: true) }
-  if it.body == [#"References";] or (it.level == 2 and in-appendix.get()) { place.flush() }
-  it
 }
 
 #let verdict(name) = text(weight: if name in ("not run", "not learned", "inconclusive") { "regular" } else { "bold" }, name)

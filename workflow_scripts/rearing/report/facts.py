@@ -132,12 +132,13 @@ class Facts:
 
     def networks(self, study: str) -> str:
         """Describe each of its networks closely enough to be built again, with the config."""
-        sentences = []
-        for label, own in self._own_runs(study).groupby("model", sort=False):
+        sentences, runs = [], self._own_runs(study)
+        for label, own in runs.groupby("model", sort=False):
             run, family = own.iloc[0], FAMILY_NAMES.get(own["family"].iloc[0], own["family"].iloc[0])
             passes = "once" if run["epochs"] == 1 else f"{run['epochs']:g} times"
+            name = f"“{readable(label)}”" if runs["model"].nunique() > 1 else "The network"
             sentences.append(
-                f"“{readable(label)}” is {family} of {short(run['parameters'])} parameters. It reads its text "
+                f"{name} is {family} of {short(run['parameters'])} parameters. It reads its text "
                 f"{passes}, with {OPTIMIZER_NAMES[run['optimizer']]} at a learning rate of {run['learning_rate']:g}."
             )
         return " ".join(sentences)
@@ -255,6 +256,14 @@ class Facts:
         """Of all claims, or only of those that are published, or only of predictions."""
         whole = [one for one in self.judged(*studies) if one.number.isdigit()]
         return tally([one for one in whole if published in (None, one.is_published)])
+
+    def how_many_hold(self, *studies: str) -> str:
+        """Say how many of the tested claims hold under each analysis, with each contrast counted once."""
+        tested = [one for one in self.judged(*studies) if one.number.isdigit() and one.was_tested and not one.counted]
+        held = sum(one.outcome in (REPLICATED, SUPPORTED) for one in tested)
+        if not tested:
+            return "This run has the models and data to test none of their claims."
+        return f"Of the {len(tested)} claims that we can test, {held} hold{'s' * (held == 1)} under each analysis."
 
     def deviations(self, study: str) -> list[str]:
         return load_claims(path).deviations if (path := self.setups[study].study.file("claims.yaml")) else []

@@ -15,7 +15,9 @@ LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
+    | {"`": r"\textasciigrave{}", "−": r"\ensuremath{-}", "≥": r"\ensuremath{\geq}", "≤": r"\ensuremath{\leq}"}
 )
+LONG_CELL = 60  # letters; a column with such a cell is broken into lines
 UNSAFE_IN_A_NAME = re.compile(r"[^\w .,+-]")
 MACROS = r"""% \input this file, and write \result{NAME} for any name below. An unknown name stops LaTeX.
 \newcommand{\rearingdefine}[2]{\expandafter\def\csname rearing:\detokenize{#1}\endcsname{#2}}
@@ -30,10 +32,21 @@ def _plain(cell: object) -> object:
     return "" if pd.isna(cell) else cell
 
 
+def _escaped(text: str) -> str:
+    """Two hyphens or apostrophes would be joined into another mark."""
+    return re.sub(r"([-',])(?=\1)", r"\1{}", text.translate(LATEX_ESCAPES))
+
+
+def _alignment(column: pd.Series) -> str:
+    if pd.api.types.is_numeric_dtype(column):
+        return "r"
+    return "p{7cm}" if (column.astype(str).str.len() > LONG_CELL).any() else "l"
+
+
 def _latex(cell: object) -> str:
     if isinstance(cell, float):
         return f"${cell:.3f}$" if abs(cell) >= 0.001 else "${} \\times 10^{{{}}}$".format(*f"{cell:.1e}".split("e"))
-    return str(cell).translate(LATEX_ESCAPES)
+    return _escaped(str(cell))
 
 
 def write_table_csv(table: pd.DataFrame, path: Path) -> None:
@@ -42,7 +55,7 @@ def write_table_csv(table: pd.DataFrame, path: Path) -> None:
 
 def write_table_latex(table: pd.DataFrame, path: Path) -> None:
     """Needs the packages booktabs and longtable."""
-    alignment = "".join("r" if pd.api.types.is_numeric_dtype(dtype) else "l" for dtype in table.dtypes)
+    alignment = "".join(_alignment(column) for _, column in table.items())
     header, *body = (
         " & ".join(_latex(_plain(cell)) for cell in row) + r" \\"
         for row in (table.columns, *table.itertuples(index=False))
@@ -81,6 +94,6 @@ def write_macros(numbers: Mapping[str, float], claims: Iterable[Mapping[str, Any
 
 def _macro_value(value: Any) -> str:
     if isinstance(value, str):
-        return value.translate(LATEX_ESCAPES)
+        return _escaped(value)
     digits = 0 if float(value).is_integer() or abs(value) >= 1000 else 1 if abs(value) >= 10 else 2 + (abs(value) < 0.1)
     return rf"\ensuremath{{{value:,.{digits}f}}}".replace(",", "{,}")

@@ -23,6 +23,11 @@ WRAPPERS = {"em": "emph", "strong": "strong", "s": "strike", "blockquote": "quot
 # "I know [[what]] you made __ today": the start, the filler, what lies between, and the end after the gap.
 DEPENDENCY = re.compile(r"(.*?)\[\[(.+?)\]\](.*?)(?:__|\\_\\_)(.*)")
 GAP, LONGEST_DEPENDENCY = "__", 80  # letters; an arrow cannot run over two lines
+# Its many figures float, so that text fills the page, and a study's come before the next study's heading.
+APPENDIX = """#pagebreak(weak: true)
+#set figure(placement: auto)
+#show heading.where(level: 2): it => place.flush() + it
+"""
 CONTAINERS = ("root", "inline", "list_item", "th", "td")
 
 
@@ -133,7 +138,7 @@ def _sentence(line: str) -> str:
         let line = curve(stroke: 0.5pt, curve.move((from, tip)), curve.line((from, down)), curve.line((to, down)),
           curve.line((to, tip)), curve.move((to - 1.6pt, tip + 2.6pt)), curve.line((to, tip)),
           curve.line((to + 1.6pt, tip + 2.6pt)))
-        box(baseline: 6pt, inset: (bottom: 6pt), words + place(top + left, dy: measure(words).height, line))
+        box(inset: (bottom: 6pt), words + place(top + left, dy: measure(words).height, line))
     }};{rest[2]}"""
 
 
@@ -175,6 +180,8 @@ def _typst(node: SyntaxTreeNode) -> str:
             return f"#figure(image({source}), caption: {typst_string(_plain(node))})"
         case "link":
             return f"#link({typst_string(str(node.attrs['href']))})[{inner}];"
+        case "heading" if node.tag == "h2" and _plain(node) == "Appendix":
+            return f"{APPENDIX}#heading(level: 1)[{inner}]\n\n"
         case "heading":
             return f"#{'title' if node.tag == 'h1' else f'heading(level: {int(node.tag[1]) - 1})'}[{inner}]\n\n"
         case "paragraph" if node.next_sibling and node.next_sibling.type == "table" and len(_plain(node)) < LEAD_IN:

@@ -1,8 +1,10 @@
 """Leak: a claim that something is learned without evidence needs a bound on the evidence that the edit missed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import pandas as pd
 
 from rearing.io.stored import read_measurement
 from rearing.study.referee.outcome import FAILED, LEAK, NOT_MADE, NOTED, PASSED, Detail, Outcome, shown
@@ -19,9 +21,10 @@ class Audit(NamedTuple):
     matched: int
     kept: int  # of those
     missed: int  # sentences in which the search still finds a candidate
+    unseen: float = 0  # the share of a treebank's instances that the edit's best detector misses
 
 
-def read_audit(path: Path | None, edit: str, facts: EditFacts) -> Audit | None:
+def read_audit(path: Path | None, edit: str, facts: EditFacts, on_trees: pd.DataFrame | None = None) -> Audit | None:
     if not path or not path.exists():
         return None
     counts = read_measurement(path)
@@ -31,7 +34,19 @@ def read_audit(path: Path | None, edit: str, facts: EditFacts) -> Audit | None:
         return None
     matched, total = int(own.max()["matched"]), own.sum()
     kept = total.get("spared", matched - counts.loc[counts["count"].isin(GONE), "sentences"].sum())
-    return Audit(matched, max(int(kept), 0), int(total["candidates left"]))
+    unseen = 0.0
+    if on_trees is not None and len(audited := on_trees[on_trees["detector"].isin(facts.removes)]):
+        found = audited.groupby("detector")[["both", "missed"]].sum()
+        unseen = float((found["missed"] / found.sum(axis=1)).min())
+    return Audit(matched, max(int(kept), 0), int(total["candidates left"]), unseen)
+
+
+def _bounded(finding: str, by: Audit, details: Sequence[Detail] = ()) -> Outcome:
+    """Pass the check, with a caveat if people's trees show instances that even the search does not find."""
+    if not by.unseen:
+        return Outcome(LEAK, PASSED, finding, "", details)
+    caveat = f"By the treebank, the widest filter still misses {by.unseen:.0%} of the instances."
+    return Outcome(LEAK, NOTED, f"{finding} {caveat}", "", details, caveat)
 
 
 def check_leak(question: Question, audit_of: Callable[[str], Audit | None]) -> Outcome | None:
@@ -47,7 +62,7 @@ def check_leak(question: Question, audit_of: Callable[[str], Audit | None]) -> O
         return Outcome(LEAK, NOTED, f"This is a claim about a dose: {dose}.")
     if not (leak := audit.kept + audit.missed):
         search = "its search" if facts.searches else "a search for the very words of its hits"
-        return Outcome(LEAK, PASSED, f"The edit removes {audit.matched:,} sentences, and {search} finds none left.")
+        return _bounded(f"The edit removes {audit.matched:,} sentences, and {search} finds none left.", audit)
     dose = f"{audit.matched - audit.kept:,} sentences are gone, and up to {leak:,} survive"
     others = {edit: found for edit in question.family.edits if edit != question.edit and (found := audit_of(edit))}
     wide = [edit for edit, one in others.items() if not one.kept + one.missed and question.facts(edit).covers(facts)]
@@ -66,7 +81,8 @@ def check_leak(question: Question, audit_of: Callable[[str], Audit | None]) -> O
         _under(question, wide) if wide else _put_back(question, put_back[0], others[put_back[0]].kept)
     )
     if is_bounded:
-        return Outcome(LEAK, PASSED, f"Up to {leak:,} sentences survive. {finding}", "", [detail])
+        widest = min((others[edit] for edit in wide), key=lambda one: one.unseen, default=audit._replace(unseen=0))
+        return _bounded(f"Up to {leak:,} sentences survive. {finding}", widest, [detail])
     remedy = "More runs under the wide filter would decide it." if wide else f"{WIDE_FILTER}."
     return Outcome(LEAK, FAILED, f"This is a claim about a dose: {dose}. {finding}", remedy, [detail])
 

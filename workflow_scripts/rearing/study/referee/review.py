@@ -40,7 +40,8 @@ class Review:
 
     def _audit(self, family: Family, edit: str) -> Audit | None:
         path = self.setup.files.get("audits", {}).get(f"{family.role}.{edit}")
-        return read_audit(self.data.root / path, edit, self.setup.edits[edit]) if path else None
+        on_trees = self.data.table("detectors")
+        return read_audit(self.data.root / path, edit, self.setup.edits[edit], on_trees) if path else None
 
     def _questions(self, claims: Claims) -> Iterator[tuple[int, Question]]:
         for number, check in (one for one in claims.checks if one[1].only != "published"):

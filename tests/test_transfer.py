@@ -1,0 +1,69 @@
+"""The study `transfer`: its stimuli, its design, its measure of accuracy, and what it quotes from Zhou et al."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from helpers import experiment_of, shipped_suite
+from rearing.study.contrasts import outcome
+
+
+@pytest.fixture(scope="module")
+def experiment():
+    return experiment_of(scale="laptop", run=["transfer"])
+
+
+@pytest.mark.parametrize(("suite", "items"), [("three_constructions", 300), ("three_islands", 96)])
+def test_no_5gram_sees_the_filler_from_the_word_that_is_measured(suite, items):
+    contexts, sentences = {}, shipped_suite(suite).sentences
+    for one in sentences:
+        before = " ".join(region.text for region in one.regions[:-3]).lower().split()
+        cell = (one.item, *(level for factor, level in one.factors.items() if factor != "filler"))
+        contexts.setdefault(cell, []).append(before[-4:])
+    assert all(none == wh and len(wh) == 4 for none, wh in contexts.values())
+    assert (
+        len({one.text for one in sentences if one.condition.startswith("embedded") and "wh_yes" in one.condition})
+        >= items
+    )
+
+
+def test_the_design_can_tell_each_pair_of_removals_apart(experiment):
+    design, edits = experiment.designs["transfer"], experiment.studies["transfer"].matrix.edits
+    assert all(set(edits) - {edit} <= set(design.partners(edit)) for edit in edits)
+    assert np.linalg.matrix_rank(design.matrix()) == design.terms.count < design.runs
+
+
+def test_accuracy_is_the_share_of_the_two_comparisons_that_come_out_right(experiment):
+    bits = {  # of each item, with no filler and with one: before a pronoun, and before the word after a gap
+        "both": [1, 2, 2, 1],
+        "one": [1, 9, 1, 2],
+        "tied": [1, 1, 1, 2],
+        "neither": [2, 1, 1, 2],
+    }
+    cells = [(filler, gap) for gap in ("no", "yes") for filler in ("none", "wh")]
+    rows = pd.DataFrame(
+        (item, *cell, "_".join(cell), "next" if cell[1] == "yes" else "pronoun", value, 0)
+        for item, values in bits.items()
+        for cell, value in zip(cells, values, strict=True)
+    ).set_axis(["item", "filler", "gap", "condition", "region", "surprisal", "seed"], axis=1)
+    contrast = experiment.studies["transfer"].contrasts["matrix_accuracy"]
+    found = outcome("accuracy", contrast, SimpleNamespace(bos=lambda _: True), rows)
+    assert found.values.iloc[0].to_dict() == {"both": 1, "one": 0.5, "tied": 0.25, "neither": 0}
+
+
+def test_the_published_matrices_are_those_of_the_authors_table(experiment, mirror):
+    theirs = pd.read_csv(mirror / "zhou2026/babylm_statistics.csv")
+    change = theirs["difference_ablated_minus_control"]
+    theirs = theirs.assign(
+        change=change, reach=stats.t.ppf(0.975, 14) * abs(change) / stats.t.isf(theirs["p_value"] / 2, 14)
+    )
+    theirs = theirs.set_index(["model_config", "dataset_filter", "minimal_pair_category"])
+    matrix = experiment.studies["transfer"].matrix
+    for model, ours in zip(("gpt-705M", "llama-360M"), matrix.published.values(), strict=True):
+        for edit, row in zip(matrix.edits, ours.changes, strict=True):
+            for column, cell in zip(matrix.columns, row, strict=True):
+                wanted = theirs.loc[(model, edit.removeprefix("no_"), column.lower()), ["change", "reach"]]
+                assert cell == pytest.approx(tuple(wanted), abs=0.0005)
