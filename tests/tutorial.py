@@ -48,14 +48,14 @@ def check(folder, printed):
     means = runs.groupby(runs["edits"].str.contains("without_an"))["estimate"].mean()
     assert claims["estimate"][0] == pytest.approx(means[False] - means[True])
     assert claims["verdict"][0] == "supported"
-    assert claims["finding"][0].startswith("Removing “an” lowered the preference for a vowel by ")
+    assert claims["finding"][0].startswith("Removing “an” lowered the preference for “an” by ")
 
     text = " ".join(" ".join(body_pages(results / "paper.pdf")).replace("\xad\n", "").split())
     order = [
-        "*There was an bill.",
+        "*There was a act.",
         "Claim 1: A model that has never",
         "Before After",
-        "Figure 1:",
+        "Figure 2:",
         "Claim 1 is supported",
     ]
     assert (places := list(map(text.index, order))) == sorted(places)

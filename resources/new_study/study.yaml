@@ -31,5 +31,5 @@ arms: [NAME_no_those]
 
 # `suite` names a file of suites/. A positive value means that the first condition is the less surprising.
 contrasts:
-  those: {label: After "those", suite: demonstratives, pair: [those_plural, those_singular], regions: [noun]}
-  these: {label: After "these", suite: demonstratives, pair: [these_plural, these_singular], regions: [noun]}
+  those: {label: The preference for a plural after "those", suite: demonstratives, pair: [those_plural, those_singular], regions: [noun]}
+  these: {label: The preference for a plural after "these", suite: demonstratives, pair: [these_plural, these_singular], regions: [noun]}

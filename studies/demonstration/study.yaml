@@ -12,5 +12,5 @@ edits:
   no_an: {label: no “an”, actions: [{remove: an}]}
   random_text: {label: random removal, actions: [{remove_random: an}]}
 contrasts:
-  plural: {label: A plural after “those”, suite: after_those, pair: [plural, singular], regions: [noun]}
-  vowel: {label: A vowel after “an”, suite: after_an, pair: [vowel, consonant], regions: [word]}
+  plural: {label: The preference for a plural after “those”, suite: after_those, pair: [plural, singular], regions: [noun]}
+  vowel: {label: The preference for a vowel after “an”, suite: after_an, pair: [vowel, consonant], regions: [word]}

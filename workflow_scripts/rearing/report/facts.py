@@ -26,7 +26,7 @@ from rearing.study.findings import NOT_LEARNED, NOT_RUN, REPLICATED
 from rearing.study.setup import OVERVIEW, Setup
 from rearing.study.verdicts import SUPPORTED
 
-MOST_EXAMPLES = 2
+MOST_EXAMPLES, MOST_HEADLINES = 2, 3
 FAMILY_NAMES = {"gpt2": "a GPT-2", "qwen3": "a Qwen3 transformer", "opt": "an OPT transformer", "lstm": "an LSTM"}
 OPTIMIZER_NAMES = {"adamw": "AdamW", "muon": "Muon"}
 
@@ -257,6 +257,12 @@ class Facts:
         whole = [one for one in self.judged(*studies) if one.number.isdigit()]
         return tally([one for one in whole if published in (None, one.is_published)])
 
+    def headline(self, study: str) -> Markdown:
+        """Give the first findings that have passed, and the count of all verdicts, for a study with no `summary`."""
+        held = (one for one in self.judged(study) if one.number.isdigit() and self.holds(study, one.number))
+        found = [one.stated(brief=True) for one in held if not one.counted][:MOST_HEADLINES]
+        return Markdown("".join(found) * self.setups[study].study.is_declared + escape(self.tally(study)))
+
     def how_many_hold(self, *studies: str) -> str:
         """Say how many of the tested claims hold under each analysis, with each contrast counted once."""
         tested = [one for one in self.judged(*studies) if one.number.isdigit() and one.was_tested and not one.counted]
@@ -274,7 +280,7 @@ class Facts:
         return Markdown("".join(f"- {one.in_full}\n" for one in tested))
 
     def predictions(self, study: str) -> Markdown:
-        """Give a numbered list of the study's claims, as they were stated."""
+        """List the study's claims, as they were stated."""
         whole = (one for one in self.judged(study) if one.number.isdigit())
         return Markdown("".join(f"- Claim {one.number}: {escape(one.statement)}\n" for one in whole))
 

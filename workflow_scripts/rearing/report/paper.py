@@ -89,7 +89,7 @@ def paper_markdown(contents: Contents, root: Path) -> tuple[str, str, dict[str, 
     writer.fill(frame, None, **values, references="")
     writer.facts.drawn = drawn
     text = writer.fill(frame, None, **values, references=writer.bibliography.references).body
-    summaries = {name: part.summary or Markdown(escape(writer.facts.tally(name))) for name, part in parts.items()}
+    summaries = {name: part.summary or writer.facts.headline(name) for name, part in parts.items()}
     return title, text, {name: part._replace(summary=summaries[name]) for name, part in parts.items()}
 
 

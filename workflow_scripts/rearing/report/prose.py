@@ -92,8 +92,8 @@ def _counted(claims: list[Judged], kind: str) -> str:
     total = f"{len(claims)} {kind}{'s' * (len(claims) > 1)}"
     if not tested:
         return f"Of {total}, this run has the models and data to decide none."
-    if len(claims) == 1 and kind == "control":
-        return f"The one control is {claims[0].outcome}."
+    if len(claims) == 1:
+        return f"The one {kind} is {claims[0].outcome}."
     found = [one for one in OUTCOMES if counts[one]]
     parts = listed(f"{counts[one]} {'is' if counts[one] == 1 else 'are'} {one}" for one in found)
     parts = f"{'both' if tested == 2 else 'all'} are {found[0]}" if tested > 1 and not found[1:] else parts

@@ -24,8 +24,7 @@ WRAPPERS = {"em": "emph", "strong": "strong", "s": "strike", "blockquote": "quot
 DEPENDENCY = re.compile(r"(.*?)\[\[(.+?)\]\](.*?)(?:__|\\_\\_)(.*)")
 GAP, LONGEST_DEPENDENCY = "__", 80  # letters; an arrow cannot run over two lines
 # Its many figures float, so that text fills the page, and a study's come before the next study's heading.
-APPENDIX = """#pagebreak(weak: true)
-#set figure(placement: auto)
+APPENDIX = """#set figure(placement: auto)
 #show heading.where(level: 2): it => place.flush() + it
 """
 CONTAINERS = ("root", "inline", "list_item", "th", "td")

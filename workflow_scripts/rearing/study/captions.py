@@ -55,7 +55,7 @@ CONTRAST_FIGURES = {
 COMPETENCE_FIGURES = {
     "competence": Figure(
         caption="Accuracy on each paradigm and contrast, with 95% intervals over items{seeds}. Open marks are the "
-        "models for comparison. At the right are the words seen at the first snapshot from which it stays above "
+        "models for comparison. Any number at the right is the words seen at the first snapshot from which it stays above "
         "chance. A filled mark to the right of both chance and the n-gram shows more than neighbouring words can "
         "give."
     ),
