@@ -73,17 +73,23 @@ def page_of(pdf):
 
 def test_the_prose_follows_the_planted_verdicts(paper):
     found, opposite = (page_of(paper(kind)) for kind in ("published", "reversed"))
-    for sentence in ("Removing the embedded questions lowers it: 2.00 [", "A small model that meets far fewer"):
+    for sentence in (
+        "Removing embedded wh-questions lowered licensing by 2.00 bits [",
+        "A small model that meets far fewer",
+    ):
         assert sentence in found
         assert sentence not in opposite
-    assert "against the claim that removing the embedded questions lowers it: −2.00 [" in opposite
+    assert re.search(
+        r"Removing embedded wh-questions raised licensing by 2.00 bits \[.{,12}] \(claim 1, contradicted", opposite
+    )
+    assert "the reverse of" not in found
     assert ("all are supported" in found, "contradicted" in found) == (True, False)
     assert "Of 4 predictions, 1 is supported and 3 are contradicted. The one control is contradicted." in opposite
 
 
 def test_it_gives_the_verdicts_before_and_after_the_checks(paper):
     page = page_of(paper("unlearned"))
-    assert "The unedited model lacks the preference, so we cannot tell whether removing the embedded" in page
+    assert "The unedited model lacks the preference, so we cannot tell whether a small model" in page
     assert page.count("The unedited model lacks the preference: −") == 2 + 5  # once a contrast, and in each note
     assert "had been analysed. Before the checks, claims 1, 2, 4 and 5 were supported, and are now not learned" in page
     assert "Failed: learned" in page

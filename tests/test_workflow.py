@@ -99,7 +99,7 @@ def test_the_ledger_has_each_finding_and_claims_nothing_of_a_small_model(project
     claims = pd.read_csv(project.results / "claims.csv", dtype=str)
     assert " ".join(claims) == (
         "study claim statement published estimate low high verdict note evidence listed_under "
-        "checks would_decide unchecked counted"
+        "checks would_decide unchecked counted finding"
     )
     evidence = claims.query("verdict != 'not run'").groupby("study")["evidence"].agg(set).to_dict()
     assert evidence == {"filler_gap": {"conceptual"}, "aann": {"reanalysed"}, "hierarchy": {"conceptual"}}

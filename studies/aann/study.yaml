@@ -102,7 +102,7 @@ figures:
   main: >-
     Left, accuracy on AANNs after training on each corpus, by SLOR. Right, how far the well-formed phrase leads each corruption
     in log probability, on the unedited corpus. With 95% intervals. Points to the right of the dashes, with no AANN in training, are the finding.
-  orders: "Experiment 1: accuracy on each word order, after training on each corpus. Chance, the line, is 20%. A model should do best on the order that it has read."
+  orders: "Experiment 1: accuracy on each word order, after training on each corpus. Chance is 20%, at the line. A model should do best on the order that it has read."
   ablations: "Experiment 2: mean SLOR of well-formed AANNs after each ablation. The further left a point lies, the more the model relied on what was removed."
   variability:
     caption: "Experiment 3: mean SLOR after seeing the less or the more varied half of the AANNs. If variety helps, the more varied half lies further right."

@@ -173,7 +173,7 @@ class Facts:
         if not (caption := self.setups[study].figures.get(name)):
             raise RearingError(f"The study {study} has no figure {name} in this run.")
         self.drawn.add(f"{study}_{name}")
-        return Markdown(f"![{escape(see)} {escape(caption)}]({study}_{name})\n")
+        return Markdown(f"![{escape(f'{see} {caption}')}]({study}_{name})\n")
 
     def other_figures(self, study: str) -> Markdown:
         """Those that are not yet in the paper."""

@@ -221,5 +221,5 @@ class ItemValues:
 
     def values(self, name: str, measure: str = "") -> pd.DataFrame:
         """Give the contrast for each row of its `cells` and each seed. It is NaN where an item lacks a score."""
-        contrast = self.contrasts[name]
-        return _difference(name, self.cells(name, measure), contrast.factors, measure or contrast.measure)
+        cells, contrast = self.cells(name, measure), self.contrasts[name]
+        return _difference(name, cells, contrast.factors, measure or contrast.measure)

@@ -27,7 +27,7 @@ def illustrate_edits(
 ) -> None:
     """Store the first sentence that each edit removes, changes or adds. An edit that touches none gets no row."""
     of_suites = (text for pair in stimuli for text in islice(well_formed(*pair), SENTENCES_A_CONTRAST))
-    texts, parser, rows = list(dict.fromkeys(examples or of_suites)), Parser(pipeline), []
+    texts, parser, rows = list(dict.fromkeys(examples or of_suites)), Parser(pipeline), list[tuple[str, str, str]]()
     parsed = list(parser(texts))
     for name, edit in edits.items() if parsed else ():
         corpus = ParsedCorpus.of(parsed, parser, {one: build_detector(one, detectors) for one in edit.detectors})
