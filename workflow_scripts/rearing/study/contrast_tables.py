@@ -69,6 +69,8 @@ class _Tables:
         self.data, self.effects = data, Effects(data.claims)
         self.rows: dict[str, list] = {name: [] for name in COLUMNS}
         self.numbers: dict[str, float] = {}
+        # Each keeps its runs' scores, so that a suite is read once for all of its contrasts.
+        self.designed = [Designed(data, model) for model in data.variants if model.run.number]
 
     def selected(self, name: str, contrast: Contrast, models: list[Model]) -> Iterator[tuple[Model, pd.DataFrame]]:
         """One at a time: many arms' scores on a large suite would not fit in memory together."""
@@ -98,19 +100,21 @@ class _Tables:
             for test, of_test in outcomes.items():
                 for subject, result in _tests(of_test):
                     self.effects.add("robust", contrast.suite, subject, test, contrast.unit, result, choice=choice)
-            for model in (one for one in self.data.designed if all(map(one.has, suites_of(variant, one)))):
-                for table, row in Designed(self.data, model).add(name, variant, choice, self.effects):
+            for runs in (one for one in self.scored_on(variant) if not one.model.run.snapshot):
+                for table, row in runs.add(name, variant, choice, self.effects):
                     self.rows[table].append(row)
         for model, rows in self.selected(name, contrast, self.data.learning_curves()):
             found = outcome(name, contrast, model, rows)
             self.rows["learning"].append((name, model.label, found.measure, model.words_seen, *_test(found)[:3]))
 
+    def scored_on(self, contrast: Contrast) -> list[Designed]:
+        return [one for one in self.designed if all(map(one.model.has, suites_of(contrast, one.model)))]
+
     def add_design_over_training(self, name: str, contrast: Contrast) -> None:
-        designed = [model for model in self.data.variants if model.run.number]
-        roles = {model.role for model in designed if model.run.snapshot}
-        points = sorted((one for one in designed if one.role in roles), key=lambda one: (one.role, one.words_seen or 0))
-        for model, rows in self.selected(name, contrast, points):
-            for table, row in Designed(self.data, model).point_in_training(name, contrast, rows):
+        roles = {one.model.role for one in self.designed if one.model.run.snapshot}
+        points = (one for one in self.scored_on(contrast) if one.model.role in roles)
+        for runs in sorted(points, key=lambda one: (one.model.role, one.model.words_seen or 0)):
+            for table, row in runs.point_in_training(name, contrast):
                 self.rows[table].append(row)
 
     def describe(self, test: str, model: Model, found: Outcome) -> None:

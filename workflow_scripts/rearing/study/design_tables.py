@@ -145,10 +145,10 @@ class Designed:
                     change = self.difference([(self.runs.effect(edit), some)], contrast.unit)
                     yield "targets", (*place, contrast.unit, *self._off_and_on(edit, some), *change[:3])
 
-    def point_in_training(self, name: str, contrast: Contrast, scores: pd.DataFrame) -> Iterator[tuple[str, tuple]]:
+    def point_in_training(self, name: str, contrast: Contrast) -> Iterator[tuple[str, tuple]]:
         """Give the rows of the learning curves for these runs, which are all finished or all at one snapshot."""
         design, unit, words = self.design, contrast.unit, self.model.words_seen
-        whole, levels = values_by_level(name, contrast, self.model, scores)
+        whole, levels = self._values(name, contrast)
         for edit, weights in {"": design.arm(), **{edit: design.mean([edit]) for edit in design.names}}.items():
             yield "learning", (name, self._arm(edit).label, unit, words, *self.mean(weights, whole, unit)[:3])
         measures = {name: whole} | {f"{name} {level}": some for level, some in levels.items() if not contrast.targets}
