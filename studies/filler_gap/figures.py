@@ -27,7 +27,7 @@ def _main(means: pd.DataFrame, effects: pd.DataFrame) -> Iterator[tuple[str, Fig
     local = "analysis == 'published' and measure == 'local'"
     means, effects = (rows[rows["stimuli"].isin(which)].query(local) for rows in (means, effects))
     models = levels(means["model"])
-    (main, above), (flips, below) = (panels(1, len(CONSTRUCTIONS), 0.8, sharey=True) for _ in range(2))
+    (main, above), (flips, below) = (panels(1, len(CONSTRUCTIONS), 1, sharey=True) for _ in range(2))
     for licensing, halves, (construction, title) in zip(above.flat, below.flat, CONSTRUCTIONS.items(), strict=True):
         intervals(licensing, means[means["construction"] == construction], "level", "model", models)
         licensing.tick_params(axis="x", labelsize=7)

@@ -76,7 +76,7 @@ matrix:
         - [[-0.006, 0.034], [-0.048, 0.048], [0.093, 0.104]]
         - [[-0.008, 0.024], [0.008, 0.052], [-0.109, 0.091]]
 
-examples: ["What did you make?", "I know where he lives.", "That's the book you wanted.", "You and which bear?"]
+examples: ["What did you make?", "I know where he lives.", "That's the book you wanted.", "You want which one?"]
 
 corpora:
   adults_speech:

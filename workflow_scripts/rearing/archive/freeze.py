@@ -10,7 +10,13 @@ from rearing.archive.losses import losses, permit_losses
 from rearing.archive.manifest import MANIFEST, checksums, provenance, software, verified_manifest
 from rearing.archive.merge import with_earlier_studies
 from rearing.archive.packing import PACKED, can_pack, compact, is_brief, pack, score_folder
-from rearing.archive.recompute import DERIVED, outside_files, recompute, stored_experiment
+from rearing.archive.recompute import (
+    DERIVED,
+    outside_files,
+    recompute,
+    recompute_without_outside_files,
+    stored_experiment,
+)
 from rearing.archive.store import run_entries
 from rearing.errors import RearingError
 from rearing.experiment.experiment import Experiment
@@ -95,8 +101,10 @@ def _freeze(
         _copy(run, [*parts, "config.json", *DERIVED], draft)
         _pack_arms_and_snapshots(experiment, measurements, None if keys is not None else archive / "measurements")
         if keys is not None:  # A rearchive has none, and keeps these tables' checksums.
-            for table in measurements.glob("scores/*/*.parquet"):
+            for table in (*measurements.glob("scores/*/*.parquet"), *measurements.glob("curves/*.parquet")):
                 compact(table)
+        for table in draft.glob("analyses/*/*.parquet"):
+            compact(table)
         for path in packed:
             _pack_run(run / "measurements" / path, measurements)
         earlier = {name: entry for name, entry in facts.get("runs", {}).items() if name in experiment.runs}
@@ -106,7 +114,7 @@ def _freeze(
         write_text(draft / ".gitattributes", GIT_ATTRIBUTES)
         resting_outside = {}
         if outside_files(experiment):  # Which rows a reviewer without those files cannot recheck is found by trying.
-            recompute(draft, Path(scratch), workers, outside=False, draw=False)
+            recompute_without_outside_files(draft, Path(scratch), workers)
             resting_outside = dict(outside_rows(read_results(draft), read_results(Path(scratch))))
         write_json(draft / MANIFEST, stamp({**facts, "files": checksums(draft), "outside_rows": resting_outside}))
     log.info("%s holds %.1f MB", archive, sum(file.stat().st_size for file in files_under(archive)) / 1e6)

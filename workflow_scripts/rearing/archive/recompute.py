@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import shutil
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -28,6 +29,7 @@ from rearing.suites.declaration import read_declaration
 from rearing.suites.reader import build_suite
 
 DERIVED = ("claims.csv", "numbers.json", "numbers.tex", "paper.pdf", "paper.html")
+WITHOUT_OUTSIDE_FILES = ", without outside files"
 
 
 def stored_experiment(run: Path) -> Experiment:
@@ -89,26 +91,48 @@ def _bring_outside(experiment: Experiment, setups: dict[str, Setup], out: Path, 
         job.result()
 
 
-def recompute(archive: Path, out: Path, workers: int, *, outside: bool, draw: bool = True) -> None:
-    experiment = stored_experiment(archive)
-    setups = study_setups(experiment)
+def _lay_out(archive: Path, out: Path, workers: int) -> ProcessPoolExecutor:
+    """Unpack the measurements into an empty `out`, and give the workers that will analyse them."""
     for part in ("measurements", "suites", "analyses", "tables", "figures", *DERIVED):
         remove(out / part)
     unpack(archive / "measurements", out / "measurements", workers)
     shutil.copyfile(archive / "config.json", out / "config.json")
     # One thread a worker, as in the workflow's own jobs.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    with ProcessPoolExecutor(min(workers, 8), multiprocessing.get_context("spawn")) as pool:
+    return ProcessPoolExecutor(min(workers, 8), multiprocessing.get_context("spawn"))
+
+
+def _derive_all(setups: Iterable[Setup], out: Path, pool: ProcessPoolExecutor, *, draw: bool, note: str) -> None:
+    # The largest go first, so that none is left to run alone at the end.
+    by_size = sorted(setups, key=lambda setup: len(setup.members), reverse=True)
+    for job in [pool.submit(_derive, setup, out, draw) for setup in by_size]:
+        log.info("recomputed %s%s", job.result(), note)
+
+
+def _collect(setups: Iterable[str], out: Path) -> None:
+    collect_claims([out / "analyses" / name for name in setups], *(out / name for name in DERIVED[:3]))
+
+
+def recompute_without_outside_files(archive: Path, out: Path, workers: int) -> None:
+    """Give the tables that a reviewer without those files gets. A study that reads none keeps the archive's."""
+    setups = study_setups(stored_experiment(archive))
+    reading = [setup for setup in setups.values() if any(path.startswith("outside/") for path in setup.inputs)]
+    with _lay_out(archive, out, workers) as pool:
+        shutil.copytree(archive / "analyses", out / "analyses")
+        _derive_all(reading, out, pool, draw=False, note=WITHOUT_OUTSIDE_FILES)
+    _collect(setups, out)
+
+
+def recompute(archive: Path, out: Path, workers: int, *, outside: bool) -> None:
+    experiment = stored_experiment(archive)
+    setups = study_setups(experiment)
+    with _lay_out(archive, out, workers) as pool:
         if outside and outside_files(experiment):
             _bring_outside(experiment, setups, out, pool)
-        # The largest go first, so that none is left to run alone at the end.
-        by_size = sorted(setups.values(), key=lambda setup: len(setup.members), reverse=True)
-        for job in [pool.submit(_derive, setup, out, draw) for setup in by_size]:
-            log.info("recomputed %s%s", job.result(), "" if outside else ", without outside files")
-    collect_claims([out / "analyses" / name for name in setups], *(out / name for name in DERIVED[:3]))
-    for name, studies in experiment.studies_by_design.items() if draw else ():
+        _derive_all(setups.values(), out, pool, draw=True, note="" if outside else WITHOUT_OUTSIDE_FILES)
+    _collect(setups, out)
+    for name, studies in experiment.studies_by_design.items():
         files = (out / folder / f"design_{name}.{suffix}" for folder, suffix in CROSS_TABLE)
         cross_edits_and_measures([out / "analyses" / study for study in studies], *files)
-    if draw:
-        compare_with_published(setups, *(out / folder / f"published.{suffix}" for folder, suffix in CROSS_TABLE))
-        write_paper(paper_contents(experiment, setups), out / "paper.pdf", out / "paper.html")
+    compare_with_published(setups, *(out / folder / f"published.{suffix}" for folder, suffix in CROSS_TABLE))
+    write_paper(paper_contents(experiment, setups), out / "paper.pdf", out / "paper.html")

@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rearing.report.cross_table import draw_effects
+from rearing.report.markup import readable
 from rearing.report.style import (
     GREY,
     Tables,
@@ -25,6 +26,7 @@ from rearing.study.settings import UNITS
 from rearing.study.targets import ALL_OTHERS, ALL_TARGETS
 
 MOST_PANELS = 12
+MOST_IN_ONE_KEY = 8  # conditions; with more, each panel names its own
 LAGS = dict(zip([*SURPRISALS, TOTAL], ["this one", "one back", "two back", "all three"], strict=True))
 AXES = {name: f"Contrast ({unit})" for name, unit in UNITS.items()}
 AXES |= {"slor": "SLOR (nats a token)", "accuracy": "Share of items that meet the prediction"}
@@ -50,7 +52,8 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
 
 def _contrasts(effects: pd.DataFrame) -> Figure:
     models, measures = levels(effects["model"]), levels(effects["measure"])
-    figure, grid = panels(len(measures), 1, 0.6 + 0.17 * len(effects) / len(measures))
+    heights = [0.2 + 0.17 * (effects["measure"] == measure).sum() for measure in measures]
+    figure, grid = panels(len(measures), 1, 0.4 + sum(heights) / len(heights), height_ratios=heights)
     for axes, measure in zip(grid.flat, measures, strict=True):
         intervals(axes, effects[effects["measure"] == measure], "test", "model", models, across=True)
         axes.set_xlabel(AXES[measure])
@@ -63,22 +66,27 @@ def _regions(means: pd.DataFrame) -> Figure:
     rows = means.drop_duplicates(["model", "condition", "region", "estimate"])
     groups = list(rows.groupby(["contrast", "model"], sort=False).groups)[:MOST_PANELS]
     conditions = levels(means["condition"])
-    columns = 1 if len(groups) <= 2 else 2
-    figure, grid = panels(-(-len(groups) // columns), columns, 1.4)
+    has_one_key = len(conditions) <= MOST_IN_ONE_KEY
+    groups, columns = (groups, 1 + (len(groups) > 2)) if has_one_key else (groups[: MOST_PANELS // 2], 1)
+    figure, grid = panels(-(-len(groups) // columns), columns, 1.35)
     for axes, (contrast, model) in zip(grid.flat, groups, strict=False):
         own = means[(means["contrast"] == contrast) & (means["model"] == model)]
+        conditions = conditions if has_one_key else levels(own["condition"])
         for condition, some in own.groupby("condition", sort=False):
             index = conditions.index(condition)
             shift = 0.3 * (index / len(conditions) - 0.5)
-            axes.errorbar(some["region_number"] + shift, some["estimate"], yerr=reach(some), **look(index))
+            places, style = some["region_number"] + shift, look(index) | {"label": readable(condition)}
+            axes.errorbar(places, some["estimate"], yerr=reach(some), **style)
+        if not has_one_key:
+            axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=7, labelspacing=0.1)
         names = own.drop_duplicates("region_number").sort_values("region_number")
         axes.set_xticks(names["region_number"], [wrap(name, 12) for name in names["region"]])
         axes.set(
-            title=wrap(f"{contrast}: {model}", 110 // columns),
+            title=wrap(f"{contrast}: {model}", (110 if has_one_key else 80) // columns),
             ylabel="Masked score (bits)" if "pseudo-log" in model else "Surprisal (bits)",
         )
     hide_unused(grid, len(groups))
-    legend(figure, conditions)
+    legend(figure, conditions * has_one_key)
     return figure
 
 

@@ -101,6 +101,7 @@ def write_paper(contents: Contents, pdf: Path, html: Path) -> None:
     source = f"{read_text(folder / 'style.typ')}\n#set document(title: {typst_string(title)})\n{to_typst(markdown)}"
     with writing(pdf) as draft:
         compile_pdf: Any = typst.compile  # Its stubs want the source and the root to be of one type.
-        draft.write_bytes(compile_pdf(source.encode(), root=str(root), ignore_system_fonts=True))
+        # Tags for each table cell would be a third of the file. A screen reader has the HTML.
+        draft.write_bytes(compile_pdf(source.encode(), root=str(root), ignore_system_fonts=True, pdf_tags=False))
     lines = (f"{name}: {to_text(part.summary)}\n" for name, part in parts.items() if part.summary)
     write_text(root / FINDINGS, "".join(lines))

@@ -34,7 +34,7 @@ def _draw(setup: Setup, tables: Tables) -> Iterator[tuple[str, Figure]]:
         ]
         if (matrix := own.pop("matrix", None)) is not None and not matrix["published"].all():
             yield setup.contrast_output("matrix"), draw_matrix(matrix)
-            if len(own.get("design_learning", ())):
+            if "design_learning" in own and own["design_learning"]["edited"].notna().any():
                 yield (
                     setup.contrast_output("matrix_learning"),
                     draw_matrix_over_training(matrix, own["design_learning"]),

@@ -132,7 +132,7 @@ def interval_panels(
     in_order = partial(sorted, key=lambda level: [*names.values()].index(level) if level in names.values() else -1)
     models, titles, across = levels(rows["model"]), in_order(levels(rows[by[-1]])), options.get("across", False)
     lines = list(rows.groupby(by[0], sort=False)) if by[1:] else [("", rows)]
-    height = 0.6 + rows[category].nunique() * (0.15 + 0.03 * len(models)) if across else 1.4 + 0.4 / len(lines)
+    height = 0.6 + rows[category].nunique() * (0.15 + 0.05 * len(models)) if across else 1.4 + 0.4 / len(lines)
     figure, grid = panels(len(lines), len(titles), height, sharex=across, sharey=True)
     for line, (heading, own) in zip(grid, lines, strict=True):
         for axes, title in zip(line, titles, strict=True):
@@ -149,12 +149,13 @@ def interval_panels(
 def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], unit: str) -> Figure:
     names, groups = levels(rows["model"]), levels(rows[panel])
     columns = min(len(groups), 2) if len(groups) <= 8 else 3
-    figure, grid = panels(-(-len(groups) // columns), columns, 2.2 if columns < 3 else 1.5)
+    figure, grid = panels(-(-len(groups) // columns), columns, 2.2 if columns < 3 else 1.8)
     for axes, group in zip(grid.flat, groups, strict=False):
         own = rows[rows[panel] == group]
         for index, name in enumerate(names):
             some = own[own["model"] == name]
-            axes.errorbar(some["words_seen"], some["estimate"], yerr=reach(some), **look(index, name))
+            apart = 1.05 ** (index - (len(names) - 1) / 2)  # so that no interval hides another
+            axes.errorbar(apart * some["words_seen"], some["estimate"], yerr=reach(some), **look(index, name))
         axes.axhline(0, color=GREY, linewidth=0.7)
         axes.set_title(wrap(titles.get(group, group), 50 if columns < 3 else 32))
         axes.set_ylabel(own["measure"].iloc[0] if "measure" in own else unit)
@@ -167,6 +168,7 @@ def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], u
 def words_axis(axes: Axes, words_seen: pd.Series, most_ticks: int = 6) -> None:
     """Make the x axis a logarithmic one of words seen, with ticks at those that were measured."""
     seen = sorted(set(words_seen.dropna()))
+    seen = [count for count, later in zip(seen, [*seen[1:], np.inf], strict=True) if later > 1.2 * count]  # with room
     ticks = seen[:: -(-len(seen) // most_ticks) or 1]
     axes.set(xscale="log", xlabel="Words seen in training")
     axes.set_xticks(ticks, list(map(short, ticks)))

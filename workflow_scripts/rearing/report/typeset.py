@@ -17,16 +17,12 @@ from rearing.report.trees import trees_as_svg
 
 VERDICTS = ("replicated", "supported", "contradicted", "inconclusive", "not learned", "not run")
 LONG_CELL = 24
-LEAD_IN = 600  # letters; a paragraph as short as this stays with the table after it
+LEAD_IN = 600  # letters; a paragraph as short as this stays with the table or example after it
 MANY_COLUMNS = 7
 WRAPPERS = {"em": "emph", "strong": "strong", "s": "strike", "blockquote": "quote(block: true)"}
 # "I know [[what]] you made __ today": the start, the filler, what lies between, and the end after the gap.
 DEPENDENCY = re.compile(r"(.*?)\[\[(.+?)\]\](.*?)(?:__|\\_\\_)(.*)")
 GAP, LONGEST_DEPENDENCY = "__", 80  # letters; an arrow cannot run over two lines
-# Its many figures float, so that text fills the page, and a study's come before the next study's heading.
-APPENDIX = """#set figure(placement: auto)
-#show heading.where(level: 2): it => place.flush() + it
-"""
 CONTAINERS = ("root", "inline", "list_item", "th", "td")
 
 
@@ -61,9 +57,10 @@ def _pieces(line: str) -> list[str]:
 
 
 def _embedded(png: Path) -> str:
-    """With a palette, a figure takes a third of the room."""
+    """With a palette, a figure takes a quarter of the room."""
     with Image.open(png) as picture:
-        picture.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(small := BytesIO(), "png")
+        with_a_palette = picture.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    with_a_palette.save(small := BytesIO(), "webp", lossless=True, method=1)
     return base64.b64encode(small.getvalue()).decode()
 
 
@@ -75,7 +72,7 @@ def to_html(markdown: str, figures: Path, page: str, title: str = "") -> str:
         caption = html.escape(_plain(SyntaxTreeNode([tokens[index]])))
         if not (file := figures / f"{tokens[index].attrs['src']}.png").is_file():
             raise RearingError(f"The paper shows {file.stem}, and {figures} has no such figure.")
-        picture = f'<img alt="{caption}" src="data:image/png;base64,{_embedded(file)}">'
+        picture = f'<img alt="{caption}" src="data:image/webp;base64,{_embedded(file)}">'
         return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
 
     def sentence(line: str) -> str:
@@ -179,11 +176,11 @@ def _typst(node: SyntaxTreeNode) -> str:
             return f"#figure(image({source}), caption: {typst_string(_plain(node))})"
         case "link":
             return f"#link({typst_string(str(node.attrs['href']))})[{inner}];"
-        case "heading" if node.tag == "h2" and _plain(node) == "Appendix":
-            return f"{APPENDIX}#heading(level: 1)[{inner}]\n\n"
         case "heading":
             return f"#{'title' if node.tag == 'h1' else f'heading(level: {int(node.tag[1]) - 1})'}[{inner}]\n\n"
-        case "paragraph" if node.next_sibling and node.next_sibling.type == "table" and len(_plain(node)) < LEAD_IN:
+        case "paragraph" if (
+            node.next_sibling and node.next_sibling.type in ("table", EXAMPLE) and len(_plain(node)) < LEAD_IN
+        ):
             return f"#block(sticky: true)[{inner}]\n\n"
         case "paragraph":
             return inner if node.hidden else f"{inner}\n\n"

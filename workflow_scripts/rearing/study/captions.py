@@ -55,9 +55,9 @@ CONTRAST_FIGURES = {
 COMPETENCE_FIGURES = {
     "competence": Figure(
         caption="Accuracy on each paradigm and contrast, with 95% intervals over items{seeds}. Open marks are the "
-        "models for comparison. Any number at the right is the words seen at the first snapshot from which it stays above "
-        "chance. A filled mark to the right of both chance and the n-gram shows more than neighbouring words can "
-        "give."
+        "models for comparison. Any number at the right is the words seen at the first snapshot from which it stays "
+        "above chance. A filled mark to the right of both chance and the n-gram shows more than neighbouring words "
+        "can give."
     ),
     "competence_curves": Figure(
         caption="Mean accuracy on each suite against the words seen in training, with 95% intervals. Dashed lines are "
