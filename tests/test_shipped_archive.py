@@ -83,7 +83,9 @@ def test_it_holds_each_network_of_the_laptop_scale():
     assert config["scale"] == "laptop"
     assert {run.model for run in arms} == {"laptop_smaller", "laptop_larger", "laptop_lstm", "laptop_best"}
     assert {run.edit for run in arms} == {None, "no_aann", "anan", "naan", "no_aann_a_few", "no_aann_random"}
-    assert [run.number for run in runs if run.design] == list(range(1, config["designs"]["exposure"]["runs"] + 1))
+    assert {name: [run.number for run in runs if run.number and run.design == name] for name in config["designs"]} == {
+        name: list(range(1, design["runs"] + 1)) for name, design in config["designs"].items()
+    }
     seeds = json.loads((ARCHIVE / "manifest.json").read_text())["seeds"]
     assert {(run.model, run.seed) for run in runs} == {(model, seed) for model in seeds for seed in seeds[model]}
     for run in runs:
@@ -92,7 +94,7 @@ def test_it_holds_each_network_of_the_laptop_scale():
         assert card["seed"] == run.seed
         assert run.design or card.get("edit") == run.edit
         assert card["tokens_seen"] == curve["tokens"].max() >= card["token_budget"] - 128
-        assert list(scores.glob("blimp.parquet" if run.design else "*.parquet"))
+        assert list(scores.glob("blimp.parquet" if run.design == "exposure" else "*.parquet"))
 
 
 def test_its_blimp_figure_follows_from_three_seeds_on_all_of_blimp(numbers):
@@ -140,8 +142,44 @@ def test_its_design_agrees_with_a_plain_regression_over_runs(study, edit, measur
     assert claim["high"] - claim["estimate"] > 2.178 * fit.bse[edit]  # Pocock's z for two looks
 
 
+@pytest.mark.parametrize(
+    ("claim", "edit", "construction"),
+    [("2", "no_matrix_questions", "embedded"), ("9", "no_relative_clauses", "relative")],
+)
+def test_a_cell_of_transfer_agrees_with_a_plain_regression_over_runs(claim, edit, construction):
+    """From the stored surprisals, with each other edit at its mean over the runs."""
+    names = [f"listener.transfer.run{number}" for number in range(1, 37)]
+    rows = rearing.load(ARCHIVE).scores("listener.transfer", "three_constructions")
+    rows = rows[rows["model"].isin(names) & (rows["construction"] == construction)]
+    cells = (
+        rows[rows["region"].isin(["pronoun", "next"])].pivot_table("surprisal", "model", ["filler", "gap"], "sum") / 300
+    )
+    values = (cells["wh", "no"] - cells["none", "no"]) + (cells["none", "yes"] - cells["wh", "yes"])
+    cards = {run: read_card(score_folder(ARCHIVE / "measurements", run)).get("edit", "") for run in values.index}
+    edits = pd.Series(cards).str.get_dummies(" + ")
+    pairs = json.loads((ARCHIVE / "config.json").read_text())["designs"]["transfer"]["interactions"]
+
+    def terms(edits):
+        return edits.assign(**{f"{one}:{other}": edits[one] * edits[other] for one, other in pairs}, mean=1)
+
+    fit, off = sm.OLS(values, terms(edits)).fit(), edits.assign(**{"wh_words_last": 0} if "matrix" in edit else {})
+    without, with_it = (fit.predict(terms(off.assign(**{edit: level}))).mean() for level in (0, 1))
+    found = rearing.load(ARCHIVE).claims.set_index(["study", "claim"]).loc["transfer", claim]
+    assert (found["estimate"], found["evidence"]) == (pytest.approx(without - with_it, abs=1e-6), "reared")
+
+
+def test_each_number_of_the_readme_is_in_the_paper_or_the_benchmarks():
+    def numbers_in(text):
+        return set(re.findall(r"\d+(?:[.,]\d+)*", text))
+
+    prose = re.sub(r"```.*?```|\]\(.*?\)|`.*?`|Python 3\.11", "", (ROOT / "README.md").read_text(), flags=re.DOTALL)
+    known = " ".join([*body_pages(ARCHIVE / "paper.pdf"), (ROOT / "docs/performance.md").read_text()])
+    assert len(numbers_in(prose)) > 15
+    assert numbers_in(prose) - numbers_in(known) == set()
+
+
 def test_its_paper_has_a_short_body_with_no_identifier():
-    assert len(body_pages(ARCHIVE / "paper.pdf")) <= 14
+    assert len(body_pages(ARCHIVE / "paper.pdf")) <= 10
     assert identifiers(ARCHIVE / "paper.pdf") == set()
 
 

@@ -229,8 +229,8 @@ def adopt_checkpoints(root: Path, key: str, stored_as: str, name: str, *describe
                 link_tree(target / "snapshots", root / "store" / key / "snapshots")
 
 
-def unpacked_the_older_way(stored: Any, layout: Any, facts: dict[str, Any]) -> Any:
-    """Give the surprisals of a packed table that has each run's own steps, or plain differences from the layout's."""
-    if per_bit := facts.pop("differences_per_bit", None):
-        return (layout[list(stored)] + (stored + 1) // 2 * (1 - 2 * (stored % 2))) / per_bit
-    return stored / facts.pop("steps_per_bit")
+def unpacked_the_older_way(stored: Any, first: Any, facts: Mapping[str, Any]) -> Any:
+    """Give the surprisals of a packed column that has a run's own steps, or plain differences from the first run's."""
+    if per_bit := facts.get("differences_per_bit"):
+        return (first + (stored + 1) // 2 * (1 - 2 * (stored % 2))) / per_bit
+    return stored / facts["steps_per_bit"]

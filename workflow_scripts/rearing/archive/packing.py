@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -61,20 +62,25 @@ def can_pack(table: Path) -> bool:
     return "predictions" in facts and bool(((steps == steps.round()) & (steps.abs() < 2**29)).all(axis=None))
 
 
-@lru_cache(maxsize=16)
-def _read_layout(path: Path, _changed: int) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
-    """Give the layout, and for each of its columns of surprisals each row's twin: the first row that is like it.
-
-    Sentences that start alike have the same surprisals there in every run, so a twin predicts a row exactly.
-    """
-    layout = read_measurement(path)
-    alike = [name for name in ("region_number", "n_tokens", "n_characters") if name in layout]
-    rows = layout.assign(row=np.arange(len(layout)))
-    measures = layout.filter(like="surprisal").select_dtypes("integer")
-    return layout, {name: rows.groupby([name, *alike])["row"].transform("first").to_numpy() for name in measures}
+class _Layout(NamedTuple):
+    table: pa.Table
+    predictions: Card
+    # For each column of surprisals: the first run's steps, and each row's twin, which is the first row like it.
+    # Sentences that start alike have the same surprisals there in every run, so a twin predicts a row exactly.
+    steps: dict[str, np.ndarray]
+    twins: dict[str, np.ndarray]
 
 
-def _layout(path: Path) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+@lru_cache(maxsize=64)
+def _read_layout(path: Path, _changed: int) -> _Layout:
+    rows = read_measurement(path).rename_axis("row number").reset_index()
+    alike = [name for name in ("region_number", "n_tokens", "n_characters") if name in rows]
+    steps = {name: rows[name].to_numpy() for name in rows.filter(like="surprisal").select_dtypes("integer")}
+    twins = {name: rows.groupby([name, *alike])["row number"].transform("first").to_numpy() for name in steps}
+    return _Layout(pq.read_table(path), read_metadata(path)["predictions"], steps, twins)
+
+
+def _layout(path: Path) -> _Layout:
     return _read_layout(path, path.stat().st_mtime_ns)
 
 
@@ -106,9 +112,9 @@ def pack(table: Path, measurements: Path) -> None:
         )
         compact(shared)
     facts |= {"layout": shared.name, "columns": list(scores), "residuals_per_bit": per_bit}
-    first, twins = _layout(shared)
-    differences = (steps - first[list(steps)]).astype("int64")
-    arrow = pa.table({name: _to_residuals(differences[name].to_numpy(), twins[name]) for name in steps})
+    first = _layout(shared)
+    differences = {name: steps[name].to_numpy("int64") - first.steps[name] for name in steps}
+    arrow = pa.table({name: _to_residuals(differences[name], first.twins[name]) for name in steps})
     target = measurements / PACKED / table.parent.name / table.name
     _write_small(arrow.cast(with_metadata(arrow.schema, facts)), target, by_byte=True)
 
@@ -117,28 +123,42 @@ def score_folder(measurements: Path, run: str) -> Path:
     return packed if (packed := measurements / PACKED / run).is_dir() else measurements / "scores" / run
 
 
+def _whole(table: Path, name: str | None) -> tuple[pa.Table, Card]:
+    """This stays in Arrow, since an archive has thousands of tables, and pandas would take most of a review."""
+    facts, stored = read_metadata(table), pq.ParquetFile(table).read(use_threads=False)
+    if "layout" not in facts:
+        columns, order = {column: stored[column] for column in stored.column_names}, stored.column_names
+    else:
+        layout = _layout(table.parents[2] / LAYOUTS / facts.pop("layout"))
+        order, name = facts.pop("columns"), name or table.parent.name
+        columns = {column: layout.table[column] for column in layout.table.column_names}
+        for column in stored.column_names:
+            values, first = stored[column].to_numpy(), layout.steps.get(column)
+            if per_bit := facts.get("residuals_per_bit"):
+                columns[column] = (first + _from_residuals(values, layout.twins[column])) / per_bit
+            else:
+                columns[column] = unpacked_the_older_way(values, first, facts)
+        facts = {key: value for key, value in facts.items() if not key.endswith("_per_bit")}
+        facts["predictions"] = layout.predictions
+    if name:
+        columns["model"] = pa.repeat(name, len(stored))
+    return pa.table({column: columns[column] for column in order}), facts
+
+
 def read_scores(table: Path, name: str | None = None) -> tuple[pd.DataFrame, Card]:
     """Packed or not, with its metadata. `name` replaces the run's."""
-    scores, facts = read_measurement(table), read_metadata(table)
-    if "layout" not in facts:
-        return scores.assign(model=name) if name else scores, facts
-    shared = table.parents[2] / LAYOUTS / facts.pop("layout")
-    layout, twins = _layout(shared)
-    if per_bit := facts.pop("residuals_per_bit", None):
-        scores = scores.apply(lambda column: _from_residuals(column.to_numpy(), twins[column.name]))
-        scores = (layout[list(scores)] + scores) / per_bit
-    else:
-        scores = unpacked_the_older_way(scores, layout, facts)
-    scores = layout.assign(model=name or table.parent.name, **scores)
-    return scores[facts.pop("columns")], facts | {"predictions": read_metadata(shared)["predictions"]}
+    scores, facts = _whole(table, name)
+    return scores.to_pandas(), facts
 
 
 def unpack_run(folder: Path, suites: list[str], out: Path, name: str) -> None:
     out.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(folder / CARD, out / CARD)
     for suite in suites:
-        scores, facts = read_scores(folder / f"{suite}.parquet", name)
-        write_measurement(out / f"{suite}.parquet", scores, **facts)
+        scores, facts = _whole(folder / f"{suite}.parquet", name)
+        with writing(out / f"{suite}.parquet") as draft:
+            schema, options = with_metadata(scores.schema, facts), {"use_dictionary": False, "write_statistics": False}
+            pq.write_table(scores.cast(schema), draft, compression="zstd", compression_level=1, **options)
 
 
 def unpack(measurements: Path, out: Path, workers: int) -> None:

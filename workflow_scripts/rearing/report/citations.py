@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
-from pybtex.database import Entry, parse_string
+from pybtex.backends.plaintext import Backend as PlainText
+from pybtex.database import Entry
+from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
 from pybtex.richtext import Text
 
@@ -18,12 +20,13 @@ KEY = re.compile(r"(?<!\w)(-?)@([^\s,;]+)")
 
 
 def _plain(latex: str) -> str:
-    return Text.from_latex(latex).render_as("text")
+    """A backend that is asked for by name is sought among all installed packages, each time."""
+    return Text.from_latex(latex).render(PlainText())
 
 
 def _entries(file: Path | None) -> dict[str, Entry]:
     try:
-        return dict(parse_string(read_text(file), "bibtex").entries) if file else {}
+        return dict(Parser().parse_string(read_text(file)).entries) if file else {}
     except PybtexError as error:
         raise RearingError(f"{file} is not valid BibTeX: {error}") from error
 

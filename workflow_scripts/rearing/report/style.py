@@ -168,7 +168,7 @@ def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], u
 def words_axis(axes: Axes, words_seen: pd.Series, most_ticks: int = 6) -> None:
     """Make the x axis a logarithmic one of words seen, with ticks at those that were measured."""
     seen = sorted(set(words_seen.dropna()))
-    seen = [count for count, later in zip(seen, [*seen[1:], np.inf], strict=True) if later > 1.2 * count]  # with room
+    seen = [count for count, later in zip(seen, [*seen[1:], np.inf], strict=True) if later > 1.4 * count]  # with room
     ticks = seen[:: -(-len(seen) // most_ticks) or 1]
     axes.set(xscale="log", xlabel="Words seen in training")
     axes.set_xticks(ticks, list(map(short, ticks)))

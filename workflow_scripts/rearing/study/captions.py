@@ -9,7 +9,7 @@ EFFECTS = (
 CONTRAST_FIGURES = {
     "contrasts": Figure(
         caption="Each contrast in each model, with 95% intervals over items{seeds}. A bar that lies wholly to the "
-        "right of zero means that the model has the expected preference."
+        "right of zero, or of chance for an accuracy, means that the model has the expected preference."
     ),
     "regions": Figure(
         caption="Mean surprisal of each region in each condition. The lines should part where the ill-formed sentence "
