@@ -284,7 +284,10 @@ def test_spillover_is_found_and_chance_is_not(tmp_path, layout):
     contrasts = {"c": MEAN} | {suite: PAIR | {"suite": suite} for suite in suites[1:]}
     planted = Planted(tmp_path, layout, ["no_x", "no_y"], [claim("net vs net.no_x")], contrasts, suites=suites)
     (row,) = planted.plant(truth).judged().itertuples()
-    assert (row.verdict, row.caveats) == ("supported", "The estimate differs on the suite other with these conditions.")
+    assert (row.verdict, row.caveats) == (
+        "supported",
+        "The effect is reversed on the suite other with these conditions.",
+    )
     shown = planted.tables["checks"].query("check == 'spillover' and part != ''").set_index("part")["estimate"]
     assert dict(shown) == pytest.approx({"alike": 1, "other": -3}, abs=0.1)
     listed = planted.tables["spillover"]

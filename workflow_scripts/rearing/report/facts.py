@@ -16,7 +16,7 @@ from rearing.report.examples import example_of
 from rearing.report.looks import ENOUGH_SEEDS
 from rearing.report.markup import Markdown, escape, listed, readable, table
 from rearing.report.numbers import interval, shown, with_unit
-from rearing.report.prose import Judged, tally
+from rearing.report.prose import Judged, shared_caveats, tally
 from rearing.report.style import short
 from rearing.settings import require
 from rearing.study.captions import EFFECTS
@@ -215,11 +215,15 @@ class Facts:
         found = self._with_new_caveats(study, number, brief=options.get("brief", False))
         return found.sentence(clause, otherwise, **options) if found else Markdown()
 
-    def state(self, study: str, number: int | str, *, brief: bool = False) -> Markdown:
+    def state(self, study: str, number: int | str, *, brief: bool = False, caveats: bool = True) -> Markdown:
         """Give the estimate that decides a claim as one plain sentence, and then its verdict."""
-        return (
-            found.stated(brief=brief) if (found := self._with_new_caveats(study, number, brief=brief)) else Markdown()
-        )
+        if not (found := self._with_new_caveats(study, number, brief=brief or not caveats)):
+            return Markdown()
+        return (found if caveats else found._replace(caveats=())).stated(brief=brief)
+
+    def caveats(self, study: str, *numbers: int | str) -> Markdown:
+        """Give each caveat of these claims once, for claims that were stated without them."""
+        return shared_caveats([one for number in numbers if (one := self.claim(study, number))])
 
     def holds(self, study: str, *numbers: int | str) -> bool:
         """Tell whether each of these claims has passed, with all its checks."""

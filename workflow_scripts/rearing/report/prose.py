@@ -75,6 +75,15 @@ class Judged(NamedTuple):
         return Markdown(text[0].upper() + text[1:] + (". " if brief else self._ending))
 
 
+def shared_caveats(claims: list[Judged]) -> Markdown:
+    """Give each caveat once, with the numbers of the claims that it bears on."""
+    text = ""
+    for caveat in dict.fromkeys(caveat for one in claims for caveat in one.caveats):
+        numbers = [one.number for one in claims if caveat in one.caveats]
+        text += f"{escape(readable(caveat.removesuffix('.')))} (claim{'s' * (len(numbers) > 1)} {listed(numbers)}). "
+    return Markdown(text)
+
+
 def tally(claims: list[Judged]) -> str:
     """Count each contrast once, and the controls apart."""
     kind = "published claim" if all(one.is_published for one in claims) else "claim"

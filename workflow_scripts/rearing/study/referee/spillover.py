@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.io.tables import column_key
-from rearing.stats.estimates import ALPHA, holm
+from rearing.stats.estimates import ALPHA, Estimate, holm
 from rearing.stats.shares import of_two_shares
 from rearing.study.referee.family import Family
 from rearing.study.referee.measured import Measured
@@ -69,6 +69,13 @@ def _differs(question: Question, other: Question) -> float:
     return other.found.p if question.found.low > 0 > other.found.estimate else np.nan
 
 
+def _way(ours: Estimate, theirs: Estimate) -> str:
+    """Say how an effect on another suite differs, once a test has shown that it does."""
+    if ours.estimate * theirs.estimate < 0 and theirs.low * theirs.high > 0:
+        return "reversed"
+    return "smaller" if abs(theirs.estimate) < abs(ours.estimate) else "larger"
+
+
 def check_spillover(question: Question, others: list[Measured]) -> Outcome:
     asked = [one for other in others if (one := replace(question, measured=other)).parts()]
     if not asked:
@@ -81,11 +88,12 @@ def check_spillover(question: Question, others: list[Measured]) -> Outcome:
         said.append(f"{name}, {shown(one.found, one.unit)}")
     finding = f"On the other suites with these conditions it is: {'; '.join(said)}."
     differ = holm(np.array([_differs(question, one) for one in asked], float)) < ALPHA
-    if not (odd := [one.measured.contrast.suite for one, does in zip(asked, differ, strict=True) if does]):
+    if not (odd := [one for one, does in zip(asked, differ, strict=True) if does]):
         return Outcome(SPILLOVER, PASSED, finding, "", details)
-    which = f"{len(odd)} of the {len(asked)} other suites" if odd[1:] else f"the suite {odd[0]}"
-    caveat = f"The estimate differs on {which} with these conditions."
-    return Outcome(SPILLOVER, NOTED, f"{finding} It differs on {some_of(odd)}.", "", details, caveat)
+    suites, ways = [one.measured.contrast.suite for one in odd], {_way(question.found, one.found) for one in odd}
+    which = f"{len(odd)} of the {len(asked)} other suites" if odd[1:] else f"the suite {suites[0]}"
+    caveat = f"The effect is {' or '.join(sorted(ways))} on {which} with these conditions."
+    return Outcome(SPILLOVER, NOTED, f"{finding} It differs on {some_of(suites)}.", "", details, caveat)
 
 
 def _measures(family: Family, suite: str) -> Iterator[tuple[str, str, np.ndarray]]:
