@@ -351,7 +351,7 @@ def test_the_plan_warns_of_one_seed(tmp_path, monkeypatch):
 def test_a_count_takes_each_contrast_once_and_controls_apart():
     ways = [("supported", ""), ("not learned", ""), ("supported", "with claim 1"), ("supported", "as a control")]
     assert tally([Judged("1", "", False, [verdict], "", counted=how) for verdict, how in ways]) == (
-        "Of 2 predictions, 1 is supported and 1 is not learned. 1 more rests on a contrast that is already counted. "
+        "Of 2 predictions, 1 is supported and 1 is not learned. One more rests on a contrast that is already counted. "
         "The one control is supported."
     )
 

@@ -65,5 +65,6 @@ def test_the_published_matrices_are_those_of_the_authors_table(experiment, mirro
     for model, ours in zip(("gpt-705M", "llama-360M"), matrix.published.values(), strict=True):
         for edit, row in zip(matrix.edits, ours.changes, strict=True):
             for column, cell in zip(matrix.columns, row, strict=True):
-                wanted = theirs.loc[(model, edit.removeprefix("no_"), column.lower()), ["change", "reach"]]
-                assert cell == pytest.approx(tuple(wanted), abs=0.0005)
+                wanted = theirs.loc[(model, edit.removeprefix("no_"), column.lower()), ["change", "reach", "p_value"]]
+                assert cell == pytest.approx(tuple(wanted[:2]), abs=0.00005)
+                assert (abs(cell[0]) > cell[1]) == (wanted["p_value"] < 0.05)  # The figure shades what they found.

@@ -1,6 +1,7 @@
 """The figures of the contrasts that a study declares."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -26,6 +27,7 @@ from rearing.study.settings import UNITS
 from rearing.study.targets import ALL_OTHERS, ALL_TARGETS
 
 MOST_PANELS = 12
+MOST_LINES = 4  # in one panel
 MOST_IN_ONE_KEY = 8  # conditions; with more, each panel names its own
 LAGS = dict(zip([*SURPRISALS, TOTAL], ["this one", "one back", "two back", "all three"], strict=True))
 AXES = {name: f"Contrast ({unit})" for name, unit in UNITS.items()}
@@ -47,7 +49,7 @@ def draw(tables: Tables) -> Iterator[tuple[str, Figure]]:
         if name in tables and len(tables[name]):
             yield name, figure(tables[name])
     if len(tables["learning"]):
-        yield "learning", learning_curves(tables["learning"], "contrast", {}, "")
+        yield "learning", _over_training(tables["learning"])
 
 
 def _contrasts(effects: pd.DataFrame) -> Figure:
@@ -62,7 +64,9 @@ def _contrasts(effects: pd.DataFrame) -> Figure:
 
 
 def _regions(means: pd.DataFrame) -> Figure:
-    """Of contrasts on the same sentences, only the first is drawn."""
+    """Of contrasts on the same sentences, only the first is drawn. One with many conditions is left to the table."""
+    is_legible = means.groupby("contrast")["condition"].transform("nunique") <= MOST_LINES + 2
+    means = means[is_legible] if is_legible.any() else means
     rows = means.drop_duplicates(["model", "condition", "region", "estimate"])
     groups = list(rows.groupby(["contrast", "model"], sort=False).groups)[:MOST_PANELS]
     conditions = levels(means["condition"])
@@ -93,7 +97,26 @@ def _regions(means: pd.DataFrame) -> Figure:
 def _design_learning(changes: pd.DataFrame) -> Figure:
     rows = changes[changes["contrast"].isin(levels(changes["contrast"])[:MOST_PANELS])]
     series = rows["label"] if rows["model"].nunique() == 1 else rows["model"] + ", " + rows["label"]
-    return learning_curves(rows.assign(model=series, measure="Change in " + rows["measure"]), "contrast", {}, "")
+    return _over_training(rows.assign(model=series, measure="Change in " + rows["measure"]))
+
+
+def _over_training(rows: pd.DataFrame) -> Figure:
+    """Lines that would hide each other get a row each, which leaves room for only the first three contrasts."""
+    names, titles = levels(rows["model"]), levels(rows["contrast"])
+    if not MOST_LINES < len(names) <= MOST_PANELS:
+        return learning_curves(rows, "contrast", {}, "")
+    contrasts = [title for title in titles if title.rpartition(": ")[0] not in titles][:3]
+    figure, grid = panels(len(names), len(contrasts), 0.62, sharex=True, sharey="col")
+    for (row, name), (column, contrast) in product(enumerate(names), enumerate(contrasts)):
+        axes, own = grid[row, column], rows[rows["contrast"] == contrast]
+        some = own[own["model"] == name]
+        axes.errorbar(some["words_seen"], some["estimate"], yerr=reach(some), **look(0))
+        axes.axhline(0, color=GREY, linewidth=0.7)
+        words_axis(axes, own["words_seen"], 4)
+        title = f"{wrap(contrast, 30)}\n({own['measure'].iloc[0].lower()})"
+        axes.set(title=title * (row == 0), xlabel=axes.get_xlabel() * (name == names[-1]))
+        axes.set_ylabel(wrap(name, 18) * (column == 0), rotation=0, ha="right", va="center")
+    return figure
 
 
 def _doses(doses: pd.DataFrame) -> Figure:

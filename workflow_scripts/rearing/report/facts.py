@@ -22,7 +22,7 @@ from rearing.settings import require
 from rearing.study.captions import EFFECTS
 from rearing.study.claims import load_claims
 from rearing.study.competence import CONTRASTS, LEARNED, WHOLE_SUITE
-from rearing.study.findings import NOT_LEARNED, NOT_RUN, REPLICATED
+from rearing.study.findings import CONTRADICTED, NOT_LEARNED, NOT_RUN, REPLICATED
 from rearing.study.setup import OVERVIEW, Setup
 from rearing.study.verdicts import SUPPORTED
 
@@ -268,12 +268,17 @@ class Facts:
         return Markdown("".join(found) * self.setups[study].study.is_declared + escape(self.tally(study)))
 
     def how_many_hold(self, *studies: str) -> str:
-        """Say how many of the tested claims hold under each analysis, with each contrast counted once."""
+        """Say how many of the tested claims hold under both analyses, with each contrast counted once."""
         tested = [one for one in self.judged(*studies) if one.number.isdigit() and one.was_tested and not one.counted]
         held = sum(one.outcome in (REPLICATED, SUPPORTED) for one in tested)
         if not tested:
             return "This run has the models and data to test none of their claims."
-        return f"Of the {len(tested)} claims that we can test, {held} hold{'s' * (held == 1)} under each analysis."
+        failed = sum(one.outcome == CONTRADICTED for one in tested)
+        rest = f", {failed} {'is' if failed == 1 else 'are'} contradicted" * bool(failed)
+        rest += ", and the rest stay open" * (held + failed < len(tested))
+        return (
+            f"Of the {len(tested)} claims that we can test, {held} hold{'s' * (held == 1)} under both analyses{rest}."
+        )
 
     def deviations(self, study: str) -> list[str]:
         return load_claims(path).deviations if (path := self.setups[study].study.file("claims.yaml")) else []

@@ -49,7 +49,7 @@ def draw_matrix(matrix: pd.DataFrame) -> Figure:
         own = matrix[matrix["panel"] == title]
         draw_grid(axes, own.rename(columns={"label": "row"}), edits, columns, 8.5)
         axes.set_xticklabels([wrap(name, 45 // len(columns)) for name in columns])
-        axes.set_yticklabels([wrap(edit, 22) for edit in edits])
+        axes.set_yticklabels([wrap(edit, 18) for edit in edits])
         axes.set_title(f"{title} ({UNITS[own['measure'].iloc[0]]})", fontweight="bold")
     hide_unused(grid, len(titles))
     return figure
@@ -67,7 +67,7 @@ def draw_matrix_over_training(matrix: pd.DataFrame, changes: pd.DataFrame) -> Fi
         axes.errorbar(own["words_seen"], own["edited"], yerr=reach(own), linestyle=":", **look)
         axes.axhline(0.5 * (cell.measure == "accuracy"), color=GREY, linewidth=0.7, zorder=1)
         words_axis(axes, own["words_seen"])
-        axes.set(title=cell.column * (cell.edit == edits[0]), ylabel=wrap(cell.label, 12) * (cell.column == columns[0]))
+        axes.set(title=cell.column * (cell.edit == edits[0]), ylabel=wrap(cell.label, 10) * (cell.column == columns[0]))
         axes.set_xlabel(axes.get_xlabel() * (cell.edit == edits[-1]))
     unit = cells["measure"].iloc[0]
     figure.supylabel("Accuracy" if unit == "accuracy" else f"Contrast ({UNITS[unit]})", fontsize=8)

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from rearing.report.markup import Markdown, escape, listed, readable
+from rearing.report.markup import Markdown, escape, in_words, listed, readable
 from rearing.study.findings import CONTRADICTED, INCONCLUSIVE, NOT_LEARNED, NOT_RUN, REPLICATED
 from rearing.study.referee.outcome import LEAK, NOTED, PARTS
 from rearing.study.verdicts import CONTROL, SUPPORTED
@@ -90,7 +90,8 @@ def tally(claims: list[Judged]) -> str:
     kind = kind if any(one.is_published for one in claims) else "prediction"
     own, controls = ([one for one in claims if one.counted == how] for how in ("", CONTROL))
     again = len(claims) - len(own) - len(controls)
-    repeated = f"{again} more {'rest' if again > 1 else 'rests'} on a contrast that is already counted." * bool(again)
+    more = f"{in_words(again).capitalize()} more {'rest' if again > 1 else 'rests'}"
+    repeated = f"{more} on a contrast that is already counted." * bool(again)
     return " ".join(filter(None, [_counted(own, kind), repeated, _counted(controls, "control")]))
 
 

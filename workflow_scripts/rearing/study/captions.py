@@ -44,8 +44,8 @@ CONTRAST_FIGURES = {
     ),
     "matrix_learning": Figure(
         caption="Each cell of the matrix over training: the runs without the edit (line) and with it (points), with "
-        "the {level} interval of their difference. Points that stay below the line mean that the edit prevents "
-        "learning, and points that catch up that it only delays it."
+        "the {level} interval of their difference. Points that catch up with the line show a delay. Points that "
+        "stay below it show a loss that lasts as long as this training."
     ),
     "targets": Figure(
         caption="What each edit changes on its own targets and on the rest, with {level} intervals over runs. An edit "

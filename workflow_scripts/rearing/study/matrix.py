@@ -6,6 +6,7 @@ import pandas as pd
 
 from rearing.errors import RearingError
 from rearing.study.setup import Setup
+from rearing.study.wording import doing
 
 COLUMNS = ["panel", "published", "runs", "edit", "label", "column", "test", "measure", "estimate", "low", "high"]
 
@@ -22,10 +23,10 @@ def matrix_table(setup: Setup, effects: pd.DataFrame) -> pd.DataFrame:
         if len(own) and tests[place] not in set(own["test"]):
             raise RearingError(f"The matrix of {setup.name} names {tests[place]!r}, and {edit} has no such test.")
         for found in own[own["test"] == tests[place]].head(1).itertuples():
-            about = (title, False, len(runs), edit, setup.edit_labels[edit], column, found.test, found.measure)
+            about = (title, False, len(runs), edit, doing(setup, edit), column, found.test, found.measure)
             rows.append((*about, found.estimate, found.low, found.high))
     for (title, theirs), ((line, edit), (place, column)) in product(matrix.published.items(), cells):
         change, reach = theirs.changes[line][place]
-        about = (title, True, theirs.runs, edit, setup.edit_labels[edit], column, "", theirs.measure)
+        about = (title, True, theirs.runs, edit, doing(setup, edit), column, "", theirs.measure)
         rows.append((*about, change, change - reach, change + reach))
     return pd.DataFrame(rows, columns=COLUMNS)

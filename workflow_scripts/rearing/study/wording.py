@@ -33,6 +33,17 @@ def _size(found: Estimate, measure: str, *, is_level: bool = False) -> str:
     return shown(found, measure).replace(" points", "%") if is_level else shown(found, measure)
 
 
+def doing(setup: Setup, edit: str) -> str:
+    """Name an edit as an action, where its label is what it takes or gives."""
+    facts, dose = setup.edits[edit], setup.doses.get(edit)
+    label = dose.label if dose and not facts.keeps_some and not facts.only_adds else facts.label
+    if facts.is_control:
+        return "removing text at random"
+    if label in (edit, dose and dose.of) or facts.keeps_some or not facts.removes:
+        return f"the edit “{facts.label.replace('_', ' ')}”"
+    return f"removing {_lowered(ABSENCE.sub('', label))}"
+
+
 class Wording:
     def __init__(self, setup: Setup, models: Mapping[str, str]) -> None:
         """`models` has each role's label."""
@@ -52,7 +63,7 @@ class Wording:
             sentence = self._change("the edits", what, found.scaled(-1), row.measure)
         elif len(sides) == 1 and (edit := sides[0][1]):
             size = _size(found, row.measure, is_level=True)
-            sentence = f"after {self._doing(edit)}, {self._contrast(name, rest)} was {size}"
+            sentence = f"after {doing(self.setup, edit)}, {self._contrast(name, rest)} was {size}"
         elif len(sides) == 1 or sides[0][0] != sides[1][0]:
             sentence = self._of_models(row, self._contrast(name, rest), found)
         else:
@@ -66,16 +77,6 @@ class Wording:
         noun = article + _lowered(label) if is_a_noun or not article else f"the contrast “{label}”"
         return noun + f" ({level.replace('_', ' ')})" * bool(level)
 
-    def _doing(self, edit: str) -> str:
-        """Name an edit as an action, where its label is what it takes or gives."""
-        facts, dose = self.setup.edits[edit], self.setup.doses.get(edit)
-        label = dose.label if dose and not facts.keeps_some and not facts.only_adds else facts.label
-        if facts.is_control:
-            return "removing text at random"
-        if label in (edit, dose and dose.of) or facts.keeps_some or not facts.removes:
-            return f"the edit “{facts.label.replace('_', ' ')}”"
-        return f"removing {_lowered(ABSENCE.sub('', label))}"
-
     def _change(self, cause: str, what: str, change: Estimate, measure: str, after: str = "") -> str:
         if change.low <= 0 <= change.high:
             return f"{cause} had no clear effect on {what.rstrip(',')}{after}: {_size(change, measure)}"
@@ -86,11 +87,11 @@ class Wording:
         """`found` is the value with the one edit less that with the other. No edit is ""."""
         if one and other:
             return self._compared(
-                self._contrast(name, rest), found, measure, *(f"after {self._doing(e)}" for e in (one, other))
+                self._contrast(name, rest), found, measure, *(f"after {doing(self.setup, e)}" for e in (one, other))
             )
-        cause, change, after = self._doing(one or other), found if one else found.scaled(-1), ""
+        cause, change, after = doing(self.setup, one or other), found if one else found.scaled(-1), ""
         if (paired := WITH_ANOTHER_EDIT.fullmatch(rest)) and paired[3] in self.setup.edits:
-            rest, how, second = paired[1], paired[2], self._doing(paired[3])
+            rest, how, second = paired[1], paired[2], doing(self.setup, paired[3])
             cause = f"{cause} and {second.removeprefix('removing ')} together" if how == "by" else cause
             after = {"with": f", after {second}", "without": f", without {second}"}.get(
                 how, " beyond their two effects"
