@@ -1,5 +1,6 @@
 """All that the paper's templates may quote: numbers, tables, figures, examples and verdicts."""
 
+import math
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pandas as pd
 from rearing.errors import RearingError
 from rearing.io.files import read_json
 from rearing.io.spreadsheet import read_written_csv
-from rearing.io.stored import read_card, read_measurement
+from rearing.io.stored import read_card, read_measurement, read_metadata
 from rearing.report import ledger_tables, reviewed
 from rearing.report.competence_figures import suite_title
 from rearing.report.edit_counts import before_and_after, edit_table
@@ -145,7 +146,10 @@ class Facts:
 
     def hours(self, study: str) -> float:
         """Give the hours that its networks took to train, each on one core or GPU. It is NaN if any is unknown."""
-        return self._own_runs(study)["seconds"].astype(float).sum(skipna=False) / 3600
+        # No table holds a time, since the same runs must give the same tables.
+        curves = self.setups[OVERVIEW].files["curves"]
+        cards = (read_metadata(self.root / "measurements" / curves[run]) for run in self._own_runs(study)["run"])
+        return sum(card.get("made_by", {}).get("seconds", math.nan) for card in cards) / 3600
 
     def mixed_precisions(self, study: str) -> str:
         """Of its design's runs, as in "16 in float32 and 8 in bfloat16". It is empty if they all had the same."""

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rearing.io.stored import read_measurement, read_metadata
+from rearing.io.stored import read_measurement
 from rearing.stats.accuracy import judge_suite
 from rearing.study.data import Measurements, Results
 
@@ -32,12 +32,10 @@ def analyse(data: Measurements) -> Results:
     for model in data.variants:
         for run, card in zip(model.runs, model.cards, strict=True):
             recipe, labels = card.get("recipe", {}), {"run": run.id, "model": model.label}
-            made_by = read_metadata(curves[run.id]).get("made_by", {}) if run.id in curves else {}
             models.append(
                 labels
                 | {fact: card.get(fact) for fact in FACTS}
                 | {key: recipe.get(key) for key in ("optimizer", "learning_rate", "schedule", "epochs")}
-                | {"seconds": made_by.get("seconds")}
                 | {"unknown_words": sum(card.get("unknown_words", {}).values())}
                 | {"missing_suites": " ".join(card.get("missing_suites", []))}
             )
