@@ -112,6 +112,30 @@ def demonstration(root, kind):
     return designed(root, "demonstration", "demo", scores)
 
 
+def transfer(root, kind):
+    """In the reversed world each predicted loss is a gain, and each other cell a loss."""
+    teaches = {"no_matrix_questions": "matrix embedded relative", "wh_words_last": "matrix embedded relative"}
+    teaches |= {"no_embedded_questions": "embedded", "no_inner_wh": "embedded", "no_relative_clauses": "relative"}
+
+    def licensing(construction, edits):
+        taught = [construction in teaches.get(edit, "") for edit in edits]
+        if kind == "reversed":
+            return 9 + 1.5 * (sum(taught) - taught.count(False))
+        return 9 - 2 * sum(taught) - 12 * (kind == "lost" and "no_embedded_questions" in edits)
+
+    def scores(edits, random):
+        tables, filled = {}, "filler == 'wh' and gap == 'no' and region == 'pronoun'"
+        for suite in ("three_constructions", "three_islands"):
+            rows = regions_of(suite)
+            bits = rows["construction"].map({name: licensing(name, edits) for name in set(rows["construction"])})
+            if suite == "three_islands":
+                bits += (rows["structure"] == "adjunct") * (1 if kind == "reversed" else -1)
+            tables[suite] = with_cost(suite, filled, bits, random)
+        return tables
+
+    return designed(root, "transfer", "laptop", scores)
+
+
 def small_fict(root, kind):
     """A run gets so many of each paradigm's 200 pairs right, by one bit."""
     aimed_by = {paradigm: edit for edit, some in PARADIGMS.items() for paradigm in some}

@@ -63,4 +63,5 @@ def test_each_macro_and_table_of_the_archive_is_typeset(typeset, tmp_path):
         write_table_latex(read_measurement(file), tmp_path / f"{name}.tex")
         body.append(rf"\input{{{name}}}")
     assert len(body) > len(names) + 100 > 1000
-    assert "9.28" in typeset("\n".join(body), r"\input{numbers}")
+    first = r"\result{filler_gap.gpt2.wh_island.control};"
+    assert typeset("\n".join([first, *body]), r"\input{numbers}").startswith("9.28;")

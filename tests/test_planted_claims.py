@@ -17,7 +17,7 @@ OPPOSITES = {
     **dict.fromkeys([("filler_gap", number) for number in (2, 15, 16)], "competent"),
     **dict.fromkeys([("islands", number) for number in (4, 6, 7, 8)], "contrary"),
     **dict.fromkeys([("islands", number) for number in (3, 5)], "stronger in islands"),
-    **dict.fromkeys([("fict", 3), ("wh_exposure", 3), ("aann_exposure", 1)], "lost"),
+    **dict.fromkeys([("fict", 3), ("wh_exposure", 3), ("aann_exposure", 1), ("transfer", 16)], "lost"),
 }
 # These robust checks ask more than the authors claimed, so only the analysis as published can contradict them.
 CANNOT_CONTRADICT = {("aann", 4, "robust"), ("aann", 7, "robust")}

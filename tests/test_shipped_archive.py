@@ -156,7 +156,7 @@ def test_a_cell_of_transfer_agrees_with_a_plain_regression_over_runs(claim, edit
     )
     values = (cells["wh", "no"] - cells["none", "no"]) + (cells["none", "yes"] - cells["wh", "yes"])
     cards = {run: read_card(score_folder(ARCHIVE / "measurements", run)).get("edit", "") for run in values.index}
-    edits = pd.Series(cards).str.get_dummies(" + ")
+    edits = pd.Series(cards).str.get_dummies(" + ").filter(like="_")  # An unedited run is no edit of its own.
     pairs = json.loads((ARCHIVE / "config.json").read_text())["designs"]["transfer"]["interactions"]
 
     def terms(edits):
