@@ -58,7 +58,7 @@ def levels(column: pd.Series) -> list:
 
 
 def wrap(text: object, width: int) -> str:
-    return textwrap.fill(readable(text), width)
+    return textwrap.fill(readable(text), width, break_long_words=False)
 
 
 def look(index: int, name: str = "") -> dict[str, Any]:
