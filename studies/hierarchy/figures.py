@@ -51,14 +51,11 @@ def _distances(conditions: pd.DataFrame, verbs: pd.DataFrame) -> Figure:
     intervals(
         axes, named, "condition", "model", levels(named["model"]), categories=list(CONDITIONS.values()), zero=None
     )
+    line_height = 0.05 * np.ptp([*axes.get_ylim(), *verbs["distance"]])
     for place, condition in enumerate(CONDITIONS):
         own = verbs[verbs["condition"] == condition].sort_values("distance")
         # The labels are spread evenly, so that close verbs stay legible.
-        spread = (
-            np.ptp(verbs["distance"]) * 0.055 * (np.arange(len(own)) - (len(own) - 1) / 2) + own["distance"].mean()
-            if len(own)
-            else []
-        )
+        spread = line_height * (np.arange(len(own)) - (len(own) - 1) / 2) + own["distance"].mean()
         axes.plot([place + 0.12] * len(own), own["distance"], ".", color=GREY)
         axes.plot([place + 0.2] * len(own), spread, alpha=0)
         for height, verb in zip(spread, own.itertuples(), strict=True):
