@@ -42,7 +42,7 @@ def test_it_prints_progress_and_the_papers_path_and_logs_the_rest(folder):
     at_once, at_the_end = "\n[build_corpus mine] Warning: `words` stops", "\n- [build_corpus mine] `words` stops"
     assert printed.index(at_once) < printed.rindex(" left") < printed.index(at_the_end)
     page = (folder / "results/demo/paper.html").read_text()
-    assert ("read tales of a river." in page, "State of the Union" in page) == (True, False)
+    assert ("read tales of a river, and" in page, "State of the Union" in page) == (True, False)
     assert re.search(r"^\d+ of \d+ jobs, .* left", printed, re.MULTILINE)
     paper, log = re.search(r"The paper is (.*), and the log is (.*)\n$", printed).groups()
     assert (folder / paper).read_bytes().startswith(b"%PDF")
