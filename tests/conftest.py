@@ -19,7 +19,7 @@ from rearing.sources.settings import PretrainedModel  # noqa: E402
 from toy_corpus import toy_text  # noqa: E402
 
 LONGEST = """
-    workflow install own_study accumulation freshness training reading_times planted_claims published_numbers
+    workflow slurm install own_study accumulation freshness training reading_times planted_claims published_numbers
     known_truth packs upgrade continuing fict competence scoring doctor config actions masked scorer edited_study
 """
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import yaml
 
 from rearing.corpus.settings import Corpus, Text
 from rearing.experiment.experiment import Experiment
@@ -17,6 +16,7 @@ from rearing.experiment.loading import load_config
 from rearing.io.files import remove
 from rearing.models.settings import Architecture, Recipe, Tokenizer
 from rearing.runs.text import TextFiles
+from rearing.settings import read_yaml
 from rearing.study.folder import find_studies
 from rearing.suites.reader import read_suite
 from rearing.suites.suite import Region, Sentence, Suite
@@ -48,7 +48,7 @@ def long(*values):
 
 
 def project_config(**changes):
-    config = yaml.safe_load((ROOT / "config.yaml").read_text())
+    config = read_yaml(ROOT / "config.yaml")
     for key, value in changes.items():
         config[key] = config[key] | value if isinstance(value, dict) else value
     return config

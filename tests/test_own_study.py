@@ -83,7 +83,7 @@ def test_a_new_study_runs_as_it_stands_and_takes_code_of_its_own(folder, pipelin
         file.write("tables: [totals]\nfigures: {totals: All the bits.}\n")
     assert "train_model" not in run(folder, "snakemake", *options)
     assert "<figcaption>All the bits.</figcaption>" in (results / "paper.html").read_text()
-    assert pd.read_csv(results / "tables/mine_totals.csv")["model"].item() == "small GPT-2"
+    assert pd.read_csv(results / "tables/mine_totals.csv")["model"].item() == "small Qwen3"
 
     change(study / "claims.yaml", "tests: [these]", "tests: [thees]")
     printed = run(folder, "snakemake", *options, succeeds=False)

@@ -12,6 +12,7 @@ import yaml
 
 from helpers import BIN, missing, run, table_bytes, tiny_project
 from rearing.settings import merged, read_yaml
+from tiny_run import Project, finished_project
 
 pytestmark = pytest.mark.slurm
 GPU_RULES = {"doctor", "train_model", "score_large_model", "embed_treebank", "measure_stimuli"}
@@ -38,10 +39,10 @@ studies:
 """
 
 
-def with_a_design(folder):
-    config = merged(read_yaml(tiny_project(folder) / "tiny.yaml"), yaml.safe_load(DESIGN))
-    (folder / "tiny.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    return folder
+def with_a_design(project):
+    config = merged(read_yaml(project.folder / "tiny.yaml"), yaml.safe_load(DESIGN))
+    (project.folder / "tiny.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    return project
 
 
 def slurm(*command):
@@ -54,9 +55,9 @@ def cluster():
         missing("no Slurm is running")
 
 
-def test_the_tiny_configuration_and_a_design_give_a_local_runs_tables(tmp_path):
+def test_the_tiny_configuration_and_a_design_give_a_local_runs_tables(tmp_path, tmp_path_factory):
     started = datetime.now().strftime("%Y-%m-%dT%H:%M:%S")
-    on_cluster, local = with_a_design(tmp_path / "cluster"), with_a_design(tmp_path / "local")
+    on_cluster = with_a_design(Project.lay_out(tmp_path / "cluster")).folder
     printed = run(on_cluster, "snakemake", *ON_THE_CLUSTER, *CONFIG)
     rule_of = dict(re.findall(r"SLURM jobid (\d+) \(log: .*?/rule_(\w+)/", printed))
     accounts = slurm("sacct", "-XnP", "--starttime", started, "--format", "JobID,Partition,AllocTRES,State")
@@ -80,8 +81,9 @@ def test_the_tiny_configuration_and_a_design_give_a_local_runs_tables(tmp_path):
     assert len(losses) == 4
     assert list(results.glob("tables/mine_*.csv"))
 
-    run(local, "snakemake", "tables", "--configfile", "tiny.yaml")
-    assert table_bytes(on_cluster / "results/tiny") == table_bytes(local / "results/tiny")
+    local = with_a_design(finished_project(tmp_path_factory, tmp_path / "local"))
+    local.snakemake("tables")
+    assert table_bytes(on_cluster / "results/tiny") == table_bytes(local.results)
 
 
 @pytest.mark.parametrize("stop", [["scancel"], ["scontrol", "requeue"]], ids=["cancelled", "requeued"])

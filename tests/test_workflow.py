@@ -10,68 +10,26 @@ import zipfile
 import pandas as pd
 import pytest
 
-from helpers import ROOT, run, table_bytes, tiny_project
+from helpers import ROOT, run, table_bytes
 from reading import identifiers
 from rearing.archive.manifest import verified_manifest
 from rearing.io.stored import read_measurement, read_metadata
 from rearing.study.claims import load_claims
+from tiny_run import Project, finished_project, shared_folder
 
 STUDIES = ("filler_gap", "islands", "passives", "aann", "hierarchy")
-
-
-class Project:
-    """A laid-out workflow with a copy of the package, whose code a test may change."""
-
-    def __init__(self, folder):
-        self.folder, self.results = folder, folder / "results/tiny"
-
-    @classmethod
-    def lay_out(cls, folder):
-        for part in ("workflow_scripts", "rules", "envs", "resources"):
-            shutil.copytree(ROOT / part, folder / "code" / part, ignore=shutil.ignore_patterns("__pycache__"))
-        return cls(tiny_project(folder))
-
-    def snakemake(self, *arguments, succeeds=True, **environment):
-        command = ["snakemake", *arguments, "--configfile", "tiny.yaml"]
-        return run(
-            self.folder,
-            *command,
-            succeeds=succeeds,
-            PYTHONPATH=str(self.folder / "code/workflow_scripts"),
-            REARING_MIRROR="",
-            **environment,
-        )
-
-    def would_run(self, *arguments):
-        return set(re.findall(r"^(?:local)?rule (\w+):", self.snakemake("-n", *arguments), re.MULTILINE))
-
-    def change(self, path, old, new):
-        text = (self.folder / path).read_text()
-        assert old in text
-        (self.folder / path).write_text(text.replace(old, new))
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, hub, pipeline):
     for name in ("openai-community/gpt2", "google-bert/bert-base-cased"):
         hub(name)
-    project = Project.lay_out(tmp_path_factory.mktemp("workflow") / "a folder")
-    project.change(
-        "tiny.yaml",
-        "corpus: toy_tenth,",
-        """corpus: toy_tenth, label: "=$(touch ran) `touch ran` it's {x} $a^$ <b> #c",""",
-    )
-    project.snakemake("mirror")
-    # From here on the run has no need of the network: the hub is switched off, and conda is out of reach.
-    project.printed = project.snakemake(HF_HUB_OFFLINE="1", MAMBA_OFFLINE="true", CONDA_OFFLINE="true")
-    return project
+    return finished_project(tmp_path_factory, tmp_path_factory.mktemp("workflow") / "a folder")
 
 
 @pytest.fixture
 def copy(project, tmp_path):
-    """As `cp -r` makes it: with new dates, in no order."""
-    subprocess.run(["cp", "-r", project.folder, tmp_path / "copy"], check=True)
-    return Project(tmp_path / "copy")
+    return project.copy(tmp_path / "copy")
 
 
 @pytest.fixture(scope="module")
@@ -157,13 +115,14 @@ def test_snakemakes_own_report_has_the_captions(project):
 
 
 @pytest.mark.long
-def test_archive_review_and_rearchive(archived, tmp_path):
+def test_archive_review_and_rearchive(archived, tmp_path, tmp_path_factory):
     project = Project(shutil.copytree(archived.folder, tmp_path / "project", symlinks=True))
     archive = project.folder / "results/archive"
     assert {"seeds", "hardware", "seconds", "model_revisions", "frozen_with"} <= json.loads(
         (archive / "manifest.json").read_text()
     ).keys()
-    assert not [path for path in archive.rglob("*.parquet") if str(project.folder) in json.dumps(read_metadata(path))]
+    here = str(shared_folder(tmp_path_factory))
+    assert not [path for path in archive.rglob("*.parquet") if here in json.dumps(read_metadata(path))]
     names = zipfile.ZipFile(project.results / "bundle.zip").namelist()
     assert {"models/tiny_larger.seed1/model.safetensors", "envs/requirements.txt", "results/archive/paper.pdf"} <= set(
         names

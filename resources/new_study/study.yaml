@@ -19,11 +19,11 @@ edits:
 # Each is the name of a model of config.yaml, as in `gpt2: gpt2`, or is defined here.
 models:
   NAME_network:
-    label: small GPT-2
+    label: small Qwen3
     corpus: NAME_text
     tokenizer: bpe_4k
-    architecture: gpt2_4x128
-    recipe: fast
+    architecture: qwen3_2x128
+    recipe: fast_brief
     seeds: [1, 2]
 
 # Each model that is trained here is trained again on each of these edits of its corpus.

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -147,10 +149,16 @@ class _AsText(_RefusesDuplicates, yaml.BaseLoader):
     pass
 
 
+@lru_cache(maxsize=256)
+def _parsed(text: str, *, as_text: bool) -> Any:
+    """PyYAML is slow, and one start of the workflow asks for each study and suite several times."""
+    return yaml.load(text, _AsText if as_text else _Typed)
+
+
 def read_yaml(path: Path, *, as_text: bool = False) -> Any:
     """With `as_text` each scalar stays as typed, so that `no`, `null` and `007` are words."""
     try:
-        return yaml.load(read_text(path), _AsText if as_text else _Typed)
+        return deepcopy(_parsed(read_text(path), as_text=as_text))
     except (yaml.YAMLError, RecursionError) as error:
         raise RearingError(f"{path} is not valid YAML: {error}") from error
 

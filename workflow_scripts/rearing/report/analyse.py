@@ -1,12 +1,13 @@
 """The analysis job: one study's tables, numbers and claims, from the measurements alone."""
 
 import math
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from rearing.errors import RearingError
-from rearing.io.files import checksum, writing
+from rearing.io.files import checksum, digest, writing
 from rearing.io.python import load_function
 from rearing.io.stored import write_card, write_measurement
 from rearing.report.tables import write_table_csv, write_table_latex
@@ -79,15 +80,18 @@ def analyse_study(setup: Setup, root: Path) -> None:
     of_arms = {model.label: model.trained_on for model in data.arms} if setup.study.is_declared else {}
     inputs = {path: checksum(data.root / path) for path in setup.inputs if (data.root / path).exists()}
     settings = setup.study.model_dump(mode="json", exclude_defaults=True, exclude={"tests", "tables", "figures"})
+    # A design has hundreds of inputs, so the card lists them, and each table has their digest.
+    write = partial(write_measurement, settings={}, inputs={"measurements": digest(inputs)})
     with writing(root / "analyses" / setup.name, folder=True) as draft:
         for name in setup.tables:
             table = tables[name].assign(scale=setup.scale)
             if trained_on and "model" in table:
                 table["trained_on"] = table["model"].map(trained_on | of_arms)
-            write_measurement(draft / f"{name}.parquet", table, settings=settings, inputs=inputs)
+            write(draft / f"{name}.parquet", table)
             write_table_csv(table, root / "tables" / f"{setup.name}_{name}.csv")
             write_table_latex(table, root / "tables" / f"{setup.name}_{name}.tex")
         if claims := setup.study.file("claims.yaml"):
-            write_measurement(draft / "claims.parquet", judge(setup, claims, tables), settings={}, inputs=inputs)
+            write(draft / "claims.parquet", judge(setup, claims, tables))
         finite = {name: float(f"{value:.10g}") for name, value in numbers.items() if math.isfinite(value)}
-        write_card(draft, {"study": setup.name, "scale": setup.scale, "trained_on": trained_on, "numbers": finite})
+        card = {"study": setup.name, "scale": setup.scale, "trained_on": trained_on, "numbers": finite}
+        write_card(draft, card | {"settings": settings, "inputs": inputs})

@@ -11,12 +11,14 @@ from rearing.report.markup import readable
 from rearing.report.style import (
     GREY,
     Tables,
+    curves,
     hide_unused,
     intervals,
     learning_curves,
     legend,
     levels,
     look,
+    more_in_the_table,
     panels,
     reach,
     words_axis,
@@ -102,20 +104,16 @@ def _design_learning(changes: pd.DataFrame) -> Figure:
 
 def _over_training(rows: pd.DataFrame) -> Figure:
     """Lines that would hide each other get a row each, which leaves room for only the first three contrasts."""
-    names, titles = levels(rows["model"]), levels(rows["contrast"])
-    if not MOST_LINES < len(names) <= MOST_PANELS:
+    if len(everyone := levels(rows["model"])) <= MOST_LINES:
         return learning_curves(rows, "contrast", {}, "")
-    contrasts = [title for title in titles if title.rpartition(": ")[0] not in titles][:3]
+    names, contrasts = everyone[:MOST_PANELS], levels(rows.sort_values("is_level", kind="stable")["contrast"])[:3]
     figure, grid = panels(len(names), len(contrasts), 0.62, sharex=True, sharey="col")
     for (row, name), (column, contrast) in product(enumerate(names), enumerate(contrasts)):
-        axes, own = grid[row, column], rows[rows["contrast"] == contrast]
-        some = own[own["model"] == name]
-        axes.errorbar(some["words_seen"], some["estimate"], yerr=reach(some), **look(0))
-        axes.axhline(0, color=GREY, linewidth=0.7)
-        words_axis(axes, own["words_seen"], 4)
+        curves(axes := grid[row, column], own := rows[rows["contrast"] == contrast], [name], 4)
         title = f"{wrap(contrast, 30)}\n({own['measure'].iloc[0].lower()})"
         axes.set(title=title * (row == 0), xlabel=axes.get_xlabel() * (name == names[-1]))
         axes.set_ylabel(wrap(name, 18) * (column == 0), rotation=0, ha="right", va="center")
+    legend(figure, [], *more_in_the_table(len(everyone) - len(names)))
     return figure
 
 

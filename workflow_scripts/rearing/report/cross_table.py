@@ -12,7 +12,7 @@ from rearing.io.stored import read_card, read_measurement
 from rearing.report.grids import FALLS, RISES, draw_grid
 from rearing.report.looks import REARED, of_origin
 from rearing.report.markup import readable
-from rearing.report.style import GREY, legend, levels, nothing_to_draw, panels, reach, save, wrap
+from rearing.report.style import GREY, legend, levels, more_in_the_table, nothing_to_draw, panels, reach, save, wrap
 from rearing.report.tables import write_table_csv
 from rearing.study.settings import UNITS
 from rearing.study.targets import TARGETS_OF
@@ -41,13 +41,9 @@ def _as_a_grid(effects: pd.DataFrame, edits: list[str]) -> Figure:
     axes.set_yticklabels([wrap(f"{title} ({UNITS[units[title]]})", 42) for title in titles], fontsize=7)
     upright = len(edits) > 6
     axes.set_xticklabels([wrap(edit, 20 if upright else 11) for edit in edits], rotation=90 * upright, fontsize=7)
-    keys = [
-        Patch(facecolor=FALLS, label="falls"),
-        Patch(facecolor=RISES, label="rises"),
-        Patch(fill=False, label="a claim is about this cell"),
-    ]
-    left_out = effects["title"].nunique() - len(titles)
-    legend(figure, [], *keys, *[Patch(visible=False, label=f"({left_out} more in the table)")] * bool(left_out))
+    keys = [Patch(facecolor=FALLS, label="falls"), Patch(facecolor=RISES, label="rises")]
+    keys += [Patch(fill=False, label="a claim is about this cell")] if cells["claimed"].any() else []
+    legend(figure, [], *keys, *more_in_the_table(effects["title"].nunique() - len(titles)))
     return figure
 
 
@@ -78,10 +74,10 @@ def draw_effects(effects: pd.DataFrame) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(2 if grid.shape[1] > 3 else 3))
         axes.yaxis.grid(False)
     keys = [Line2D([], [], linestyle="", label=readable(name), **of_origin(REARED, n)) for n, name in enumerate(models)]
-    hollow = Line2D(
-        [], [], linestyle="", markerfacecolor="white", label="no claim is about this cell", **of_origin(REARED)
-    )
-    legend(figure, [], *keys, hollow)
+    if not effects["claimed"].all():
+        hollow = {"markerfacecolor": "white", "label": "no claim is about it"}
+        keys.append(Line2D([], [], linestyle="", **hollow, **of_origin(REARED)))
+    legend(figure, [], *keys)
     return figure
 
 

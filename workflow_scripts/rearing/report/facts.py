@@ -1,6 +1,7 @@
 """All that the paper's templates may quote: numbers, tables, figures, examples and verdicts."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from rearing.report.numbers import interval, shown, with_unit
 from rearing.report.prose import Judged, shared_caveats, tally
 from rearing.report.style import short
 from rearing.settings import require
+from rearing.stats.estimates import Estimate
 from rearing.study.captions import EFFECTS
 from rearing.study.claims import load_claims
 from rearing.study.competence import CONTRASTS, LEARNED, WHOLE_SUITE
@@ -67,13 +69,41 @@ class Facts:
         cells = rows[list(columns)].astype(object).itertuples(index=False)
         return table(list(columns.values()), ([readable(shown(cell)) for cell in row] for row in cells))
 
-    def effect(self, study: str, role: str, test: str, *, turned: bool = False) -> str:
-        """A row of the table of effects, with its interval and unit. It is empty if the run has no such estimate."""
+    def _effect(self, study: str, role: str, test: str) -> tuple[Estimate, str]:
         rows = self.rows(study, "effects").query("analysis == 'robust' and deciding").dropna(subset="estimate")
         for row in rows[(rows["role"] == role) & (rows["test"] == test)].itertuples():
-            found = (-row.estimate, -row.high, -row.low) if turned else (row.estimate, row.low, row.high)
-            return with_unit(found, row.measure)
-        return ""
+            return Estimate(row.estimate, row.low, row.high, row.p_adjusted, row.flag), row.measure
+        return Estimate(), ""
+
+    def estimate(self, study: str, role: str, test: str) -> Estimate:
+        """Give a row of the table of effects, with its corrected p. If there is none, each comparison with it fails."""
+        return self._effect(study, role, test)[0]
+
+    def effect(self, study: str, role: str, test: str, *, turned: bool = False) -> str:
+        """Word the same row, with its interval and unit. It is empty if the run has no such estimate."""
+        found, measure = self._effect(study, role, test)
+        return with_unit(found.scaled(-1 if turned else 1)[:3], measure) if measure else ""
+
+    def mean_of_runs(
+        self, study: str, role: str, test: str, on: Sequence[str] = (), off: Sequence[str] = ()
+    ) -> tuple[float, int]:
+        """Give a test's plain mean over a design's runs with the edits `on`, and none of the factors of those `off`.
+
+        The number of those runs comes second.
+        """
+        setup = self.setups[study]
+        if not (design := setup.design):
+            raise RearingError(f"The study {study} has no design.")
+        for edit in (*on, *off):
+            require(f"The design of {study}", edit, design.names, "edit")
+        wanted = dict(map(design.level, on)) | {design.level(edit)[0]: 0 for edit in off}
+        numbers = [n for n, row in enumerate(design.rows, 1) if all(row[at] == level for at, level in wanted.items())]
+        labels = {member.role: member.label for member in setup.members if member.run.number}
+        require(f"The design of {study}", role, labels, "model")
+        runs = self.rows(study, setup.contrast_output("runs")).loc[lambda rows: rows["model"] == labels[role]]
+        require(f"The study {study}", test, set(runs["contrast"]), "test")
+        values = runs.loc[(runs["contrast"] == test) & runs["run"].isin(numbers), "estimate"]
+        return values.mean(), len(values)
 
     def contrasts(self, study: str) -> Markdown:
         """A table of each declared contrast in each model."""

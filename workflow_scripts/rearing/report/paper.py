@@ -14,6 +14,7 @@ from rearing.report.citations import Bibliography
 from rearing.report.comparison import compared_claims
 from rearing.report.facts import Facts
 from rearing.report.markup import Markdown, escape, in_words, listed, readable
+from rearing.report.numbers import shown
 from rearing.report.typeset import to_html, to_text, to_typst, typst_string
 from rearing.study.setup import OVERVIEW, Contents
 
@@ -41,7 +42,9 @@ class _Writer:
         self.facts = Facts(root, contents.setups, contents.suites)
         loader = jinja2.FileSystemLoader(self.folder)
         self.templates = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, finalize=escape)
-        self.templates.filters.update(listed=listed, readable=readable, markdown=Markdown, in_words=in_words)
+        self.templates.filters.update(
+            listed=listed, readable=readable, markdown=Markdown, in_words=in_words, shown=shown
+        )
 
     def fill(self, path: Path, bibtex: Path | None, /, **values: Any) -> Section:
         try:

@@ -20,6 +20,8 @@ from rearing.study.setup import OVERVIEW, Setup
 
 
 def _titled(setup: Setup, table: pd.DataFrame) -> pd.DataFrame:
+    if "contrast" in table:
+        table = table.assign(is_level=~table["contrast"].isin(setup.study.contrasts))
     return table.assign(**{name: table[name].map(setup.title_of) for name in ("test", "contrast") if name in table})
 
 

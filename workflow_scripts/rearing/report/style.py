@@ -13,6 +13,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from rearing.io.files import writing
 from rearing.report.looks import MODEL_STYLES
@@ -83,6 +84,11 @@ def legend(figure: Figure, names: Sequence[str], *extra: Artist, hollow: Sequenc
         figure.legend(handles, labels, loc="outside upper center", ncols=columns, handletextpad=0.3, columnspacing=1.2)
 
 
+def more_in_the_table(left_out: int) -> list[Artist]:
+    """Give a legend's note on the rows that a figure has no room for."""
+    return [Patch(visible=False, label=f"({left_out} more in the table)")] if left_out else []
+
+
 def reach(rows: pd.DataFrame) -> np.ndarray:
     return np.nan_to_num([rows["estimate"] - rows["low"], rows["high"] - rows["estimate"]]).clip(min=0)
 
@@ -146,20 +152,25 @@ def interval_panels(
     return figure
 
 
+def curves(axes: Axes, rows: pd.DataFrame, names: Sequence[str], most_ticks: int = 6) -> None:
+    """Draw the estimates of these models against the words seen."""
+    for index, name in enumerate(names):
+        some = rows[rows["model"] == name]
+        apart = 1.05 ** (index - (len(names) - 1) / 2)  # so that no interval hides another
+        axes.errorbar(apart * some["words_seen"], some["estimate"], yerr=reach(some), **look(index, name))
+    axes.axhline(0, color=GREY, linewidth=0.7)
+    words_axis(axes, rows["words_seen"], most_ticks)
+
+
 def learning_curves(rows: pd.DataFrame, panel: str, titles: Mapping[str, str], unit: str) -> Figure:
     names, groups = levels(rows["model"]), levels(rows[panel])
     columns = min(len(groups), 2) if len(groups) <= 8 else 3
     figure, grid = panels(-(-len(groups) // columns), columns, 2.2 if columns < 3 else 1.8)
     for axes, group in zip(grid.flat, groups, strict=False):
         own = rows[rows[panel] == group]
-        for index, name in enumerate(names):
-            some = own[own["model"] == name]
-            apart = 1.05 ** (index - (len(names) - 1) / 2)  # so that no interval hides another
-            axes.errorbar(apart * some["words_seen"], some["estimate"], yerr=reach(some), **look(index, name))
-        axes.axhline(0, color=GREY, linewidth=0.7)
+        curves(axes, own, names)
         axes.set_title(wrap(titles.get(group, group), 50 if columns < 3 else 32))
         axes.set_ylabel(own["measure"].iloc[0] if "measure" in own else unit)
-        words_axis(axes, own["words_seen"])
     hide_unused(grid, len(groups))
     legend(figure, names)
     return figure
@@ -186,6 +197,9 @@ def hide_unused(grid: np.ndarray, used: int) -> None:
 
 
 def save(figure: Figure, *files: Path) -> None:
+    if layout := figure.get_layout_engine():  # It is most of the work, and would be done again for each file.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     for file in files:
         with writing(file) as draft:
             figure.savefig(

@@ -58,7 +58,7 @@ def send(array: np.ndarray, target: Tensor) -> None:
     target.copy_(source.pin_memory() if target.is_cuda else source, non_blocking=True)
 
 
-class Later:
+class PendingValues:
     """A tensor's values, as they will be once the work that is now queued is done."""
 
     def __init__(self, tensor: Tensor) -> None:

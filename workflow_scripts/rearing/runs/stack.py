@@ -18,7 +18,7 @@ from rearing.models.networks import as_arrays, build_networks, fill
 from rearing.models.optimizers import rate_share
 from rearing.models.output_sample import draw_outputs
 from rearing.runs.capacity import blocks_at_once, can_be_stacked, stack_size
-from rearing.runs.replay import Later
+from rearing.runs.replay import PendingValues
 from rearing.runs.step import Step, choose_mode
 from rearing.scoring.stacked import stack_bits
 
@@ -87,7 +87,7 @@ class Stack:
         self.failures: dict[int, str] = {}
         self.losses = [math.nan for _ in members]  # of the last step that was read
         self._recent: list[list[float]] = [[] for _ in members]
-        self._unread: deque[Later] = deque()
+        self._unread: deque[PendingValues] = deque()
         self._best: dict[str, np.ndarray] = {}
 
     def _check_id(self, largest: int) -> None:

@@ -18,7 +18,7 @@ from rearing.models.optimizers import Optimizer
 from rearing.models.output_sample import OutputSample, mask_outputs, sample_outputs
 from rearing.progress import log
 from rearing.runs.capacity import runs_in_cache
-from rearing.runs.replay import Later, Replay, first_line, send
+from rearing.runs.replay import PendingValues, Replay, first_line, send
 
 if TYPE_CHECKING:
     from rearing.models.settings import Architecture, Recipe
@@ -80,7 +80,7 @@ class Step:
         before, self.mode, self.replay = self.mode, self.mode._replace(compiled=False, captured=False), None
         return self.mode != before
 
-    def take(self, blocks: np.ndarray, drawn: np.ndarray | None, share: float) -> Later:
+    def take(self, blocks: np.ndarray, drawn: np.ndarray | None, share: float) -> PendingValues:
         """Start a step, and give each run's loss. `blocks` is (runs, batch), and `drawn` is from `draw_outputs`."""
         with without_tf32(), without_cudnn_attention():
             if self.mode.static:
@@ -93,7 +93,7 @@ class Step:
                 for first in range(0, len(blocks), self.at_once):
                     self._from_the_host(slice(first, min(first + self.at_once, len(blocks))), blocks, drawn, share)
         self.is_first = False
-        return Later(self.losses)
+        return PendingValues(self.losses)
 
     def _from_the_host(self, runs: slice, blocks: np.ndarray, drawn: np.ndarray | None, share: float) -> None:
         own = range(runs.start, runs.stop)

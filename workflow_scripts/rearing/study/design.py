@@ -152,10 +152,15 @@ class Design(Settings):
 
     @property
     def aliasing(self) -> str:
+        return self.aliasing_in_words({})
+
+    def aliasing_in_words(self, labels: Mapping[str, str]) -> str:
+        """Say which effect is the most aliased. An edit that has no label goes by its name."""
         opening = "Each effect is an average over the other edits"
         if not (aliases := list(self.aliases())):
             return f"{opening}, and none is aliased with an interaction of two."
-        edit, one, other, share = max(aliases, key=lambda alias: abs(alias[3]))
+        *edits, share = max(aliases, key=lambda alias: abs(alias[3]))
+        edit, one, other = (f"“{labels[name]}”" if name in labels else name for name in map(str, edits))
         return (
             f"{opening}, and {len({alias[0] for alias in aliases})} are aliased with interactions that are not "
             f"estimated. At the worst, {abs(share):.0%} of an interaction of {one} with {other} would pass for an "

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rearing.io.tables import column_key
-from rearing.stats.estimates import ALPHA, Estimate, holm
+from rearing.stats.estimates import ALPHA, holm
 from rearing.stats.shares import of_two_shares
 from rearing.study.referee.family import Family
 from rearing.study.referee.measured import Measured
@@ -60,18 +60,23 @@ def like(ours: Measured, suites: Iterable[str]) -> list[Measured]:
     return [Measured(ours.name, contrast, ours.family) for contrast in contrasts if contrast]
 
 
+def _can_compare_sizes(question: Question, other: Question) -> bool:
+    ours, theirs = question.measured.contrast, other.measured.contrast
+    has_like_regions = ours.regions == theirs.regions or len(ours.interaction) > 1
+    return ours.unit == theirs.unit and has_like_regions and ours.pair != PAIR
+
+
 def _differs(question: Question, other: Question) -> float:
     """Give the p of a difference between the two. Where their sizes cannot be compared, only the sign counts."""
-    ours, theirs = question.measured.contrast, other.measured.contrast
-    is_alike = ours.unit == theirs.unit and (ours.regions == theirs.regions or len(ours.interaction) > 1)
-    if is_alike and ours.pair != PAIR:
+    if _can_compare_sizes(question, other):
         return question.tested([*other.parts(), *((-weights, values) for weights, values in question.parts())]).p
     return other.found.p if question.found.low > 0 > other.found.estimate else np.nan
 
 
-def _way(ours: Estimate, theirs: Estimate) -> str:
+def _way(question: Question, other: Question) -> str:
     """Say how an effect on another suite differs, once a test has shown that it does."""
-    if ours.estimate * theirs.estimate < 0 and theirs.low * theirs.high > 0:
+    ours, theirs = question.found, other.found
+    if not _can_compare_sizes(question, other) or (ours.estimate * theirs.estimate < 0 < theirs.low * theirs.high):
         return "reversed"
     return "smaller" if abs(theirs.estimate) < abs(ours.estimate) else "larger"
 
@@ -90,7 +95,7 @@ def check_spillover(question: Question, others: list[Measured]) -> Outcome:
     differ = holm(np.array([_differs(question, one) for one in asked], float)) < ALPHA
     if not (odd := [one for one, does in zip(asked, differ, strict=True) if does]):
         return Outcome(SPILLOVER, PASSED, finding, "", details)
-    suites, ways = [one.measured.contrast.suite for one in odd], {_way(question.found, one.found) for one in odd}
+    suites, ways = [one.measured.contrast.suite for one in odd], {_way(question, one) for one in odd}
     which = f"{len(odd)} of the {len(asked)} other suites" if odd[1:] else f"the suite {suites[0]}"
     caveat = f"The effect is {' or '.join(sorted(ways))} on {which} with these conditions."
     return Outcome(SPILLOVER, NOTED, f"{finding} It differs on {some_of(suites)}.", "", details, caveat)
