@@ -7,7 +7,7 @@ from pathlib import Path
 
 NAMES = (
     *("scoring", "masked", "blimp", "stories", "startup", "training", "design", "mixed", "scaling", "workflow"),
-    *("detectors", "edits", "filters", "rewrites", "levels", "search", "step", "posh"),
+    *("detectors", "edits", "filters", "rewrites", "levels", "search", "step", "posh", "texts"),
 )
 BY_NAME_ONLY = ("gpu", "peer_scores")
 

@@ -202,11 +202,14 @@ def collected(group):
 def collecting_job(group):
     own, archived = [orders.by_run[run] for run in group], [run.id for run in group if run.id in decided.archived]
     tokens = {order.text.tokens: None for order in own if order.name not in archived}
+    witness = decided.witness(group, orders)
+    text = witness and [witness.text.tokens, witness.text.patches]
+    asked = [(order.spec.key, order.names, order.stages) for order in own]
     return Job(
         "collect_runs",
         collected(group)[0],
-        inputs=dict(tokens=list(tokens)),
-        params=dict(asked=[(order.spec.key, order.names, order.stages) for order in own], archived=archived),
+        inputs=dict(tokens=list(tokens), text=text and list(filter(None, text))),
+        params=dict(asked=asked, archived=archived, witness=witness and witness.name),
         inert=dict(orders=own, archive=settings.archive, former_keys=orders.former_keys if archived else {}, root=ROOT),
     )
 

@@ -59,10 +59,15 @@ def designed(root, name, scale, scores_of, in_bf16=()):
     return setup.but(members=members, study=setup.study.but(released=None))
 
 
+@cache
+def fitting(suite, where):
+    return regions_of(suite).eval(where)
+
+
 def with_cost(suite, where, bits, random):
     """The regions that fit `where` cost so many bits more. Runs differ a little in that."""
     rows = regions_of(suite)
-    cost = rows.eval(where) * (bits + random.normal(0, 0.01))
+    cost = fitting(suite, where) * (bits + random.normal(0, 0.01))
     return rows.assign(surprisal=9 + cost + random.normal(0, 0.05, len(rows)), n_tokens=1, unigram_surprisal=15.0)
 
 
@@ -127,7 +132,7 @@ def transfer(root, kind):
         tables, filled = {}, "filler == 'wh' and gap == 'no' and region == 'pronoun'"
         for suite in ("three_constructions", "three_islands"):
             rows = regions_of(suite)
-            bits = rows["construction"].map({name: licensing(name, edits) for name in set(rows["construction"])})
+            bits = rows["construction"].map({name: licensing(name, edits) for name in rows["construction"].unique()})
             if suite == "three_islands":
                 bits += (rows["structure"] == "adjunct") * (1 if kind == "reversed" else -1)
             tables[suite] = with_cost(suite, filled, bits, random)

@@ -13,6 +13,7 @@ from rearing.archive.packing import PACKED, pack, read_scores
 from rearing.io.stored import read_measurement, read_metadata
 from rearing.workflow.project import lay_out
 from small_project import DESIGNED, items, snakemake, trained, write_files
+from tiny_run import Project
 
 pytestmark = pytest.mark.long
 
@@ -66,6 +67,17 @@ def test_two_steps_from_two_clones_give_the_tables_of_a_single_run(grown):
     assert table_bytes(second / "results/demo") == table_bytes(whole / "results/demo")
     assert "Nothing to be done" in snakemake(second)
     assert "passed" in run(second, "snakemake", "review", "--config", "bundle=results/demo/bundle.zip")
+
+
+def test_runs_on_two_builds_of_a_corpus_are_never_pooled(grown):
+    """A later release's reader holds out other sentences, and no key shows it."""
+    folder = clone(grown[1], "later")
+    Project(folder).change_package("corpus/build.py", "corpus.heldout_share", "(2 * corpus.heldout_share)")
+    code = {"PYTHONPATH": str(folder / "code/workflow_scripts")}
+    printed = snakemake(folder, "tables", succeeds=False, **code)
+    assert f"results/archive has {RUNS[0]} from another build of the corpus mine" in printed
+    assert sorted(trained(printed)) == RUNS[2:]
+    assert sorted(trained(snakemake(folder, "tables", "--config", "reuse=false", **code))) == RUNS[:2]
 
 
 def test_a_run_is_trained_again_only_for_a_new_measurement(grown):

@@ -56,6 +56,16 @@ def test_an_edits_effect_grows_over_training_as_planted(tmp_path):
     assert {"design_learning", "learning"} <= drawn.keys() & setup.figures.keys()
 
 
+def test_crowded_curves_get_a_row_each_and_say_what_is_left_out():
+    names = {"contrast": ["a: near", "a", "b", "c"], "model": list("ABCDEFGHIJKLMN"), "words_seen": [100, 1000]}
+    rows = pd.MultiIndex.from_product(names.values(), names=names).to_frame(index=False)
+    rows = rows.assign(estimate=1, low=0, high=2, measure="bits", is_level=rows["contrast"] == "a: near")
+    ((_, figure),) = contrast_figures.draw({"effects": rows[:0], "learning": rows})
+    assert [axes.get_title() for axes in figure.axes[:4]] == ["a\n(bits)", "b\n(bits)", "c\n(bits)", ""]
+    assert [axes.get_ylabel() for axes in figure.axes[::3]] == list("ABCDEFGHIJKL")
+    assert [text.get_text() for text in figure.legends[0].texts] == ["(2 more in the table)"]
+
+
 def test_a_design_that_was_stored_without_its_snapshots_still_opens(tmp_path):
     stored = designed().stored()
     write_json(tmp_path / "now.json", stored)

@@ -249,9 +249,9 @@ def test_its_verdicts_have_been_through_each_check():
     claims = archive.claims.set_index(["study", "claim"])
     designed = claims.loc[["wh_exposure", "passive_exposure", "aann_exposure"]]
     assert designed["checks"].str.contains("parts: ").all()
-    # The design was frozen with no n-gram models of its texts, and no count of what its edits left.
-    unmade = designed[designed["checks"].str.contains("not made")]
-    assert unmade["verdict"].to_dict() == {("wh_exposure", "3"): "inconclusive", ("aann_exposure", "1"): "not learned"}
+    assert not claims["checks"].str.contains("not made").any()
+    assert "leak: failed; surface: passed" in claims.loc[("wh_exposure", "3"), "checks"]
+    assert "leak: failed; surface: failed" in claims.loc[("aann_exposure", "1"), "checks"]
     assert (designed["would_decide"] != "").equals(designed["verdict"].isin(["inconclusive", "not learned"]))
     assert set(claims.loc["aann_exposure", "verdict"]) == {"not learned"}
     assert claims.loc[("hierarchy", "4"), "counted"] == "with claim 3"

@@ -58,7 +58,7 @@ def cluster():
 def test_the_tiny_configuration_and_a_design_give_a_local_runs_tables(tmp_path, tmp_path_factory):
     started = datetime.now().strftime("%Y-%m-%dT%H:%M:%S")
     on_cluster = with_a_design(Project.lay_out(tmp_path / "cluster")).folder
-    printed = run(on_cluster, "snakemake", *ON_THE_CLUSTER, *CONFIG)
+    printed = run(on_cluster, "snakemake", "tables", *ON_THE_CLUSTER, *CONFIG)
     rule_of = dict(re.findall(r"SLURM jobid (\d+) \(log: .*?/rule_(\w+)/", printed))
     accounts = slurm("sacct", "-XnP", "--starttime", started, "--format", "JobID,Partition,AllocTRES,State")
     jobs = [

@@ -1,5 +1,6 @@
-"""The study `transfer`: its stimuli, its design, its measure of accuracy, and what it quotes from Zhou et al."""
+"""The study `transfer`: its stimuli, design, measure of accuracy and prose, and what it quotes from Zhou et al."""
 
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,8 +8,18 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from helpers import experiment_of, shipped_suite
+import rearing
+from helpers import ROOT, experiment_of, shipped_suite
+from rearing.archive.recompute import stored_experiment
+from rearing.errors import RearingError
+from rearing.experiment.setups import paper_contents, study_setups
+from rearing.io.stored import read_measurement, write_measurement
+from rearing.report.facts import Facts
+from rearing.report.paper import paper_markdown
+from rearing.report.typeset import to_text
 from rearing.study.contrasts import outcome
+
+ARCHIVE = ROOT / "results/archive"
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +79,46 @@ def test_the_published_matrices_are_those_of_the_authors_table(experiment, mirro
                 wanted = theirs.loc[(model, edit.removeprefix("no_"), column.lower()), ["change", "reach", "p_value"]]
                 assert cell == pytest.approx(tuple(wanted[:2]), abs=0.00005)
                 assert (abs(cell[0]) > cell[1]) == (wanted["p_value"] < 0.05)  # The figure shades what they found.
+
+
+@pytest.fixture(scope="module")
+def archived():
+    return paper_contents(stored := stored_experiment(ARCHIVE), study_setups(stored))
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "pending", "summary"),
+    [
+        ({}, [], "Removing a construction weakens a model's expectation of a gap in that construction."),
+        ({2: "contradicted"}, [], "weakens matrix questions and relative clauses, and costs embedded questions little"),
+        ({4: "contradicted"}, [], "Removing embedded questions weakens matrix questions and embedded questions,"),
+        ({3: "inconclusive", 9: "not learned"}, [], "Of the nine pairings, two stay open."),
+        (dict.fromkeys(range(1, 19), "not run"), [35, 36], ""),
+    ],
+    ids=["as found", "a loss is not found", "a loss is found", "open", "pending"],
+)
+@pytest.mark.long
+def test_its_prose_follows_other_verdicts_and_waits_for_each_run(archived, tmp_path, verdicts, pending, summary):
+    shutil.copytree(ARCHIVE, tmp_path, ignore=shutil.ignore_patterns("*scores", "score_layouts"), dirs_exist_ok=True)
+    claims = read_measurement(file := tmp_path / "analyses/transfer/claims.parquet")
+    changed = list(map(verdicts.get, claims["claim"], claims["verdict"]))
+    write_measurement(file, claims.assign(verdict=changed), settings={}, inputs={})
+    setup = archived.setups["transfer"]
+    setups = archived.setups | {"transfer": setup.but(design=setup.design.but(pending=pending))}
+    section = paper_markdown(archived.but(setups=setups), tmp_path)[2]["transfer"]
+    assert summary in to_text(section.summary)
+    assert ("as Zhou et al. (2026) concluded" in to_text(section.finding)) == (not verdicts)
+    assert ("Results." in section.body, "Only 34 are finished" in section.body) == (not pending, bool(pending))
+
+
+def test_a_mean_of_runs_leaves_out_the_other_levels_of_its_factors(archived):
+    facts = Facts(ARCHIVE, archived.setups, archived.suites)
+    runs = rearing.load(ARCHIVE).table("transfer_runs").query("contrast == 'embedded'")
+    edits = runs["edits"].str.get_dummies(" ")
+    wanted = runs.loc[edits.eval("no_matrix_questions == 1 and no_embedded_questions + no_inner_wh == 0"), "estimate"]
+    found = facts.mean_of_runs("transfer", "listener", "embedded", ["no_matrix_questions"], ["no_embedded_questions"])
+    assert found == (pytest.approx(wanted.mean()), 6)
+    with pytest.raises(RearingError, match="no edit 'no_matrix'"):
+        facts.mean_of_runs("transfer", "listener", "embedded", ["no_matrix"])
+    missing = facts.estimate("transfer", "listener.no_such_edit", "embedded")
+    assert (missing.high < 0, missing.low > 0, missing.p < 0.05) == (False, False, False)

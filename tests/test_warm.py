@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from helpers import BIN
+from rearing import __version__
 from warm import warmed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or "COLD" in os.environ, reason="All commands start cold.")
@@ -34,6 +35,15 @@ sys.exit("stopped")
     fork = start(tmp_path, program, PYTHONPATH=str(tmp_path / "code"), WORD="word", OMP_NUM_THREADS="2")
     assert fork.communicate("typed") == (f"True\na copy|['two words']|{tmp_path}|word|typed|2\n", "stopped\n")
     assert fork.returncode == 1
+
+
+def test_a_changed_copy_of_the_package_replaces_each_of_its_modules(tmp_path):
+    program = "import sys; from rearing.version import __version__; print(__version__, 'rearing.cli' in sys.modules)"
+    assert start(tmp_path, program).communicate()[0] == f"{__version__} True\n"
+    (tmp_path / "code/rearing").mkdir(parents=True)
+    (tmp_path / "code/rearing/__init__.py").touch()
+    (tmp_path / "code/rearing/version.py").write_text("__version__ = 'changed'")
+    assert start(tmp_path, program, PYTHONPATH=str(tmp_path / "code")).communicate()[0] == "changed False\n"
 
 
 def test_a_job_of_slurm_starts_cold(tmp_path):

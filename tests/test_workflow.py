@@ -171,7 +171,7 @@ def test_an_archive_replaces_no_other_folder(project):
 def test_a_download_a_comment_or_a_machine_setting_reruns_nothing(copy):
     shutil.rmtree(copy.folder / "downloads")
     shutil.rmtree(copy.folder / ".snakemake")
-    copy.change("code/workflow_scripts/rearing/runs/stack.py", "class Stack:", "# A comment.\nclass Stack:")
+    copy.change_package("runs/stack.py", "class Stack:", "# A comment.\nclass Stack:")
     assert copy.would_run("--config", "compute={checkpoint_minutes: 1}") == set()
 
 
@@ -205,9 +205,7 @@ def test_a_change_to_a_suite_rescores_it_and_retrains_nothing(copy):
 
 
 def test_a_changed_default_reruns_what_rests_on_it(copy):
-    copy.change(
-        "code/workflow_scripts/rearing/models/settings.py", "clip: PositiveFloat = 1", "clip: PositiveFloat = 2"
-    )
+    copy.change_package("models/settings.py", "clip: PositiveFloat = 1", "clip: PositiveFloat = 2")
     rules = copy.would_run("results/tiny/models/tiny_larger.seed1")
     assert rules == {"train_model", "collect_tiny_larger_seed1"}
 

@@ -13,15 +13,13 @@ HOSTILE_LABEL = "=$(touch ran) `touch ran` it's {x} $a^$ <b> #c"
 
 
 class Project:
-    """A laid-out workflow with a copy of the package, whose code a test may change."""
+    """A laid-out workflow, whose files and code a test may change."""
 
     def __init__(self, folder):
         self.folder, self.results = folder, folder / "results/tiny"
 
     @classmethod
     def lay_out(cls, folder):
-        for part in ("workflow_scripts", "rules", "envs", "resources"):
-            shutil.copytree(ROOT / part, folder / "code" / part, ignore=shutil.ignore_patterns("__pycache__"))
         project = cls(tiny_project(folder))
         project.change("tiny.yaml", "corpus: toy_tenth,", f'corpus: toy_tenth, label: "{HOSTILE_LABEL}",')
         return project
@@ -33,14 +31,9 @@ class Project:
 
     def snakemake(self, *arguments, succeeds=True, **environment):
         command = ["snakemake", *arguments, "--configfile", "tiny.yaml"]
-        return run(
-            self.folder,
-            *command,
-            succeeds=succeeds,
-            PYTHONPATH=str(self.folder / "code/workflow_scripts"),
-            REARING_MIRROR="",
-            **environment,
-        )
+        if (code := self.folder / "code/workflow_scripts").exists():
+            environment["PYTHONPATH"] = str(code)
+        return run(self.folder, *command, succeeds=succeeds, REARING_MIRROR="", **environment)
 
     def would_run(self, *arguments):
         return set(re.findall(r"^(?:local)?rule (\w+):", self.snakemake("-n", *arguments), re.MULTILINE))
@@ -49,6 +42,11 @@ class Project:
         text = (self.folder / path).read_text()
         assert old in text
         (self.folder / path).write_text(text.replace(old, new))
+
+    def change_package(self, module, old, new):
+        for part in ("workflow_scripts", "rules", "envs", "resources"):
+            shutil.copytree(ROOT / part, self.folder / "code" / part, ignore=shutil.ignore_patterns("__pycache__"))
+        self.change(f"code/workflow_scripts/rearing/{module}", old, new)
 
 
 def shared_folder(tmp_path_factory):

@@ -1,12 +1,13 @@
 """`python server.py SOCKET`: import the libraries once, and fork for each command that sitecustomize.py hands over.
 
-`rearing` is not imported here, since tests change copies of its code. The server ends when its standard input does.
+A fork that is given another copy of `rearing` imports that afresh. The server ends when its standard input does.
 """
 
 import atexit
 import gc
 import json
 import os
+import pkgutil
 import runpy
 import select
 import signal
@@ -15,18 +16,42 @@ import sys
 import tempfile
 import threading
 import traceback
+import weakref
 from contextlib import suppress
 from importlib import import_module, invalidate_caches
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 LIBRARIES = """
-    jinja2 markdown_it matplotlib.backends.backend_agg matplotlib.backends.backend_pdf matplotlib.figure mixedlm pandas
+    jinja2 markdown_it matplotlib.backends.backend_agg matplotlib.backends.backend_pdf matplotlib.figure pandas
+    mixedlm.inference.ddf mixedlm.models.lmer_fit fontTools.subset snakemake_executor_plugin_slurm
     pyarrow.compute pyarrow.dataset pyarrow.parquet pydantic.main requests rich.progress scipy.optimize scipy.stats
     snakemake.cli spacy spacy.lang.en torch typer wordfreq formulaic
     transformers.models.auto.modeling_auto transformers.models.auto.tokenization_auto
     transformers.models.bert.modeling_bert transformers.models.gpt2.modeling_gpt2
     transformers.models.opt.modeling_opt transformers.models.qwen3.modeling_qwen3
 """
+NOT_IMPORTED = ("rearing.__main__", "rearing.workflow.paths", "rearing.runs.peer")  # They run, exit or are slow.
+
+
+def warm_up():
+    for name in LIBRARIES.split():
+        import_module(name)
+    for module in pkgutil.walk_packages(import_module("rearing").__path__, "rearing."):
+        if module.name not in NOT_IMPORTED:
+            import_module(module.name)
+
+    from rearing.corpus.language import identify_language
+    from rearing.corpus.parsed import blank_vocabulary
+    from rearing.layout import shipped
+    from rearing.settings import read_yaml
+
+    identify_language("Each of these keeps what it has loaded.")
+    blank_vocabulary()
+    for file in (shipped() / "config.yaml", *shipped().glob("studies/*/*.yaml")):
+        read_yaml(file)
+    for finalizer in list(weakref.finalize._registry):  # or each fork would take torch's operators down as it ends
+        finalizer.atexit = False
 
 
 def become(call, streams):
@@ -43,6 +68,9 @@ def become(call, streams):
     tempfile.tempdir = None
     sys.path[:] = [call["folder"] if call["argv"][0] == "-m" else str(Path(call["argv"][0]).parent), *call["path"]]
     invalidate_caches()
+    if (found := PathFinder.find_spec("rearing")) and found.origin != sys.modules["rearing"].__file__:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "rearing"]:
+            del sys.modules[name]
     # Otherwise all forks would draw alike, and a step that lacks a seed would seem to repeat itself.
     sys.modules["numpy"].random.seed()
     sys.modules["torch"].default_generator.seed()
@@ -97,8 +125,7 @@ def attend(caller):
 
 def serve(address):
     gc.disable()
-    for library in LIBRARIES.split():
-        import_module(library)
+    warm_up()
     gc.freeze()
     gc.enable()
     with socket.create_server(address, family=socket.AF_UNIX) as listener:

@@ -13,6 +13,7 @@ from rearing.io.stored import CARD, Card, read_card, read_metadata
 from rearing.migrate import with_current_keys
 from rearing.runs.spec import END, Order, Stage
 from rearing.runs.store import Holding, Source, Store, missing, rename_card
+from rearing.runs.text import read_text
 
 
 def run_entries(measurements: Path, known: dict[str, Card]) -> dict[str, Card]:
@@ -61,6 +62,16 @@ class Archive:
             )
         return file
 
+    def require_same_text(self, order: Order) -> None:
+        """A key cannot show that a mended reader builds the corpus otherwise, and two builds must not be compared."""
+        curve = self._verified(self.measurements / "curves" / f"{self.names[order.spec.key][END]}.parquet")
+        if read_metadata(curve)["inputs"]["tokens"] != read_text(order.text).card["checksum"]:
+            raise RearingError(
+                f"{self.folder} has {order.name} from another build of the corpus {order.names['corpus']} than the "
+                "one that its other runs are trained on here. Pass --config reuse=false to train the archived runs "
+                "again. Those that are trained here are kept."
+            )
+
     def copy_curve(self, key: str, out: Path) -> None:
         with writing(out) as draft:
             shutil.copyfile(self._verified(self.measurements / "curves" / f"{self.names[key][END]}.parquet"), draft)
@@ -76,12 +87,22 @@ class Archive:
 
 
 def collect_runs(
-    orders: list[Order], archived: list[str], archive: Path, former_keys: dict[str, str], root: Path
+    orders: list[Order],
+    archived: list[str],
+    archive: Path,
+    former_keys: dict[str, str],
+    root: Path,
+    witness: str | None = None,
 ) -> None:
-    """Set runs out under their names. Those named in `archived` come from the archive, and the rest from the store."""
+    """Set runs out under their names. Those named in `archived` come from the archive, and the rest from the store.
+
+    `witness` is an archived run whose text is at hand, since others of its model are trained on it here.
+    """
     store, frozen = Store(root), Archive(archive, former_keys) if archived else None
     for order in orders:
         source: Source = frozen if frozen and order.name in archived else store
+        if frozen and order.name == witness:
+            frozen.require_same_text(order)
         if missing(order, held := source.holding(key := order.spec.key)) or (
             source is store and store.is_of_another_build(order)
         ):

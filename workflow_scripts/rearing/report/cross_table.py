@@ -75,8 +75,8 @@ def draw_effects(effects: pd.DataFrame) -> Figure:
         axes.yaxis.grid(False)
     keys = [Line2D([], [], linestyle="", label=readable(name), **of_origin(REARED, n)) for n, name in enumerate(models)]
     if not effects["claimed"].all():
-        hollow = {"markerfacecolor": "white", "label": "no claim is about it"}
-        keys.append(Line2D([], [], linestyle="", **hollow, **of_origin(REARED)))
+        label = "no claim is about it"
+        keys.append(Line2D([], [], linestyle="", markerfacecolor="white", label=label, **of_origin(REARED)))
     legend(figure, [], *keys)
     return figure
 

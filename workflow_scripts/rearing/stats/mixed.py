@@ -6,17 +6,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
+from typing import TYPE_CHECKING
 
-import mixedlm
 import numpy as np
 import pandas as pd
-from mixedlm.inference.ddf import _vcov_derivatives
-from mixedlm.models.lmer import LmerResult
 from scipy.linalg import solve_triangular
 
 from rearing.stats.estimates import ROUNDING, Estimate, from_components
 from rearing.stats.formula import Matrices, RandomEffects, read_formula
 from rearing.stats.terms import Variables
+
+if TYPE_CHECKING:  # It takes a second to import, and most jobs fit nothing.
+    from mixedlm.models.lmer import LmerResult
 
 CLEAN, SINGULAR, NOT_CONVERGED, NOT_IDENTIFIED = "ok", "singular", "not converged", "not identified"
 NEARLY_ALIKE = 0.8  # the cosine between two columns
@@ -106,16 +107,20 @@ def _variances(contrasts: np.ndarray, covariance: np.ndarray) -> np.ndarray:
     return ((contrasts @ covariance) * contrasts).sum(1)
 
 
-def _satterthwaite(result: LmerResult, contrasts: np.ndarray, residual_freedom: int) -> np.ndarray:
+def _satterthwaite(result: "LmerResult", contrasts: np.ndarray, residual_freedom: int) -> np.ndarray:
     """Give the degrees of freedom of each row of `contrasts`. mixedlm's own function takes single coefficients only."""
+    from mixedlm.inference.ddf import _vcov_derivatives
+
     gradients, of_parameters = _vcov_derivatives(result)
     changes = np.column_stack([_variances(contrasts, gradient) for gradient in gradients])
     uncertainty = _variances(changes / _variances(contrasts, result.vcov())[:, None], of_parameters)
     return (2 / (uncertainty + 2 / residual_freedom)).clip(1, residual_freedom)
 
 
-def _optimised(y: np.ndarray, x: np.ndarray, design: Matrices, reml: bool) -> LmerResult:
+def _optimised(y: np.ndarray, x: np.ndarray, design: Matrices, reml: bool) -> "LmerResult":
     """Fit with mixedlm on finished columns, since its own formulas have no functions, and number a factor's levels."""
+    import mixedlm
+
     columns: dict[str, np.ndarray] = {f"x{index}": column for index, column in enumerate(x.T)}
     terms = list(columns)
     blocks = []

@@ -37,6 +37,14 @@ class Schedule(Settings):
         designs = {name: one.but(pending=self.pending.get(name, [])) for name, one in experiment.designs.items()}
         return Experiment(experiment.config.but(designs=experiment.config.designs | designs))
 
+    def witness(self, group: list[Run], orders: Orders) -> Order | None:
+        """Choose an archived network of a group, to show that it read the same corpus as its model's runs here."""
+        trained, model = orders.experiment.trained, group[0].model
+        here = [orders.by_run[run] for run in trained if run.model == model and run.id not in self.archived]
+        at_hand = {None, *(order.text.patches for order in here)} if here else set()
+        archived = (orders.by_run[run] for run in group if run.id in self.archived)
+        return next((order for order in archived if order.text.patches in at_hand), None)
+
     def announcement(self, experiment: Experiment) -> Iterator[str]:
         if reused := [run.id for run in experiment.trained if run.id in self.archived]:
             yield (
