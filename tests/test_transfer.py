@@ -89,7 +89,7 @@ def archived():
 @pytest.mark.parametrize(
     ("verdicts", "pending", "summary"),
     [
-        ({}, [], "Removing a construction weakens a model's expectation of a gap in that construction."),
+        ({}, [], "Removing a construction weakens a model’s expectation of a gap in that construction."),
         ({2: "contradicted"}, [], "weakens matrix questions and relative clauses, and costs embedded questions little"),
         ({4: "contradicted"}, [], "Removing embedded questions weakens matrix questions and embedded questions,"),
         ({3: "inconclusive", 9: "not learned"}, [], "Of the nine pairings, two stay open."),
