@@ -192,7 +192,12 @@ def test_parts_that_cancel_are_not_unchanged(world):
     [
         ({"no_x": 2}, 0, "passed", "finds none left"),
         ({"no_x": 2}, None, "not made", "were not counted"),
-        ({"no_x": 2}, 40, "failed", "a claim about a dose: 400 sentences are gone, and up to 40 survive"),
+        (
+            {"no_x": 2},
+            40,
+            "failed",
+            "a claim about a dose: 400 sentences are gone, and the audit finds 40 that may survive",
+        ),
         ({"no_x": 2, "wide": 1.5}, 40, "passed", "Under the wide filter “wide” it is 1."),
         ({"no_x": 2, "wide": -0.2}, 40, "failed", "Under the wide filter"),
         ({"no_x": 2, "some_x": 2.1}, 40, "passed", "Putting 100 back adds 0."),

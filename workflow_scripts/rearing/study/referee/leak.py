@@ -63,7 +63,7 @@ def check_leak(question: Question, audit_of: Callable[[str], Audit | None]) -> O
     if not (leak := audit.kept + audit.missed):
         search = "its search" if facts.searches else "a search for the very words of its hits"
         return _bounded(f"The edit removes {audit.matched:,} sentences, and {search} finds none left.", audit)
-    dose = f"{audit.matched - audit.kept:,} sentences are gone, and up to {leak:,} survive"
+    dose = f"{audit.matched - audit.kept:,} sentences are gone, and the audit finds {leak:,} that may survive"
     others = {edit: found for edit in question.family.edits if edit != question.edit and (found := audit_of(edit))}
     wide = [edit for edit, one in others.items() if not one.kept + one.missed and question.facts(edit).covers(facts)]
     put_back = [
@@ -82,7 +82,7 @@ def check_leak(question: Question, audit_of: Callable[[str], Audit | None]) -> O
     )
     if is_bounded:
         widest = min((others[edit] for edit in wide), key=lambda one: one.unseen, default=audit._replace(unseen=0))
-        return _bounded(f"Up to {leak:,} sentences survive. {finding}", widest, [detail])
+        return _bounded(f"The audit finds {leak:,} sentences that may survive. {finding}", widest, [detail])
     remedy = "More runs under the wide filter would decide it." if wide else f"{WIDE_FILTER}."
     return Outcome(LEAK, FAILED, f"This is a claim about a dose: {dose}. {finding}", remedy, [detail])
 

@@ -96,8 +96,10 @@ def check_spillover(question: Question, others: list[Measured]) -> Outcome:
     if not (odd := [one for one, does in zip(asked, differ, strict=True) if does]):
         return Outcome(SPILLOVER, PASSED, finding, "", details)
     suites, ways = [one.measured.contrast.suite for one in odd], {_way(question, one) for one in odd}
-    which = f"{len(odd)} of the {len(asked)} other suites" if odd[1:] else f"the suite {suites[0]}"
-    caveat = f"The effect is {' or '.join(sorted(ways))} on {which} with these conditions."
+    how = f"is {min(ways)}" if len(ways) == 1 else "differs in size" + " or sign" * ("reversed" in ways)
+    some = "each" if len(odd) == len(asked) else len(odd)
+    which = f"{some} of the {len(asked)} other suites" if odd[1:] else f"the suite {suites[0]}"
+    caveat = f"The effect {how} on {which} with these conditions."
     return Outcome(SPILLOVER, NOTED, f"{finding} It differs on {some_of(suites)}.", "", details, caveat)
 
 
