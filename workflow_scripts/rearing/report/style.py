@@ -197,7 +197,7 @@ def hide_unused(grid: np.ndarray, used: int) -> None:
 
 
 def save(figure: Figure, *files: Path) -> None:
-    if layout := figure.get_layout_engine():  # It is most of the work, and would be done again for each file.
+    if figure.axes and (layout := figure.get_layout_engine()):  # or each file would lay it out again
         layout.execute(figure)
         figure.set_layout_engine(None)
     for file in files:
