@@ -250,6 +250,7 @@ def test_its_verdicts_have_been_through_each_check():
     designed = claims.loc[["wh_exposure", "passive_exposure", "aann_exposure"]]
     assert designed["checks"].str.contains("parts: ").all()
     assert not claims["checks"].str.contains("not made").any()
+    assert claims.loc[("wh_exposure", "3"), "verdict"] == "inconclusive"
     assert "leak: failed; surface: passed" in claims.loc[("wh_exposure", "3"), "checks"]
     assert "leak: failed; surface: failed" in claims.loc[("aann_exposure", "1"), "checks"]
     assert (designed["would_decide"] != "").equals(designed["verdict"].isin(["inconclusive", "not learned"]))

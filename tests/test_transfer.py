@@ -93,7 +93,7 @@ def archived():
         ({2: "contradicted"}, [], "weakens matrix questions and relative clauses, and costs embedded questions little"),
         ({4: "contradicted"}, [], "Removing embedded questions weakens matrix questions and embedded questions,"),
         ({3: "inconclusive", 9: "not learned"}, [], "Of the nine pairings, two stay open."),
-        (dict.fromkeys(range(1, 19), "not run"), [35, 36], ""),
+        (dict.fromkeys(range(1, 19), "not run"), [35, 36], "this run has the models and data to decide none."),
     ],
     ids=["as found", "a loss is not found", "a loss is found", "open", "pending"],
 )
